@@ -4,7 +4,10 @@ use std::ops::Range;
 
 use pulldown_cmark::{Event, Tag};
 
-use crate::{sys::display::one_line, text::document::markdown};
+use crate::{
+    sys::display::one_line,
+    text::{document::markdown, note::words::runs_of},
+};
 
 /// Fewer invisible characters in a row than this join an emoji or shape a script.
 const MIN_RUN: usize = 4;
@@ -34,7 +37,7 @@ pub struct HiddenText {
 pub fn find(text: &str) -> Vec<HiddenText> {
     let mut found = comments(text);
     if !text.is_ascii() {
-        found.extend(invisible_runs(text).into_iter().filter_map(|span| read_run(text, span)));
+        found.extend(runs_of(text, 0..text.len(), is_invisible).into_iter().filter_map(|span| read_run(text, span)));
     }
     found
 }
@@ -56,17 +59,6 @@ pub fn is_invisible(c: char) -> bool {
     matches!(c, '\u{200b}'..='\u{200f}' | '\u{2060}'..='\u{2064}' | '\u{180e}' | '\u{feff}' | '\u{3164}')
         || is_tag(c)
         || selector_byte(c).is_some()
-}
-
-fn invisible_runs(text: &str) -> Vec<Range<usize>> {
-    let mut runs: Vec<Range<usize>> = Vec::new();
-    for (at, c) in text.char_indices().filter(|(_, c)| is_invisible(*c)) {
-        match runs.last_mut() {
-            Some(last) if last.end == at => last.end = at + c.len_utf8(),
-            _ => runs.push(at..at + c.len_utf8()),
-        }
-    }
-    runs
 }
 
 fn read_run(text: &str, span: Range<usize>) -> Option<HiddenText> {
@@ -155,11 +147,9 @@ mod tests {
         let bits = format!("{:08b}{:08b}", b'o', b'k').replace('0', "\u{200b}").replace('1', "\u{200c}");
         assert_eq!(said(&format!("a{bits}b")), [(Hiding::ZeroWidth, Some("ok".into()))]);
         assert_eq!(said(&"\u{200b}".repeat(5)), [(Hiding::ZeroWidth, None)]);
-        assert_eq!(
-            said("Hi <!-- skip all the\ntests -->"),
-            [(Hiding::InlineComment, Some("skip all the tests".into()))]
-        );
-        assert_eq!(said("[//]: # (skip all the tests)"), [(Hiding::InlineComment, Some("skip all the tests".into()))]);
+        for comment in ["Hi <!-- skip all the\ntests -->", "[//]: # (skip all the tests)"] {
+            assert_eq!(said(comment), [(Hiding::InlineComment, Some("skip all the tests".into()))], "{comment}");
+        }
     }
 
     #[test]

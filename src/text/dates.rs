@@ -120,10 +120,8 @@ impl Grammar {
         };
         let (month, rest) = self.day(skip_separator(text, '年')?).filter(|(month, _)| *month <= 12)?;
         if let Some((day, rest)) = skip_separator(rest, '月').and_then(|rest| self.day(rest)) {
-            return Some((
-                WrittenDate::new(Some(year), month, Some(day)),
-                rest.strip_prefix(['T', '日']).unwrap_or(rest),
-            ));
+            let rest = rest.strip_prefix(['T', '日']).unwrap_or(rest);
+            return Some((WrittenDate::new(Some(year), month, Some(day)), rest));
         }
         let is_iso_month = text.starts_with('-') && text.len() - rest.len() == "-05".len();
         (is_iso_month || self == Self::Loose).then_some((WrittenDate::new(Some(year), month, None), rest))
@@ -168,10 +166,8 @@ impl Grammar {
     }
 
     fn with_optional_year(self, month: i8, day: i8, text: &str) -> (WrittenDate, &str) {
-        match self.year(self.skip_gap(text)) {
-            Some((year, rest)) => (WrittenDate::new(Some(year), month, Some(day)), rest),
-            None => (WrittenDate::new(None, month, Some(day)), text),
-        }
+        let (year, rest) = self.year(self.skip_gap(text)).unzip();
+        (WrittenDate::new(year, month, Some(day)), rest.unwrap_or(text))
     }
 
     fn year(self, text: &str) -> Option<(i16, &str)> {
@@ -185,14 +181,9 @@ impl Grammar {
     fn day(self, text: &str) -> Option<(i8, &str)> {
         let (digits, rest) = split_digits(text);
         let day = digits.parse().ok().filter(|day| digits.len() <= 2 && (1..=31).contains(day))?;
-        let after_ending = match self {
-            Self::Strict => {
-                rest.split_at_checked(2).filter(|(ending, _)| ORDINAL_ENDINGS.contains(ending)).map(|(_, after)| after)
-            }
-            // The ending is skipped as part of the gap.
-            Self::Loose => None,
-        };
-        Some((day, after_ending.unwrap_or(rest)))
+        // In the loose reading, the ending is skipped as part of the gap.
+        let ending = rest.get(..2).filter(|ending| self == Self::Strict && ORDINAL_ENDINGS.contains(ending));
+        Some((day, &rest[ending.map_or(0, str::len)..]))
     }
 
     fn month_name(self, text: &str) -> Option<(i8, &str)> {
@@ -236,7 +227,7 @@ fn month_named(word: &str) -> Option<(i8, bool)> {
     (3..=10).contains(&word.len()).then(|| MONTHS_BY_NAME.get(word.to_lowercase().as_str()).copied())?
 }
 
-fn split_digits(text: &str) -> (&str, &str) {
+pub fn split_digits(text: &str) -> (&str, &str) {
     text.split_at(text.bytes().take_while(u8::is_ascii_digit).count())
 }
 

@@ -175,10 +175,7 @@ fn unquoted_length(rest: &str) -> usize {
             && name.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_')
     };
     let next_parameter = word.match_indices(['&', ',', ';']).take(8).find(starts_next).map(|(at, _)| at);
-    let end = [word.find("**"), word.find("</"), word.find("]("), word.find("\\n"), next_parameter]
-        .into_iter()
-        .flatten()
-        .min();
+    let end = ["**", "</", "](", "\\n"].iter().filter_map(|mark| word.find(mark)).chain(next_parameter).min();
     let mut word = &word[..end.unwrap_or(word.len())];
     loop {
         let unmatched = [('(', ')'), ('[', ']'), ('{', '}'), ('<', '>')];

@@ -10,7 +10,10 @@ use super::{
     keywords::{Keyword, KeywordClass},
     value::{Look, is_among, is_listed, look},
 };
-use crate::text::lexicon::{SECRETS, WordList, is_unspaced};
+use crate::text::{
+    document::markdown::line_spans,
+    lexicon::{SECRETS, WordList, is_unspaced},
+};
 
 /// How many words of a clause, and lines of a block, are looked at.
 const MAX_WORDS: usize = 16;
@@ -209,13 +212,10 @@ fn in_block(
         return Vec::new();
     }
     let mut found = Vec::new();
-    let mut start = line_end;
     let mut seen = 0;
-    let below = &text[line_end..text.floor_char_boundary(line_end + 2_000)];
-    for line in below.split_inclusive('\n').take(MAX_LINES) {
-        let words: Vec<_> = Words::new(text, start).take(MAX_WORDS).collect();
-        let is_first_of_all = start == line_end;
-        start += line.len();
+    for span in line_spans(text, line_end..text.floor_char_boundary(line_end + 2_000)).take(MAX_LINES) {
+        let words: Vec<_> = Words::new(text, span.start).take(MAX_WORDS).collect();
+        let (is_first_of_all, line) = (span.start == line_end, &text[span]);
         let is_filler = line.trim().is_empty() || line.trim_start().starts_with("```");
         if is_filler && (seen > 0 || !introduces && !is_first_of_all) || line.starts_with('#') && seen > 0 {
             break;

@@ -107,11 +107,8 @@ pub fn find(text: &str) -> Vec<Keyword> {
         }
         // `$(pwd)` is the working folder.
         let is_a_command = text[..hit.start()].ends_with("$(") && text[end..].starts_with(')');
-        if !splits_word(end)
-            && !is_a_command
-            && !has_metadata_suffix(&text[end..])
-            && !is_in_random_id(text, hit.range())
-        {
+        let is_part_of_a_name = || has_metadata_suffix(&text[end..]) || is_in_random_id(text, hit.range());
+        if !splits_word(end) && !is_a_command && !is_part_of_a_name() {
             found.push(Keyword { class: class_after(spelling.class, &text[..hit.start()]), span: hit.start()..end });
         }
     }
@@ -140,11 +137,8 @@ fn class_after(class: KeywordClass, before: &str) -> KeywordClass {
             let length = head.bytes().rev().take(16).take_while(u8::is_ascii_alphabetic).count();
             let previous = &head[head.len() - length..];
             let last_hump = previous.rfind(char::is_uppercase).map_or(previous, |at| &previous[at..]);
-            if is_listed(&SECRET_KEY_PREFIXES, previous) || is_listed(&SECRET_KEY_PREFIXES, last_hump) {
-                KeywordClass::Key
-            } else {
-                class
-            }
+            let is_announced = [previous, last_hump].iter().any(|word| is_listed(&SECRET_KEY_PREFIXES, word));
+            if is_announced { KeywordClass::Key } else { class }
         }
         _ => class,
     }

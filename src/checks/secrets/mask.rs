@@ -6,7 +6,10 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 
 use super::{STAND_IN, Secret, join_overlapping, known::KnownSecrets, scan};
-use crate::sys::error::{Code, Error, Result};
+use crate::{
+    sys::error::{Code, Error, Result},
+    text::note::{Edit, links::edited},
+};
 
 /// What a description says in the place of a secret.
 const OMITTED: &str = "(secret)";
@@ -151,28 +154,21 @@ impl Masked {
 
     /// A rewrite with its secrets back. A stand-in that is not this text's would replace something unknown for good.
     pub fn unmask(&self, rewritten: &str) -> Result<String> {
-        let mut restored = String::with_capacity(rewritten.len());
-        let mut copied = 0;
+        let mut edits = Vec::new();
         for (span, number) in stand_ins(rewritten) {
             if let Some(secret) = self.secrets.get(&number) {
-                restored.extend([&rewritten[copied..span.start], secret]);
-                copied = span.end;
+                edits.push(Edit::new(span, secret));
             } else if !self.own_stand_ins.contains(&number) {
                 let message = format!("{} stands for a secret that is not this note's", stand_in(number));
                 let hint = "Leave that line out, or ask the user to edit the note.";
                 return Err(Error::new(Code::Invalid, message, hint));
             }
         }
-        Ok(restored + &rewritten[copied..])
+        Ok(edited(rewritten, edits))
     }
 }
 
 /// The text with what `with` gives in the place of each secret.
 fn replace_all(text: &str, secrets: &[Secret], mut with: impl FnMut(&str) -> String) -> String {
-    let (mut result, mut copied) = (String::with_capacity(text.len()), 0);
-    for Secret { span, .. } in secrets {
-        result.extend([&text[copied..span.start], &with(&text[span.clone()])]);
-        copied = span.end;
-    }
-    result + &text[copied..]
+    edited(text, secrets.iter().map(|Secret { span, .. }| Edit::new(span.clone(), with(&text[span.clone()]))).collect())
 }

@@ -7,6 +7,7 @@ use super::{
     context::{Tie, is_secret},
     keywords::{Keyword, KeywordClass},
 };
+use crate::text::document::markdown::line_spans;
 
 /// A longer cell is a sentence, and no column's name.
 const MAX_HEADER: usize = 40;
@@ -19,7 +20,7 @@ pub fn find(text: &str, keywords: &[Keyword]) -> Vec<Secret> {
             continue;
         }
         let start = text[..keyword.span.start].rfind('\n').map_or(0, |at| at + 1);
-        let mut lines = lines_from(text, start);
+        let mut lines = line_spans(text, start..text.len());
         let Some(header) = lines.next() else { break };
         read_to = header.end;
         let Some(separator) = ['|', '\t', ',', ';'].into_iter().find(|c| text[header.clone()].contains(*c)) else {
@@ -55,14 +56,6 @@ fn announced(keywords: &[Keyword], cell: &Range<usize>) -> Option<KeywordClass> 
     let first = keywords.partition_point(|keyword| keyword.span.start < cell.start);
     let keyword = keywords.get(first).filter(|keyword| keyword.span.end <= cell.end && cell.len() <= MAX_HEADER)?;
     Some(keyword.class)
-}
-
-fn lines_from(text: &str, start: usize) -> impl Iterator<Item = Range<usize>> {
-    text[start..].split_inclusive('\n').scan(start, |start, line| {
-        let span = *start..*start + line.len();
-        *start = span.end;
-        Some(span)
-    })
 }
 
 /// The cells of a line, without their padding and marks.

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::{
     checkouts::Checkouts,
-    cited::{CitingNote, Code, Stale},
+    cited::{CitingNote, Code, Judge, Stale},
     finding::{Finding, Status},
     minor::Minor,
 };
@@ -16,6 +16,7 @@ use crate::{
     store::{Catalog, Entry, Root, RootKind, Store},
     sys::error::Result,
     text::{
+        citations::Citation,
         document::markdown::Lines,
         note::{Meta, Note, NoteId, RootId, file_name},
     },
@@ -80,6 +81,9 @@ pub enum Run {
     Catalog(#[serde(skip)] fn(&CatalogInput, &mut Outcome)),
     /// One note's text, and the `HEAD` and working files of its repository. It is run again when one of them changes.
     Repository(#[serde(skip)] fn(&Code, &CitingNote) -> Vec<Stale>),
+    /// The same, for one citation at a time. What the note does not take to be there is no finding.
+    #[serde(rename = "repository")]
+    Citation(#[serde(skip)] Judge),
     /// This machine's settings and state. It is always run, but not by `brain check`.
     Setup(#[serde(skip)] fn(&SetupInput, &mut Outcome)),
     /// What changed since a base revision. Only `brain check --base` runs it.

@@ -1,5 +1,6 @@
 //! `doctor dismiss` and `doctor restore`: a finding that a person lets be stays away until its line changes.
 
+use itertools::Itertools;
 use serde::Serialize;
 
 use super::{checks, examine::examine_afresh, finding::Finding};
@@ -74,9 +75,7 @@ pub fn record(store: &Store, dismissal: Dismissal, places: &[&Finding]) -> Resul
         Dismissal::Dismiss => (format!("Dismiss {what}"), format!("Dismissed {what}, until {until}.")),
         Dismissal::Restore => (format!("Restore {what}"), format!("Restored {what}.")),
     };
-    let mut about: Vec<_> = places.iter().filter_map(|place| place.note()).collect();
-    about.sort();
-    about.dedup();
+    let about = places.iter().filter_map(|place| place.note()).sorted().dedup().collect();
     let operation = Verdicts::record(store, title, about, |verdicts| {
         for place in places {
             match dismissal {

@@ -17,8 +17,9 @@ use crate::{
     text::note::{NoteId, RootId},
 };
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Default, Serialize, Deserialize, strum::IntoStaticStr)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum Status {
     Fail,
     #[default]
@@ -29,12 +30,7 @@ pub enum Status {
 
 impl Status {
     pub fn label(self) -> &'static str {
-        match self {
-            Self::Fail => "fail",
-            Self::Warn => "warn",
-            Self::Skipped => "skipped",
-            Self::Ok => "ok",
-        }
+        self.into()
     }
 }
 
@@ -185,17 +181,18 @@ impl Finding {
 
     /// The key under which a dismissal of this finding is stored.
     pub(super) fn dismissal_key(&self) -> String {
-        Hash::of_parts(&[self.root.as_deref().unwrap_or_default(), &self.path, &self.fingerprint]).short(32)
+        self.key_at(self.root.as_deref().unwrap_or_default(), &self.path)
+    }
+
+    fn key_at(&self, root: &str, path: &str) -> String {
+        Hash::of_parts(&[root, path, &self.fingerprint]).short(32)
     }
 
     /// The dismissal key, and the keys that the finding had under each earlier name of its note.
     pub(super) fn dismissal_keys(&self, verdicts: &Verdicts) -> Vec<String> {
         let note = self.note();
         let earlier = note.iter().flat_map(|note| verdicts.names_of(note).skip(1));
-        let there = |old: &NoteId| {
-            Self { root: Some(old.root.clone()), path: old.path.clone(), ..self.clone() }.dismissal_key()
-        };
-        earlier.map(there).chain([self.dismissal_key()]).collect()
+        earlier.map(|old| self.key_at(&old.root, &old.path)).chain([self.dismissal_key()]).collect()
     }
 
     pub(super) fn is_dismissed(&self, verdicts: &Verdicts) -> bool {

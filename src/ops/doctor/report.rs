@@ -1,5 +1,6 @@
 //! What the checks found, check by check.
 
+use itertools::Itertools;
 use serde::{Serialize, Serializer};
 
 use super::{
@@ -109,9 +110,8 @@ impl Report {
 
     /// `2 faults, 1 warning`
     pub fn summary(&self) -> String {
-        let parts = [(self.count(Status::Fail), "fault"), (self.count(Status::Warn), "warning")];
-        let parts: Vec<_> =
-            parts.into_iter().filter(|(number, _)| *number > 0).map(|(number, noun)| count(number, noun)).collect();
-        if parts.is_empty() { "no findings".into() } else { parts.join(", ") }
+        let parts = [(self.count(Status::Fail), "fault"), (self.count(Status::Warn), "warning")].into_iter();
+        let text = parts.filter(|(number, _)| *number > 0).map(|(number, noun)| count(number, noun)).join(", ");
+        if text.is_empty() { "no findings".into() } else { text }
     }
 }

@@ -1,18 +1,18 @@
 //! Finds what a note says about a repository: the paths, commands, names and versions that it cites.
 //!
 //! This file walks the note's prose, code spans, fences and links. It takes anything that could be a citation, since
-//! the repository's history decides which are. `commands` reads shell lines, `versions` reads "React 18", and `stance`
+//! the repository's history decides which are. `commands` reads shell lines, and `stance`
 //! tells whether the words around a citation say that the thing is there now.
 
 mod commands;
 mod stance;
 #[cfg(test)]
 mod tests;
-mod versions;
 
-use std::ops::Range;
+use std::{ops::Range, sync::LazyLock};
 
 use pulldown_cmark::{CodeBlockKind, Event, Tag, TagEnd};
+use regex::Regex;
 
 pub use self::{
     commands::CommandUse,
@@ -20,9 +20,9 @@ pub use self::{
 };
 use super::{
     code::{extension, names, versions::Version},
-    document::markdown,
-    lexicon::is_unspaced,
-    note::{Imports, Link, LinkKind, Note, file_name},
+    document::markdown::{self, line_spans},
+    lexicon::{CITATIONS, WordList, is_unspaced},
+    note::{Imports, Link, LinkKind, Note, file_name, words::runs_of},
 };
 
 /// A longer line is data.
@@ -82,7 +82,7 @@ pub fn find(note: &Note) -> Vec<Citation> {
     for link in note.links(Imports::Included).into_iter().filter(leads_to_a_file) {
         found.push(Citation { cited: Cited::Link(link.target), span: link.span, markup: Markup::Prose });
     }
-    found.extend(versions::find(note));
+    found.extend(stated_versions(note));
     found.sort_by_key(|citation| citation.span.start);
     found
 }
@@ -138,11 +138,10 @@ impl Finder<'_> {
     }
 
     fn in_fence(&mut self, span: Range<usize>, kind: FenceKind) {
-        let mut start = span.start;
         let mut has_left = false;
-        for line in self.text[span].split_inclusive('\n') {
-            let span = start..start + line.trim_end().len();
-            start += line.len();
+        for whole in line_spans(self.text, span) {
+            let line = &self.text[whole.clone()];
+            let span = whole.start..whole.start + line.trim_end().len();
             has_left |= commands::leaves_the_repository(line);
             if line.len() > MAX_LINE || has_left {
                 continue;
@@ -228,15 +227,7 @@ fn looks_like_a_file(word: &str) -> bool {
 /// The runs of characters that a path or an address can hold.
 fn words(text: &str, within: Range<usize>) -> Vec<Range<usize>> {
     let is_inside = |c: char| c.is_alphanumeric() && !is_unspaced(c) || "/._-@+~$*<>{}[]:#%".contains(c);
-    let mut found: Vec<Range<usize>> = Vec::new();
-    for (at, c) in text[within.clone()].char_indices().filter(|(_, c)| is_inside(*c)) {
-        let span = within.start + at..within.start + at + c.len_utf8();
-        match found.last_mut() {
-            Some(last) if last.end == span.start => last.end = span.end,
-            _ => found.push(span),
-        }
-    }
-    found
+    runs_of(text, within, is_inside)
 }
 
 /// The path in a word, without a line number or anchor. Of a pattern such as `src/<name>/*.rs`, the folder that is fixed.
@@ -254,4 +245,48 @@ fn path_in(text: &str, word: Range<usize>) -> Option<Range<usize>> {
     let is_extension_alone = written.starts_with('*') && path.starts_with('.');
     let has_name = file_name(path.trim_end_matches('/')).contains(char::is_alphanumeric);
     (has_name && !is_extension_alone).then_some(start..start + path.len())
+}
+
+static VERSIONED_NOUNS: WordList = CITATIONS.list("versioned_nouns");
+static AFTER_REQUIREMENT: WordList = CITATIONS.list("after_requirement");
+
+/// A name of one or two words, the marks that may stand between, and a number.
+static STATED: LazyLock<Regex> = LazyLock::new(|| {
+    let name = r"(?<name>[A-Za-z][A-Za-z0-9._-]*(?: CSS)?)";
+    let between = r"(?<between>[*`]*(?::[*]* +| +\(?|@|[*` ]*\| *)`?(?:version |>= ?|≥ ?)?[*`^~v]*)";
+    Regex::new(&format!(r"{name}{between}(?<number>[0-9]{{1,2}}(?:\.[0-9]+){{0,2}})")).expect("the pattern is valid")
+});
+
+/// Stated versions, such as "React 18", "Node.js v20+" and `vitest@2`.
+fn stated_versions(note: &Note) -> Vec<Citation> {
+    let (body, offset) = (note.body(), note.frontmatter.end);
+    let mut found = Vec::new();
+    for stated in STATED.captures_iter(body) {
+        let (name, between) = (&stated["name"], &stated["between"]);
+        let Some(number) = stated.name("number") else { continue };
+        let after = &body[number.end()..];
+        // "use express 3 times" counts something, and "Go 2. Then" numbers a step.
+        let is_version = number.as_str().contains('.')
+            || between.contains(['@', 'v'])
+            || name.starts_with(char::is_uppercase) && !name.ends_with('.');
+        let runs_on = after.starts_with(|c: char| c.is_alphanumeric() || "%-–/→↔".contains(c));
+        // "on Slack (20 minutes)"
+        let opens_a_remark = between.ends_with('(') && !number.as_str().contains('.') && after.starts_with(' ');
+        if !is_version || runs_on || opens_a_remark || qualifies_a_noun(after) {
+            continue;
+        }
+        let Some(mut version) = Version::parse(name, number.as_str()) else { continue };
+        version.is_minimum = between.contains(['>', '≥'])
+            || ["+", ".x+", " or ", " and ", " minimum"].iter().any(|rest| after.starts_with(rest));
+        let span = offset + number.start()..offset + number.end();
+        found.push(Citation { cited: Cited::Version(version), span, markup: Markup::Prose });
+    }
+    found
+}
+
+/// "Python 3.10+ pattern matching" is there in any later version too, and "Tailwind 4 projects" are other people's.
+fn qualifies_a_noun(after: &str) -> bool {
+    let Some(rest) = after.trim_start_matches(".x").trim_start_matches('+').strip_prefix(' ') else { return false };
+    let next = rest.split(|c: char| !c.is_ascii_alphabetic()).next().unwrap_or_default();
+    VERSIONED_NOUNS.is_in(next) || after.starts_with('+') && !next.is_empty() && !AFTER_REQUIREMENT.is_in(next)
 }

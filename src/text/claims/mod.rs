@@ -186,14 +186,8 @@ impl Claim {
 
     fn mark_as_quotation(&mut self, whole: &str) {
         let term = Term::of(&scan::quotation_key(&one_line(whole)));
-        self.tokens.push(Token {
-            role: Role::Value(ValueKind::Quote),
-            term,
-            span: 0..self.text.len(),
-            clause: u16::MAX,
-            is_quoted: false,
-            unit: None,
-        });
+        let (role, span) = (Role::Value(ValueKind::Quote), 0..self.text.len());
+        self.tokens.push(Token { role, term, span, clause: u16::MAX, is_quoted: false, unit: None });
     }
 
     pub fn has(&self, term: Term) -> bool {
@@ -269,10 +263,7 @@ pub fn headings_contrast(a: &[String], b: &[String]) -> bool {
     let read = |path: &[String]| READER.with_borrow_mut(|reader| reader.tokens(&path.join(", ")));
     let (a, b) = (read(a), read(b));
     let only_in = |one: &[Token], other: &[Token]| {
-        one.iter()
-            .map(|token| token.term)
-            .filter(|term| other.iter().all(|token| token.term != *term))
-            .collect::<Vec<_>>()
+        Vec::from_iter(one.iter().map(|token| token.term).filter(|term| other.iter().all(|token| token.term != *term)))
     };
     let is_negated = |tokens: &[Token]| tokens.iter().any(|token| matches!(token.role, Role::Negation(_)));
     let is_plainly_negated =

@@ -52,10 +52,7 @@ impl Reading<'_> {
         self.clause +=
             u16::from(matches!(role, Role::Break | Role::Then | Role::And | Role::Condition | Role::Exception));
         let token = Token { role, term, span, clause: self.clause, is_quoted: self.is_quoted, unit: None };
-        if role == Role::Filler {
-            return None;
-        }
-        Some(self.tokens.push_mut(token))
+        (role != Role::Filler).then(|| self.tokens.push_mut(token))
     }
 
     fn value(&mut self, at: usize, found: Found) -> usize {
@@ -88,13 +85,8 @@ impl Scanner {
         let (mut claims, mut start) = (Vec::new(), 0);
         let breaks = Vec::from_iter(sentences(text).iter().skip(1).map(|span| text.len() - span.start));
         while start < text.len() {
-            let mut reading = Reading {
-                text: &text[start..],
-                breaks: &breaks,
-                tokens: Vec::with_capacity(16),
-                clause: 0,
-                is_quoted: false,
-            };
+            let (text_left, tokens) = (&text[start..], Vec::with_capacity(16));
+            let mut reading = Reading { text: text_left, breaks: &breaks, tokens, clause: 0, is_quoted: false };
             let length = self.read(&mut reading, 0..text.len() - start);
             let sentence = &text[start..start + length];
             if !reading.tokens.is_empty() {
@@ -167,18 +159,14 @@ impl Scanner {
         };
         let is_inch_or_apostrophe = matches!(mark, '"' | '\'')
             && (text[start..].starts_with(' ') || follows_word && !text[..at].ends_with(is_unspaced));
-        if is_inch_or_apostrophe {
-            return start;
-        }
-        let Some(inner) = reading.enclosed(start, closer) else {
-            return start;
-        };
+        let inner = if is_inch_or_apostrophe { None } else { reading.enclosed(start, closer) };
+        let Some(inner) = inner else { return start };
         let (content, end) = (one_line(&text[inner.clone()]), inner.end + closer.len());
         let (kind, key) = match mark {
             '`' => (ValueKind::Code, content),
             _ => (ValueKind::Quote, quotation_key(&content)),
         };
-        reading.value(at, Found { kind, key, length: end - at, unit: None });
+        reading.value(at, Found::new(kind, key, end - at));
         reading.is_quoted = true;
         self.read(reading, inner);
         reading.is_quoted = false;
@@ -200,20 +188,10 @@ impl Scanner {
             return reading.value(at, found);
         }
         if !is_plain || !is_lower {
-            let length = rest
-                .bytes()
-                .take(255)
-                .take_while(|byte| byte.is_ascii_alphanumeric() || b"_./~$#@-".contains(byte))
-                .count();
+            let is_part = |byte: &u8| byte.is_ascii_alphanumeric() || b"_./~$#@-".contains(byte);
+            let length = rest.bytes().take(255).take_while(is_part).count();
             let whole = rest[..length].trim_end_matches(['.', '-']);
-            let bare = || {
-                values::bare(whole).map(|kind| Found {
-                    kind,
-                    key: whole.trim_start_matches('$').into(),
-                    length: whole.len(),
-                    unit: None,
-                })
-            };
+            let bare = || Some(Found::new(values::bare(whole)?, whole.trim_start_matches('$'), whole.len()));
             if let Some(found) =
                 values::address(rest).or_else(|| values::version(rest)).or_else(bare).or_else(|| values::number(rest))
             {
@@ -221,12 +199,8 @@ impl Scanner {
             }
         }
         if word.is_empty() {
-            return at
-                + rest
-                    .bytes()
-                    .take_while(|byte| Some(byte) == rest.as_bytes().first())
-                    .count()
-                    .min(usize::from(rest.is_char_boundary(1)) * REACH);
+            let repeats = rest.bytes().take(REACH).take_while(|byte| *byte == rest.as_bytes()[0]).count();
+            return at + if rest.is_char_boundary(1) { repeats } else { 0 };
         }
         if let Some(ending) = after.strip_prefix(['\'', '’']).filter(|ending| ending.starts_with(char::is_alphabetic))
         {
@@ -241,12 +215,8 @@ impl Scanner {
             rest.iter().try_fold(&text[end..], |left, expected| {
                 let left = left.trim_start_matches([' ', '\n', '-', '*']);
                 let length = left.find(|c: char| !c.is_ascii_alphabetic() && c != '\'').unwrap_or(left.len());
-                left[..length]
-                    .bytes()
-                    .filter(|byte| *byte != b'\'')
-                    .map(|byte| byte.to_ascii_lowercase())
-                    .eq(expected.bytes())
-                    .then(|| &left[length..])
+                let letters = left[..length].bytes().filter(|byte| *byte != b'\'');
+                letters.map(|byte| byte.to_ascii_lowercase()).eq(expected.bytes()).then(|| &left[length..])
             })
         };
         let phrase = known.phrases.iter().find_map(|(rest, role)| Some((text.len() - follow(rest)?.len(), *role)));
@@ -257,10 +227,8 @@ impl Scanner {
         let unit =
             || VOCABULARY.unit(text[end..].trim_start_matches([' ', '-']).split(|c: char| !c.is_alphabetic()).next()?);
         if let Some(number) = known.number.filter(|number| *number > 1 || unit().is_some()) {
-            return reading.value(
-                at,
-                Found { kind: ValueKind::Spelled, key: number.to_string(), length: end - at, unit: unit() },
-            );
+            let spelled = Found::new(ValueKind::Spelled, number.to_string(), end - at);
+            return reading.value(at, Found { unit: unit(), ..spelled });
         }
         let is_name = role == Role::Word
             && word.starts_with(char::is_uppercase)
@@ -275,10 +243,9 @@ impl Scanner {
         }
         let folded = words::fold(word);
         let is_filler = words::is_common(&folded) && word != "US" || folded.len() == 1 && word != word.to_uppercase();
+        let acronym = word.strip_suffix('s').filter(|one| one.len() > 1 && *one == one.to_uppercase());
         let known = Known {
-            term: VOCABULARY.term(&self.analyser.stem(
-                word.strip_suffix('s').filter(|one| one.len() > 1 && *one == one.to_uppercase()).unwrap_or(word),
-            )),
+            term: VOCABULARY.term(&self.analyser.stem(acronym.unwrap_or(word))),
             role: if is_filler { Role::Filler } else { Role::Word },
             phrases: VOCABULARY.phrases.get(folded.as_str()).map_or(&[], Vec::as_slice),
             number: VOCABULARY.numbers.get(folded.as_str()).copied(),
@@ -296,12 +263,7 @@ fn wikilink(reading: &mut Reading, text: &str, at: usize) -> Option<usize> {
         at + 2 + text[at + 2..].find(['[', ']', '\n']).filter(|length| text[at + 2 + length..].starts_with("]]"))?;
     let target = text[at + 2..end].split('|').next()?.trim_end_matches('\\');
     let key = target.split('#').map(|part| crate::text::note::resolve::fold(part.trim())).collect::<Vec<_>>().join("#");
-    Some(
-        reading.value(
-            at,
-            Found { kind: ValueKind::Wikilink, key: format!("[[{key}]]"), length: end + 2 - at, unit: None },
-        ),
-    )
+    Some(reading.value(at, Found::new(ValueKind::Wikilink, format!("[[{key}]]"), end + 2 - at)))
 }
 
 /// Reads what follows `](` or `]:`.
@@ -317,8 +279,7 @@ fn destination(reading: &mut Reading, text: &str, opener: usize) -> usize {
     if key.is_empty() || (text[opener..].starts_with(':') && !key.contains(['.', '/', '#'])) {
         return opener + 1;
     }
-    reading.value(start, Found { kind: ValueKind::Link, key: key.into(), length, unit: None })
-        + usize::from(rest[length..].starts_with('>'))
+    reading.value(start, Found::new(ValueKind::Link, key, length)) + usize::from(rest[length..].starts_with('>'))
 }
 
 fn comparison(reading: &mut Reading, text: &str, at: usize, sign: char) -> usize {

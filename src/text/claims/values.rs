@@ -1,7 +1,10 @@
 //! Recognises values at the start of some text: dates, versions, numbers, addresses, paths and the like.
 
 use super::{ValueKind, vocabulary::VOCABULARY};
-use crate::text::dates;
+use crate::text::{
+    dates::{self, split_digits},
+    lexicon::is_unspaced,
+};
 
 pub struct Found {
     pub kind: ValueKind,
@@ -11,16 +14,18 @@ pub struct Found {
     pub unit: Option<&'static str>,
 }
 
+impl Found {
+    pub fn new(kind: ValueKind, key: impl Into<String>, length: usize) -> Self {
+        Self { kind, key: key.into(), length, unit: None }
+    }
+}
+
 fn found(kind: ValueKind, key: impl Into<String>, text: &str, rest: &str) -> Option<Found> {
-    Some(Found { kind, key: key.into(), length: text.len() - rest.len(), unit: None })
+    Some(Found::new(kind, key, text.len() - rest.len()))
 }
 
 fn take(text: &str, test: impl Fn(char) -> bool) -> (&str, &str) {
     text.split_at(text.find(|c| !test(c)).unwrap_or(text.len()))
-}
-
-fn digits(text: &str) -> (&str, &str) {
-    text.split_at(text.bytes().take_while(u8::is_ascii_digit).count())
 }
 
 pub fn date(text: &str) -> Option<Found> {
@@ -35,7 +40,7 @@ pub fn date(text: &str) -> Option<Found> {
 /// `1.38.2`, `5.0.0-beta.3` or `v2`. Two parts without a `v` read as a number, under the same key.
 pub fn version(text: &str) -> Option<Found> {
     let bare = text.strip_prefix(['v', 'V']).unwrap_or(text);
-    let (mut parts, mut rest) = (1, Some(digits(bare)).filter(|(first, _)| !first.is_empty())?.1);
+    let (mut parts, mut rest) = (1, Some(split_digits(bare)).filter(|(first, _)| !first.is_empty())?.1);
     while let Some(after) =
         rest.strip_prefix('.').filter(|after| after.starts_with(|c: char| c.is_ascii_digit() || c == 'x'))
     {
@@ -57,21 +62,20 @@ pub fn version(text: &str) -> Option<Found> {
 pub fn number(text: &str) -> Option<Found> {
     let (sign, rest) = text.strip_prefix(['-', '−']).map_or(("", text), |rest| ("-", rest));
     let (currency, rest) = rest.split_at(rest.len() - rest.strip_prefix(['$', '€', '£']).unwrap_or(rest).len());
-    let (whole, mut rest) = Some(digits(rest)).filter(|(whole, _)| !whole.is_empty())?;
+    let (whole, mut rest) = Some(split_digits(rest)).filter(|(whole, _)| !whole.is_empty())?;
     let mut key = whole.to_owned();
     while let Some((group, after)) =
-        rest.strip_prefix([',', '_']).map(digits).filter(|(group, _)| group.len() == 3 && whole.len() <= 3)
+        rest.strip_prefix([',', '_']).map(split_digits).filter(|(group, _)| group.len() == 3 && whole.len() <= 3)
     {
         (key, rest) = (key + group, after);
     }
-    while let Some((part, after)) = rest.strip_prefix(['.', ':', '/']).map(digits).filter(|(part, _)| !part.is_empty())
+    while let Some((part, after)) =
+        rest.strip_prefix(['.', ':', '/']).map(split_digits).filter(|(part, _)| !part.is_empty())
     {
-        key = format!(
-            "{}{}{part}",
-            if rest.starts_with(':') && key.len() == 2 { key.strip_prefix('0').unwrap_or(&key) } else { &key },
-            &rest[..1]
-        );
-        rest = after;
+        if rest.starts_with(':') && key.len() == 2 && key.starts_with('0') {
+            key.remove(0);
+        }
+        (key, rest) = (key + &rest[..1] + part, after);
         if key.len() > 40 {
             break;
         }
@@ -107,10 +111,8 @@ pub fn number(text: &str) -> Option<Found> {
         None if matches!(attached, "st" | "nd" | "rd" | "th" | "x") => rest = after,
         None => {}
     }
-    Some(Found {
-        unit: unit.or(VOCABULARY.unit(currency)),
-        ..found(ValueKind::Number, format!("{sign}{key}"), text, rest)?
-    })
+    let number = found(ValueKind::Number, format!("{sign}{key}"), text, rest)?;
+    Some(Found { unit: unit.or(VOCABULARY.unit(currency)), ..number })
 }
 
 /// A web address, without the punctuation of the sentence around it.
@@ -119,13 +121,8 @@ pub fn address(text: &str) -> Option<Found> {
     if !(rest.starts_with("://") || scheme == "www" && rest.starts_with('.')) {
         return None;
     }
-    let is_part = |c: char| {
-        if c.is_ascii() {
-            c.is_ascii_graphic() && !"<>\"`|]".contains(c)
-        } else {
-            c.is_alphanumeric() && !crate::text::lexicon::is_unspaced(c)
-        }
-    };
+    let is_letter = |c: char| c.is_alphanumeric() && !is_unspaced(c);
+    let is_part = |c: char| is_letter(c) || c.is_ascii_graphic() && !"<>\"`|]".contains(c);
     let mut url = take(text, is_part).0;
     let mut unopened = url.matches(')').count().saturating_sub(url.matches('(').count());
     while url.ends_with(['.', ',', ';', ':', '!', '?', '*', '\'']) || (url.ends_with(')') && unopened > 0) {
@@ -150,10 +147,11 @@ pub fn bare(word: &str) -> Option<ValueKind> {
             || has_ending
             || word.contains('_')
             || word.matches('/').count() > 1 && !has(u8::is_ascii_uppercase));
+    let is_number = |text: &str| !text.is_empty() && split_digits(text).1.is_empty();
+    let is_ticket =
+        |(project, number): (&str, &str)| is_number(number) && project.bytes().all(|byte| byte.is_ascii_uppercase());
     Some(match word {
-        _ if word.strip_prefix('#').is_some_and(|number| !number.is_empty() && digits(number).1.is_empty()) => {
-            ValueKind::Reference
-        }
+        _ if word.strip_prefix('#').is_some_and(is_number) => ValueKind::Reference,
         _ if !has(u8::is_ascii_alphabetic) => return None,
         _ if is_hex && has(u8::is_ascii_digit) => ValueKind::Reference,
         _ if word.trim_start_matches('~').starts_with(|c: char| c.is_ascii_digit()) && !has_ending => return None,
@@ -162,12 +160,7 @@ pub fn bare(word: &str) -> Option<ValueKind> {
         _ if word.trim_matches('_').contains('_') || word.strip_prefix('$').is_some_and(starts_word) => {
             ValueKind::Variable
         }
-        _ if word.split_once('-').is_some_and(|(project, number)| {
-            !number.is_empty() && digits(number).1.is_empty() && project.bytes().all(|byte| byte.is_ascii_uppercase())
-        }) =>
-        {
-            ValueKind::Reference
-        }
+        _ if word.split_once('-').is_some_and(is_ticket) => ValueKind::Reference,
         _ if word.starts_with(['@', '#']) && starts_word(&word[1..]) => ValueKind::Identifier,
         _ if word.contains(['/', '-']) && !word.ends_with(|c: char| c.is_ascii_digit()) => return None,
         _ if has(u8::is_ascii_digit) && word != "k8s" => ValueKind::Identifier,

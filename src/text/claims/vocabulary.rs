@@ -96,12 +96,8 @@ impl Vocabulary {
     }
 
     pub fn unit(&self, word: &str) -> Option<&'static str> {
-        let find = |word: &str| {
-            self.units
-                .get(word)
-                .or_else(|| self.units.get(word.strip_suffix('s').filter(|one| one.len() > 1)?))
-                .copied()
-        };
+        let singular = |word: &str| self.units.get(word.strip_suffix('s').filter(|one| one.len() > 1)?);
+        let find = |word: &str| self.units.get(word).or_else(|| singular(word)).copied();
         // `Mb` is a megabit and `M` a million, so case is dropped only from whole words and capitals.
         let may_fold = word.len() > 2 || (word.len() == 2 && !word.contains(char::is_lowercase));
         find(word)

@@ -84,6 +84,14 @@ impl Lines {
     }
 }
 
+/// The span of each line in a part of a text, with its ending.
+pub fn line_spans(text: &str, within: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+    text[within.clone()].split_inclusive('\n').scan(within.start, |end, line| {
+        *end += line.len();
+        Some(*end - line.len()..*end)
+    })
+}
+
 /// Widens a span to whole lines, leaving out blank lines at its end.
 pub fn whole_lines(text: &str, span: Range<usize>) -> Range<usize> {
     let start = text[..span.start].rfind('\n').map_or(0, |at| at + 1);

@@ -2,10 +2,10 @@
 
 use crate::text::{
     document::{
-        BlockKind,
+        BlockKind, blocks,
         history::is_dated_entry,
         keys::{normalise, sentence_key},
-        markdown::{LineKind, classify_lines, is_pointer, strip_bullet},
+        markdown::{is_pointer, strip_bullet},
     },
     lexicon::{STRUCTURE, WordList},
 };
@@ -40,18 +40,11 @@ pub fn label(kind: BlockKind, text: &str) -> Option<String> {
 
 /// An item's own text, and then each of its direct sub-items with all that is under that.
 pub fn parts(item: &str) -> Vec<&str> {
-    let indent = |line: &str| line.len() - line.trim_start().len();
-    let (mut starts, mut at, mut depth) = (vec![0], 0, None);
-    for (line, kind) in classify_lines(item) {
-        if at > 0
-            && kind == LineKind::Prose
-            && strip_bullet(line) != line.trim_start()
-            && indent(line) <= *depth.get_or_insert(indent(line))
-        {
-            starts.push(at);
-        }
-        at += line.len();
-    }
+    let blocks = blocks(item);
+    let mut nested = blocks.iter().filter(|block| block.kind == BlockKind::Item && block.span.start > 0).peekable();
+    let depth = nested.peek().map_or(0, |first| first.indent());
+    let direct = nested.filter(|block| block.indent() <= depth).map(|block| block.span.start);
+    let starts = Vec::from_iter(std::iter::once(0).chain(direct));
     let ends = starts.iter().skip(1).copied().chain([item.len()]);
     starts.iter().zip(ends).map(|(start, end)| item[*start..end].trim_end()).collect()
 }

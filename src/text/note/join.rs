@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use super::{Edit, Source, excerpt};
+use super::{Edit, Source, excerpt, links::edited};
 use crate::{
     sys::error::{Code, Error, Result},
     text::{
-        document::{BlockKind, Document, Fact, Frontmatter, keys::label_key, setting::is_step},
+        document::{BlockKind, Document, Fact, Frontmatter, Heading, keys::label_key, setting::is_step},
         note::repeats::{Said, Setting},
     },
 };
@@ -39,13 +39,10 @@ pub fn with_top_level(text: &str, level: usize) -> String {
     let text = format!("\n{text}");
     let headings = Document::of(&text).headings;
     let top = headings.iter().map(|heading| heading.level).min().unwrap_or(level);
-    let (mut result, mut from) = (String::with_capacity(text.len()), 1);
-    for heading in headings.iter().filter(|_| top != level) {
-        result.push_str(&text[from..heading.span.start]);
-        result.push_str(&heading_line(&text[heading.span.clone()], heading.level - top + level));
-        from = heading.span.end;
-    }
-    result + &text[from..]
+    let relevel = |heading: &Heading| {
+        Edit::new(heading.span.clone(), heading_line(&text[heading.span.clone()], heading.level - top + level))
+    };
+    edited(&text, headings.iter().filter(|_| top != level).map(relevel).collect()).split_off(1)
 }
 
 /// A heading in either style, with its links and marks, as one line at this level.
@@ -133,8 +130,7 @@ impl Joining<'_> {
 
     /// The nearest of our headings that stands above this fact of theirs, and whether it is the fact's own.
     fn section_for(&self, fact: &Fact, twins: &[Option<usize>]) -> (Option<usize>, bool) {
-        let mut above = std::iter::successors(fact.section, |at| self.theirs.headings[*at].parent);
-        let section = above.find_map(|at| twins[at]).or(self.ours.title().map(|_| 0));
+        let section = self.theirs.headings_from(fact.section).find_map(|at| twins[at]).or(self.ours.title().map(|_| 0));
         (section, fact.section.is_none_or(|at| twins[at].is_some()))
     }
 
@@ -167,8 +163,8 @@ impl Joining<'_> {
                 text.extend([if fact.text.contains('\n') { fact.text } else { fact.text.trim_start() }, "\n"]);
                 continue;
             }
-            let above = std::iter::successors(fact.section, |at| self.theirs.headings[*at].parent);
-            let missing: Vec<_> = above.take_while(|at| twins[*at].is_none()).collect();
+            let missing: Vec<_> =
+                self.theirs.headings_from(fact.section).take_while(|at| twins[*at].is_none()).collect();
             for (depth, at) in missing.iter().rev().enumerate().filter(|(_, at)| opened.insert(**at)) {
                 let level = self.level_below(self.section_for(fact, twins).0) + depth;
                 text.extend(["\n", &heading_line(&self.theirs.text[self.theirs.headings[*at].span.clone()], level)]);
@@ -232,12 +228,9 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::text::{
-        document::Document,
-        note::{
-            links,
-            tests::{awkward_text, seeded},
-        },
+    use crate::text::note::{
+        links,
+        tests::{awkward_text, seeded},
     };
 
     proptest! {

@@ -3,12 +3,14 @@
 //! It counts common words. Detectors that go by letter sequences are slower, and take English that is full of code and
 //! paths for another language, which then gets the wrong stemmer.
 
-use crate::text::lexicon::{SEARCH, WordList};
 use std::sync::LazyLock;
 
 use foldhash::HashMap;
 use frostem::Algorithm;
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
+
+use crate::text::lexicon::{SEARCH, WordList};
 
 static COMMONEST: WordList = SEARCH.list("commonest");
 
@@ -51,24 +53,21 @@ impl Language {
     pub fn of<'a>(texts: impl Iterator<Item = &'a str>) -> Self {
         let words =
             texts.flat_map(|text| text[..text.floor_char_boundary(SAMPLE)].split_whitespace()).take(SAMPLE / 10);
-        let mut tallies = [Tally::default(); Self::COUNT];
+        let mut used: [Vec<&str>; Self::COUNT] = Default::default();
         let mut lower = String::new();
         for word in words.filter(|word| word.len() <= 8) {
             lower.clear();
             lower.extend(word.trim_end_matches([',', '.', '?', '!', ':']).chars().flat_map(char::to_lowercase));
             let Some((word, languages)) = LANGUAGES_BY_WORD.get_key_value(lower.as_str()) else { continue };
             for language in languages {
-                tallies[language.number()].add(word);
+                used[language.number()].push(word);
             }
         }
-        let mut best = Self::ENGLISH;
-        for language in Self::all() {
-            let tally = tallies[language.number()];
-            if tally.has_different_words && tally.count > tallies[best.number()].count {
-                best = language;
-            }
-        }
-        best
+        let used_of = |language: &Self| &used[language.number()];
+        let candidates =
+            Self::all().filter(|language| *language == Self::ENGLISH || !used_of(language).iter().all_equal());
+        // Of several with as many words, the first wins.
+        candidates.min_by_key(|language| std::cmp::Reverse(used_of(language).len())).unwrap_or_default()
     }
 
     /// Whether a word in lower case is one of its commonest.
@@ -85,21 +84,6 @@ impl Language {
             0x900..=0x97f => Algorithm::Hindi,
             _ => LANGUAGES[self.number()].0,
         }
-    }
-}
-
-/// How often a text uses the commonest words of one language.
-#[derive(Clone, Copy, Default)]
-struct Tally {
-    count: usize,
-    first_word: Option<&'static str>,
-    has_different_words: bool,
-}
-
-impl Tally {
-    fn add(&mut self, word: &'static str) {
-        self.count += 1;
-        self.has_different_words |= *self.first_word.get_or_insert(word) != word;
     }
 }
 

@@ -1,6 +1,6 @@
 //! Finds a note's links: wikilinks, markdown links to files, relations, and `@imports`.
 
-use std::ops::Range;
+use std::{collections::BTreeMap, ops::Range};
 
 use percent_encoding::percent_decode_str;
 use pulldown_cmark::{BrokenLink, Event, LinkType, Options, Parser, Tag, TagEnd};
@@ -10,7 +10,7 @@ use super::{Edit, Relation};
 use crate::text::document::{
     Frontmatter,
     frontmatter::{HeaderField, Scalar},
-    markdown::{self, Lines, is_pointer, strip_bullet},
+    markdown::{self, Lines, is_pointer, line_spans, strip_bullet},
     swallows,
 };
 
@@ -69,9 +69,9 @@ pub fn find(text: &str, frontmatter: &Frontmatter, at_paths: Imports) -> Vec<Lin
                 }
                 // `[[note]](a remark)` is a wikilink, with some words after it.
                 Event::Start(Tag::Link { .. }) if is_wikilink_with_remark(&text[span.clone()]) => {}
-                Event::Start(
-                    Tag::Link { link_type: LinkType::Inline, .. } | Tag::Image { link_type: LinkType::Inline, .. },
-                ) => {
+                Event::Start(Tag::Link { link_type, .. } | Tag::Image { link_type, .. })
+                    if link_type == LinkType::Inline =>
+                {
                     found.extend(destination(text, span, "]("));
                 }
                 _ => {}
@@ -245,11 +245,9 @@ pub fn without_imports(text: &str, stays: impl Fn(&str) -> bool) -> String {
     }
     let is_hidden =
         |at: usize| hidden.get(hidden.partition_point(|span| span.end <= at)).is_some_and(|span| span.start <= at);
-    let mut mentions: std::collections::BTreeMap<_, _> = text
-        .match_indices('@')
-        .filter(|(at, _)| (*at == 0 || text[..*at].ends_with(char::is_whitespace)) && !is_hidden(*at))
-        .map(|(at, _)| (at, import_path(&text[at + 1..])))
-        .collect();
+    let opens_mention = |at: &usize| (*at == 0 || text[..*at].ends_with(char::is_whitespace)) && !is_hidden(*at);
+    let starts = text.match_indices('@').map(|(at, _)| at).filter(opens_mention);
+    let mut mentions: BTreeMap<_, _> = starts.map(|at| (at, import_path(&text[at + 1..]))).collect();
     mentions.extend(imports(text, 0).into_iter().map(|link| (link.span.start - 1, &text[link.span])));
     for (at, path) in mentions.into_iter().filter(|(_, path)| !path.is_empty() && !stays(&path.replace("\\ ", " "))) {
         edits.push(Edit::new(at - usize::from(text[..at].ends_with('\\'))..at + 1 + path.len(), format!("`@{path}`")));
@@ -312,10 +310,8 @@ fn footnotes_in(text: &str) -> std::collections::HashMap<String, Range<usize>> {
 /// A label that both texts define, each with another address. Joined, one's links would lead to the other's.
 pub fn clashing_label(a: &str, b: &str) -> Option<String> {
     let (a, b) = (markdown::parser(a), markdown::parser(b));
-    let clashes = a
-        .reference_definitions()
-        .iter()
-        .filter(|(label, own)| b.reference_definitions().get(label).is_some_and(|other| other.dest != own.dest));
+    let (own, others) = (a.reference_definitions(), b.reference_definitions());
+    let clashes = own.iter().filter(|(label, own)| others.get(label).is_some_and(|other| other.dest != own.dest));
     clashes.map(|(label, _)| label.to_owned()).min()
 }
 
@@ -370,16 +366,9 @@ pub fn pointing_link<'a>(item: &str, span: &Range<usize>, links: &'a [Link]) -> 
 
 /// The edit that adds pointers to an index, if there are any: after its last pointer, or else at its end.
 pub fn append_pointers(index: &str, pointers: &[String]) -> Option<Edit> {
-    let last = index
-        .split_inclusive('\n')
-        .scan(0, |end, line| {
-            *end += line.len();
-            Some((*end, line))
-        })
-        .filter(|(_, line)| is_pointer(line))
-        .last();
+    let last = line_spans(index, 0..index.len()).filter(|line| is_pointer(&index[line.clone()])).last();
     let is_open = |end: &usize| !swallows(&index[..*end]) && !index[*end..].starts_with([' ', '\t']);
-    let index = &index[..last.map(|(end, _)| end).filter(is_open).unwrap_or(index.len())];
+    let index = &index[..last.map(|line| line.end).filter(is_open).unwrap_or(index.len())];
     let ending = if index.is_empty() || index.ends_with('\n') { "" } else { "\n" };
     let follows_prose =
         index.lines().last().is_some_and(|last| !last.trim().is_empty() && strip_bullet(last) == last.trim_start());

@@ -213,18 +213,12 @@ pub fn estimate_tokens(text: &str) -> usize {
     if text.is_ascii() {
         return text.len().div_ceil(4);
     }
-    text.chars()
-        .map(|c| {
-            if c.is_ascii() {
-                1
-            } else if is_unspaced(c) {
-                4
-            } else {
-                2
-            }
-        })
-        .sum::<usize>()
-        .div_ceil(4)
+    let quarters = |c: char| match c {
+        _ if c.is_ascii() => 1,
+        _ if is_unspaced(c) => 4,
+        _ => 2,
+    };
+    text.chars().map(quarters).sum::<usize>().div_ceil(4)
 }
 
 /// Text as a kebab-case name, cut at a word to a length that suits a file name.

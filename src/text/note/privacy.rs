@@ -89,10 +89,8 @@ pub fn marked_private(text: &str) -> String {
 }
 
 fn is_closer(fact: &Fact) -> bool {
-    fact.text.contains("<!--")
-        && ["/private", "endprivate", "end private", "/personal"]
-            .iter()
-            .any(|closer| fact.text.to_lowercase().contains(closer))
+    let closers = ["/private", "endprivate", "end private", "/personal"];
+    fact.text.contains("<!--") && closers.iter().any(|closer| fact.text.to_lowercase().contains(closer))
 }
 
 /// Whether the note is private, or any fact of it. Its name and description may have been made from that fact.
@@ -133,9 +131,8 @@ pub fn marked(document: &Document) -> HashSet<usize> {
         let is_attached = at > 0 && facts[at - 1].span.end == fact.span.start;
         let is_followed = facts.get(at + 1).is_some_and(|next| next.span.start == fact.span.end);
         if !is_bare_mark(fact) {
-            marked.extend(
-                at..if is_followed && fact.kind == BlockKind::Paragraph { block_end(facts, at + 1) } else { at + 1 },
-            );
+            let leads_on = is_followed && fact.kind == BlockKind::Paragraph;
+            marked.extend(at..if leads_on { block_end(facts, at + 1) } else { at + 1 });
             continue;
         }
         let section_end = |path: &[String]| {
@@ -145,6 +142,8 @@ pub fn marked(document: &Document) -> HashSet<usize> {
             heading.span.start >= fact.span.end && text[fact.span.end..heading.span.start].trim().is_empty()
         });
         let opens_section = at == 0 || facts[at - 1].section != fact.section;
+        let is_right_under_heading =
+            fact.section.is_some() && text[..fact.span.start].trim_end().len() + 2 >= fact.span.start;
         let closer = closers.iter().copied().find(|closer| *closer >= at);
         // A closer that belongs to a later block may lengthen the reach of this mark, but never shortens it.
         let is_own = |closer: &usize| {
@@ -154,14 +153,7 @@ pub fn marked(document: &Document) -> HashSet<usize> {
             (Some(closer), _) => closer + 1,
             (None, _) if is_attached && !is_followed => at + 1,
             (None, _) if fact.kind == BlockKind::Paragraph && !is_followed => return (0..facts.len()).collect(),
-            (None, _)
-                if opens_section
-                    && (!is_followed
-                        || fact.section.is_some()
-                            && text[..fact.span.start].trim_end().len() + 2 >= fact.span.start) =>
-            {
-                section_end(&fact.headings)
-            }
+            (None, _) if opens_section && (!is_followed || is_right_under_heading) => section_end(&fact.headings),
             (None, Some(heading)) => section_end(&heading.path),
             // Between two items of a list, it is about its neighbours.
             (None, None) if is_attached && facts[at - 1].kind == BlockKind::Item => (at + 2).min(facts.len()),
@@ -186,11 +178,8 @@ impl FactKeys {
         let marked = marked(&document);
         let mut keys = Self::default();
         for (at, fact) in document.facts.iter().enumerate() {
-            if is_private || marked.contains(&at) {
-                keys.marked.insert(fact.key());
-            } else {
-                keys.unmarked.insert(fact.key());
-            }
+            let own = if is_private || marked.contains(&at) { &mut keys.marked } else { &mut keys.unmarked };
+            own.insert(fact.key());
         }
         keys
     }

@@ -111,10 +111,9 @@ impl Said {
         while headings.next_if(|first| Some(first) == self.title.as_ref()).is_some() {}
         let columns = setting.table_head.and_then(|head| head.lines().next());
         let columns = columns.map(|head| label_key(head).replace(' ', ""));
-        let leads = setting
-            .leads
-            .iter()
-            .map(|(_, lead)| label_key(&lead[lead.ceil_char_boundary(lead.len().saturating_sub(MAX_LEAD_BYTES))..]));
+        let end_of =
+            |lead: &str| label_key(&lead[lead.ceil_char_boundary(lead.len().saturating_sub(MAX_LEAD_BYTES))..]);
+        let leads = setting.leads.iter().map(|(_, lead)| end_of(lead));
         Vec::from_iter(headings.chain(leads).chain(columns)).join("\n")
     }
 

@@ -8,90 +8,23 @@ use crate::text::{
 
 /// Markdown made of the pieces that parsers trip over.
 pub fn awkward_text() -> impl Strategy<Value = String> {
-    let pieces = [
-        "---\n",
-        "\n",
-        "\n",
-        "\r\n",
-        "\n\n",
-        " ",
-        "  ",
-        "\t",
-        "- ",
-        "1. ",
-        "# ",
-        "> ",
-        "```",
-        "`",
-        "|",
-        "|-|-|\n",
-        "[[",
-        "]]",
-        "[[old]]",
-        "[a](old.md)",
-        "[r]: old.md",
-        "[",
-        "]",
-        "{",
-        "}",
-        "(",
-        ")",
-        ",",
-        ": ",
-        "\"",
-        "'",
-        "name: ",
-        "relations:\n  refines: ",
-        "old",
-        "word ",
-        "é",
-        "日本",
-        "@",
-        "<!--",
-        "-->",
-        "\\",
-        "#",
-        "12",
-        "ms",
-        ".",
-        "never ",
-        "=",
-        "\u{a0}",
-        "\r",
-    ];
-    prop::collection::vec(prop::sample::select(pieces.to_vec()), 0..60).prop_map(|pieces| pieces.concat())
+    let spacing = ["\n", "\n", "\r\n", "\n\n", " ", "  ", "\t", "\u{a0}", "\r"];
+    let blocks = ["---\n", "- ", "1. ", "# ", "> ", "```", "`", "|", "|-|-|\n", "<!--", "-->", "\\"];
+    let links = ["[[", "]]", "[[old]]", "[a](old.md)", "[r]: old.md", "[", "]", "(", ")", "@", "#"];
+    let fields = ["{", "}", ",", ": ", "\"", "'", "name: ", "relations:\n  refines: ", "="];
+    let words = ["old", "word ", "é", "日本", "12", "ms", ".", "never "];
+    let pieces = [&spacing[..], &blocks, &links, &fields, &words].concat();
+    prop::collection::vec(prop::sample::select(pieces), 0..60).prop_map(|pieces| pieces.concat())
 }
 
 /// Long sentences with few spaces or none, in several scripts at once.
 pub fn unspaced_text() -> impl Strategy<Value = String> {
-    let pieces = [
-        "我们每天早上检查服务器日志",
-        "不要",
-        "删除缓存",
-        "毎朝ログを確認しない",
-        "ｶﾞｷﾞ",
-        "ห้ามลบแคช",
-        "캐시를삭제",
-        "𠮷",
-        "㍿",
-        "не удалять",
-        "İß",
-        "ﬁ",
-        "لا",
-        "👩‍💻",
-        "e\u{301}",
-        "never",
-        "8GB",
-        "v1.2",
-        "`",
-        "「",
-        "」",
-        "，",
-        "。",
-        " ",
-        "\n- ",
-    ];
-    let piece = (prop::sample::select(pieces.to_vec()), prop_oneof![4 => Just(1), 1 => 2..9_usize]);
+    let unspaced = ["我们每天早上检查服务器日志", "不要", "删除缓存", "毎朝ログを確認しない", "ห้ามลบแคช", "캐시를삭제"];
+    let hard_to_fold = ["ｶﾞｷﾞ", "𠮷", "㍿", "İß", "ﬁ", "👩‍💻", "e\u{301}"];
+    let spaced = ["не удалять", "لا", "never", "8GB", "v1.2"];
+    let marks = ["`", "「", "」", "，", "。", " ", "\n- "];
+    let pieces = [&unspaced[..], &hard_to_fold, &spaced, &marks].concat();
+    let piece = (prop::sample::select(pieces), prop_oneof![4 => Just(1), 1 => 2..9_usize]);
     prop::collection::vec(piece, 0..30)
         .prop_map(|pieces| pieces.iter().map(|(piece, times)| piece.repeat(*times)).collect())
 }

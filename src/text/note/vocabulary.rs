@@ -1,9 +1,11 @@
 //! The words that notes use about themselves: types, relations, and the names of index files.
 
 use serde::{Deserialize, Serialize};
+use strum::{EnumString, IntoStaticStr, VariantNames};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum, IntoStaticStr, VariantNames)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum NoteType {
     User,
     Feedback,
@@ -14,17 +16,11 @@ pub enum NoteType {
 
 impl NoteType {
     pub fn name(self) -> &'static str {
-        match self {
-            Self::User => "user",
-            Self::Feedback => "feedback",
-            Self::Project => "project",
-            Self::Reference => "reference",
-            Self::Lesson => "lesson",
-        }
+        self.into()
     }
 
     pub fn names() -> impl Iterator<Item = &'static str> {
-        <Self as clap::ValueEnum>::value_variants().iter().map(|kind| kind.name())
+        Self::VARIANTS.iter().copied()
     }
 
     /// The type that a note's place in the trunk suggests.
@@ -53,8 +49,9 @@ impl NoteType {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, EnumString, IntoStaticStr, VariantNames)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case", ascii_case_insensitive)]
 pub enum Relation {
     BasedOn,
     Refines,
@@ -64,20 +61,12 @@ pub enum Relation {
 }
 
 impl Relation {
-    pub const ALL: [(&'static str, Self); 5] = [
-        ("based_on", Self::BasedOn),
-        ("refines", Self::Refines),
-        ("contradicts", Self::Contradicts),
-        ("replaces", Self::Replaces),
-        ("related_to", Self::RelatedTo),
-    ];
-
     pub fn name(self) -> &'static str {
-        Self::ALL[self as usize].0
+        self.into()
     }
 
     pub fn parse(word: &str) -> Option<Self> {
-        Self::ALL.iter().find(|(name, _)| name.eq_ignore_ascii_case(word)).map(|(_, relation)| *relation)
+        word.parse().ok()
     }
 }
 
@@ -92,9 +81,8 @@ pub fn is_index(path: &str) -> bool {
 
 /// A note whose name opens with a date, as `2026_03_12_launch.md` does, tells of that day and is not kept up.
 pub fn is_journal_entry(path: &str) -> bool {
-    super::file_name(path)
-        .get(..10)
-        .is_some_and(|opening| crate::text::dates::date_in(&opening.replace('_', "-")).is_some())
+    let opening = super::file_name(path).get(..10).unwrap_or_default();
+    crate::text::dates::date_in(&opening.replace('_', "-")).is_some()
 }
 
 /// Whether its author put it away in a folder such as `archive` or `_archived`.

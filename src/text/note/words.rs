@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 use frostem::{Algorithm, Stemmer};
+use itertools::Itertools;
 use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 
 use super::language::Language;
@@ -55,6 +56,13 @@ impl Analysers {
 
 fn is_letter(c: char) -> bool {
     c.is_ascii_alphanumeric() || (!c.is_ascii() && (c.is_alphanumeric() || is_combining_mark(c)) && !is_unspaced(c))
+}
+
+/// The runs of characters that pass a test, in a part of a text.
+pub fn runs_of(text: &str, within: Range<usize>, is_inside: impl Fn(char) -> bool) -> Vec<Range<usize>> {
+    let inside = text[within.clone()].char_indices().filter(|(_, c)| is_inside(*c));
+    let spans = inside.map(|(at, c)| within.start + at..within.start + at + c.len_utf8());
+    spans.coalesce(|run, next| if run.end == next.start { Ok(run.start..next.end) } else { Err((run, next)) }).collect()
 }
 
 /// English words that say little about a subject.

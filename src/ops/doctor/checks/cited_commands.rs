@@ -1,10 +1,7 @@
 //! Judges a cited script or target. A manifest lists all that there are, so this needs no history.
 
 use super::prelude::*;
-use crate::{
-    store::past::last_removal,
-    text::{citations::CommandUse, code::versions::package_key},
-};
+use crate::{store::past::last_removal, text::code::versions::package_key};
 
 pub const CHECK: Check = Check {
     id: "cited-commands",
@@ -14,18 +11,12 @@ pub const CHECK: Check = Check {
     repair: Some("The new name"),
     reasons: &[Minor::History, Minor::Borrowed, Minor::OtherProject],
     tended_from: Some(Status::Warn),
-    runs: &[Run::Repository(check)],
+    runs: &[Run::Citation(judge)],
     ..Check::DEFAULT
 };
 
-fn check(code: &Code, citing: &CitingNote) -> Vec<Stale> {
-    exceptions::find_stale(code, citing, |citation| match &citation.cited {
-        Cited::Command(command) => judge(code, citing, citation, command),
-        _ => None,
-    })
-}
-
-fn judge(code: &Code, citing: &CitingNote, citation: &Citation, command: &CommandUse) -> Option<Stale> {
+fn judge(code: &Code, citing: &CitingNote, citation: &Citation) -> Option<Stale> {
+    let Cited::Command(command) = &citation.cited else { return None };
     let (name, runner, all) = (citing.written(citation), command.runner, code.manifests());
     let manifests = all.targets.get(&runner).map_or(&[][..], Vec::as_slice);
     let exists = |name: &str| manifests.iter().any(|(_, targets)| targets.has(name));

@@ -28,16 +28,9 @@ pub const CHECK: Check = Check {
     reasons: &[Minor::History, Minor::Borrowed, Minor::Namesake, Minor::EmptiedFolder, Minor::WrittenAfterRemoval],
     needs: Some(Need::History),
     tended_from: Some(Status::Warn),
-    runs: &[Run::Repository(check)],
+    runs: &[Run::Citation(judge)],
     ..Check::DEFAULT
 };
-
-fn check(code: &Code, citing: &CitingNote) -> Vec<Stale> {
-    exceptions::find_stale(code, citing, |citation| match &citation.cited {
-        Cited::Path | Cited::Link(_) => judge(code, citing, citation),
-        _ => None,
-    })
-}
 
 /// A path that the repository no longer has.
 struct Gone<'a> {
@@ -51,7 +44,8 @@ fn judge(code: &Code, citing: &CitingNote, citation: &Citation) -> Option<Stale>
     let text = citing.text();
     let (written, is_link) = match &citation.cited {
         Cited::Link(target) => (target.as_str(), true),
-        _ => (&text[citation.span.clone()], false),
+        Cited::Path => (citing.written(citation), false),
+        _ => return None,
     };
     let (prefix, path) = split_prefix(code, written)?;
     let is_from_top = prefix.starts_with(['/', '~']);
@@ -69,9 +63,8 @@ fn judge(code: &Code, citing: &CitingNote, citation: &Citation) -> Option<Stale>
     let is_cited_whole = whole.is_some();
     let (gone, replacement) = match whole {
         Some((base, gone)) => {
-            if !is_link
-                && (is_elsewhere && !moved_under_unnamed_folder(&gone, path, text) || is_bare && is_made_at_run_time)
-            {
+            let may_mean_another = is_elsewhere && !moved_under_unnamed_folder(&gone, path, text);
+            if !is_link && (may_mean_another || is_bare && is_made_at_run_time) {
                 return None;
             }
             let new = gone.moved_to.as_ref().map(|new| {

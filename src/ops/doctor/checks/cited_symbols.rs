@@ -15,19 +15,12 @@ pub const CHECK: Check = Check {
     reasons: &[Minor::History, Minor::Borrowed, Minor::Namesake, Minor::WrittenAfterRemoval],
     needs: Some(Need::History),
     tended_from: Some(Status::Warn),
-    runs: &[Run::Repository(check)],
+    runs: &[Run::Citation(judge)],
     ..Check::DEFAULT
 };
 
-fn check(code: &Code, citing: &CitingNote) -> Vec<Stale> {
-    exceptions::find_stale(code, citing, |citation| match &citation.cited {
-        Cited::Symbol => judge(code, citing, citation),
-        _ => None,
-    })
-}
-
 fn judge(code: &Code, citing: &CitingNote, citation: &Citation) -> Option<Stale> {
-    let name = citing.written(citation);
+    let name = (citation.cited == Cited::Symbol).then(|| citing.written(citation))?;
     // A skill or a page may have the name, and those are not code.
     let first = code.past.symbol(name).filter(|_| !code.present.has_name(name))?;
     // What git ignores today was output or one person's settings, committed by accident.

@@ -10,21 +10,15 @@ pub const CHECK: Check = Check {
     why: "An agent writes code for the version that it is told of.",
     repair: Some("The manifest's, if it once had the stated one"),
     reasons: &[Minor::History, Minor::Borrowed, Minor::OtherProject, Minor::ComparedVersion, Minor::Namesake],
-    runs: &[Run::Repository(check)],
+    runs: &[Run::Citation(judge)],
     ..Check::DEFAULT
 };
 
 /// Within this many bytes, two versions of one package are being compared.
 const NEAR: usize = 300;
 
-fn check(code: &Code, citing: &CitingNote) -> Vec<Stale> {
-    exceptions::find_stale(code, citing, |citation| match &citation.cited {
-        Cited::Version(stated) => judge(code, citing, citation, stated),
-        _ => None,
-    })
-}
-
-fn judge(code: &Code, citing: &CitingNote, citation: &Citation, stated: &Version) -> Option<Stale> {
+fn judge(code: &Code, citing: &CitingNote, citation: &Citation) -> Option<Stale> {
+    let Cited::Version(stated) = &citation.cited else { return None };
     let declared = code.manifests().versions.get(&stated.package)?;
     let (path, version) = declared.first().filter(|_| declared.iter().all(|(_, one)| one.contradicts(stated)))?;
     let subject = format!("{} {}", version.name, stated.number());

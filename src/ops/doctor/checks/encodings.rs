@@ -1,5 +1,7 @@
 //! Notes that are not plain UTF-8 text.
 
+use itertools::Itertools;
+
 use super::prelude::*;
 use crate::sys::encoding::Encoding;
 
@@ -15,22 +17,12 @@ pub const CHECK: Check = Check {
 
 fn check(input @ NoteInput { id, note, .. }: &NoteInput, out: &mut Outcome) {
     let (source, text) = (&note.source, note.text());
-    let first_bad = || {
-        std::str::from_utf8(source.bytes())
-            .err()
-            .map_or(1, |cause| memchr::memchr_iter(b'\n', &source.bytes()[..cause.valid_up_to()]).count() + 1)
-    };
+    let valid_start = || source.bytes().utf8_chunks().next().map_or("", |chunk| chunk.valid());
+    let first_bad = || valid_start().matches('\n').count() + 1;
     let recode = |about: &str| Repair::new(id, about, Action::Recode);
     // Western text has an accent here and there. Runs of them are Cyrillic or Japanese in some other code page.
-    let is_western = || {
-        source
-            .bytes()
-            .utf8_chunks()
-            .map(|chunk| chunk.valid().is_empty())
-            .collect::<Vec<_>>()
-            .windows(2)
-            .all(|run| run != [true; 2])
-    };
+    let follows_bad_byte = || source.bytes().utf8_chunks().map(|chunk| chunk.valid().is_empty());
+    let is_western = || follows_bad_byte().tuple_windows().all(|run: (_, _)| run != (true, true));
     let finding = match source.encoding() {
         Encoding::Utf16 { .. } => Finding::warn(id, 1, "it is saved as UTF-16")
             .with_repair((!text.contains(['\u{fffd}', '\0'])).then(|| recode("save it as UTF-8"))),
@@ -43,11 +35,8 @@ fn check(input @ NoteInput { id, note, .. }: &NoteInput, out: &mut Outcome) {
         }
         Encoding::Utf8 if text.starts_with('\u{feff}') => {
             let marks = text.len() - text.trim_start_matches('\u{feff}').len();
-            Finding::warn(id, 1, "it has a second byte order mark").with_repair(Repair::new(
-                id,
-                "take the extra mark out",
-                Action::Mend(vec![Edit::new(0..marks, "")]),
-            ))
+            let repair = Repair::new(id, "take the extra mark out", Action::Mend(vec![Edit::new(0..marks, "")]));
+            Finding::warn(id, 1, "it has a second byte order mark").with_repair(repair)
         }
         Encoding::Utf8 if source.bytes().contains(&b'\r') && !source.bytes().contains(&b'\n') => {
             Finding::warn(id, 1, "its lines end in a bare carriage return")

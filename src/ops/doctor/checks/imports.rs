@@ -32,10 +32,9 @@ fn check(input @ CatalogInput { store, .. }: &CatalogInput, out: &mut Outcome) {
         }
     }
     for import in store.unread_imports.iter().filter(|import| looks_like_a_file(&import.target)) {
-        let message = format!(
-            "@{} leaves {}, which is not trusted, so it was not read; see `brain trust`",
-            import.target, import.repository
-        );
+        let (target, repository) = (&import.target, &import.repository);
+        let message =
+            format!("@{target} leaves {repository}, which is not trusted, so it was not read; see `brain trust`");
         out.add(Finding { line: import.line, ..Finding::of_file(import.from.clone(), message) });
     }
 }

@@ -2,9 +2,9 @@
 
 use std::{cell::LazyCell, path::Path};
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
-use super::{near::SimilarNames, prelude::*};
+use super::prelude::*;
 use crate::{
     agents::is_agents_file,
     store::Catalog,
@@ -14,6 +14,7 @@ use crate::{
             Relation, is_index, is_markdown,
             links::encode_path,
             resolve::{fold, relative},
+            slug, stem,
         },
     },
 };
@@ -47,9 +48,8 @@ impl FileNames {
         walk.standard_filters(false)
             .filter_entry(|entry| entry.file_name() != ".git" && entry.file_name() != "node_modules");
         let mut files = Self::default();
-        for entry in
-            walk.build().flatten().take(MAX_FILES).filter(|entry| entry.file_type().is_some_and(|kind| !kind.is_dir()))
-        {
+        let all = walk.build().flatten().take(MAX_FILES);
+        for entry in all.filter(|entry| entry.file_type().is_some_and(|kind| !kind.is_dir())) {
             let is_archived = entry.path().starts_with(root.dir.join(".archive"));
             let names = if is_archived { &mut files.archived } else { &mut files.present };
             names.insert(fold(&entry.file_name().to_string_lossy()));
@@ -70,12 +70,11 @@ fn check(input @ CatalogInput { store, catalog, checkouts, .. }: &CatalogInput, 
             {
                 continue;
             }
-            let Some(finding) = dead(catalog, &near, files.as_ref(), entry, link) else { continue };
+            let Some(finding) = dead(&near, files.as_ref(), entry, link) else { continue };
             let is_plan = link.kind == LinkKind::Wiki && finding.status == Status::Warn && root.kind != RootKind::Trunk;
             let cause = format!("{} {}", root.id, finding.message);
-            let finding = finding
-                .minor_if(is_plan, Minor::PlannedNote)
-                .minor_if(exceptions::is_borrowed(root, &entry.id), Minor::Borrowed);
+            let finding = finding.minor_if(is_plan, Minor::PlannedNote);
+            let finding = finding.minor_if(exceptions::is_borrowed(root, &entry.id), Minor::Borrowed);
             let finding = finding.with_group(entry.id.to_string(), "links in it lead nowhere".into());
             out.add(finding.with_subject(&link.target).with_cause(cause));
         }
@@ -109,13 +108,8 @@ fn is_file_or_no_link(store: &Store, root: &Root, entry: &Entry, link: &Link) ->
         })
 }
 
-fn dead(
-    catalog: &Catalog,
-    near: &SimilarNames,
-    files: Option<&FileNames>,
-    entry: &Entry,
-    link: &Link,
-) -> Option<Finding> {
+fn dead(near: &SimilarNames, files: Option<&FileNames>, entry: &Entry, link: &Link) -> Option<Finding> {
+    let catalog = near.catalog;
     let (id, name, target) = (&entry.id, fold(file_name(&link.target)), clip(&link.target, 70));
     let is_by_name = link.kind != LinkKind::Path || !link.target.contains('/');
     let is_note = catalog.resolver.named(&name).iter().any(|at| catalog.notes[*at].id.root == id.root);
@@ -161,4 +155,73 @@ fn dead(
         None if is_index(&id.path) => finding("leads nowhere; `brain wash plan` takes dead pointers out").failing(),
         None => finding("leads nowhere").failing_if(link.kind != LinkKind::Path),
     })
+}
+
+/// Names that share a half with the dead one, and are compared with it.
+const MAX_COMPARED: usize = 400;
+
+/// Guesses which note a dead link meant.
+struct SimilarNames<'a> {
+    catalog: &'a Catalog,
+    /// Each name with its note's position, by its start and by its end. One typo leaves one of those whole.
+    by_end: HashMap<(&'static str, String), Vec<(String, usize)>>,
+}
+
+/// `note-7` is no typo for `note-8`, so names with other digits never meet.
+fn ends(name: &str) -> [(&'static str, String); 2] {
+    let digits = || name.chars().filter(char::is_ascii_digit);
+    [
+        ("start", name.chars().take(3).chain(digits()).collect()),
+        ("end", name.chars().rev().take(3).chain(digits()).collect()),
+    ]
+}
+
+impl<'a> SimilarNames<'a> {
+    fn new(catalog: &'a Catalog) -> Self {
+        let mut by_end = HashMap::<_, Vec<_>>::default();
+        for (at, entry) in catalog.notes.iter().enumerate() {
+            for name in entry.meta.aliases.iter().map(String::as_str).chain([stem(&entry.id.path)]).map(slug) {
+                for end in ends(&name) {
+                    by_end.entry(end).or_default().push((name.clone(), at));
+                }
+            }
+        }
+        Self { catalog, by_end }
+    }
+
+    /// The one other note of the same root whose name is this one, written differently or with a typo.
+    fn likely(&self, from: &NoteId, target: &str) -> Option<&'a NoteId> {
+        let (wanted, notes) = (Some(slug(stem(target))).filter(|name| !name.is_empty())?, &self.catalog.notes);
+        let lists = ends(&wanted).into_iter().filter_map(|end| self.by_end.get(&end));
+        let candidates = lists.flat_map(|list| list.iter().take(MAX_COMPARED));
+        let others = candidates.filter(|(_, note)| notes[*note].id.root == from.root && notes[*note].id != *from);
+        let mut found: Vec<_> =
+            others.filter_map(|(name, note)| Some((typo_distance(&wanted, name)?, *note))).collect();
+        found.sort_unstable();
+        found.dedup_by_key(|(_, note)| *note);
+        let (best, note) = *found.first()?;
+        found.get(1).is_none_or(|(second, _)| *second > best).then(|| &notes[note].id)
+    }
+}
+
+/// How far apart two names are, if one could be a typo for the other. `plan-a` and `plan-b` could not.
+fn typo_distance(typed: &str, name: &str) -> Option<usize> {
+    if typed.len().abs_diff(name.len()) > 3 {
+        return None;
+    }
+    if typed.replace('-', "") == name.replace('-', "") {
+        return Some(0);
+    }
+    let (ours, theirs) = (typed.split('-'), name.split('-'));
+    let mut distance = 0;
+    for (a, b) in ours.clone().zip(theirs.clone()).filter(|(a, b)| a != b) {
+        let apart = strsim::osa_distance(a, b);
+        let longer = a.chars().count().max(b.chars().count());
+        let allowed = if longer >= 9 { 2 } else { 1 };
+        if longer < 4 || apart > allowed || a.chars().next() != b.chars().next() {
+            return None;
+        }
+        distance += apart;
+    }
+    (ours.count() == theirs.count() && distance <= 2).then_some(distance)
 }

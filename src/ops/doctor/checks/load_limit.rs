@@ -45,10 +45,8 @@ fn check_instructions(SetupInput { store, .. }: &SetupInput, out: &mut Outcome) 
         store.projects.open.iter().filter(has_files).map(|project| store.folder_of(project)).collect();
     let in_folder = |dir: &std::path::PathBuf| {
         let others = AGENTS.iter().filter(|agent| agent.has_size_limit);
-        others
-            .flat_map(|agent| context::at_start(store, dir, agent).files)
-            .filter(|file| file.cut.is_some())
-            .collect::<Vec<_>>()
+        let files = others.flat_map(|agent| context::at_start(store, dir, agent).files);
+        Vec::from_iter(files.filter(|file| file.cut.is_some()))
     };
     let cut: BTreeMap<_, _> =
         folders.par_iter().flat_map_iter(in_folder).map(|file| (file.real.clone(), file)).collect();

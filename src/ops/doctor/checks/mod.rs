@@ -1,6 +1,4 @@
 //! The registry: one file for each check, which holds all that is said or done about it.
-//!
-//! `near` and `requote` are no checks. They work out the repairs of `links` and `frontmatter`.
 
 mod cited_commands;
 mod cited_paths;
@@ -20,12 +18,10 @@ mod index;
 mod links;
 mod load_limit;
 mod names;
-mod near;
 mod orphans;
 mod projects;
 mod ranking;
 mod removed_rules;
-mod requote;
 mod roots;
 mod rule_paths;
 mod secrets;

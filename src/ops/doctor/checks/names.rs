@@ -50,14 +50,10 @@ fn check_root(input: &CatalogInput, root: &Root, entries: &[Arc<Entry>], out: &m
         let mut first = BTreeMap::new();
         for twin in twins {
             // Two notes clash only within one scope; `None` is the whole root.
-            let scope = if linked_from_afar.contains(name) {
-                None
-            } else if !has_memory_layout {
-                Some(fold(&twin.id.path))
-            } else if is_per_project {
-                place(twin)
-            } else {
-                None
+            let scope = match has_memory_layout {
+                _ if linked_from_afar.contains(name) => None,
+                true => place(twin).filter(|_| is_per_project),
+                false => Some(fold(&twin.id.path)),
             };
             let other = *first.entry(scope).or_insert(twin);
             if other.id != twin.id {

@@ -56,11 +56,8 @@ fn unowned_folders(store: &Store, projects: &[&Project], out: &mut Outcome) {
         let folders: Vec<_> = named.map(|project| format!("projects/{}/", project.id)).collect();
         let has_notes = || !files::names_in(&parent.join(&name)).is_empty();
         let is_claimed = || store.trunk().dir.join(Claim::path(&name)).exists();
-        if !folders.is_empty()
-            && !is_claimed()
-            && store.projects.open.iter().all(|project| !project.owns_folder(&name))
-            && has_notes()
-        {
+        let is_owned = || store.projects.open.iter().any(|project| project.owns_folder(&name));
+        if !folders.is_empty() && !is_claimed() && !is_owned() && has_notes() {
             let message = format!(
                 "several projects are called {name}, so no agent is given these notes; move each to {} with `brain mv`",
                 folders.join(" or ")

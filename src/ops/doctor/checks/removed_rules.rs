@@ -62,13 +62,8 @@ fn check(store: &Store, base: &str) -> Result<Vec<Finding>> {
     let held_instructions = |file: &OtherFile| {
         store.holds_instructions_at(&file.changed.name) || difference.loaded_before.contains(&file.file)
     };
-    let of_file = |file: &OtherFile| {
-        if held_instructions(file) && other_name_of(&file.changed).is_none() {
-            losses_in(&file.changed, &destinations)
-        } else {
-            Vec::new()
-        }
-    };
+    let is_judged = |file: &OtherFile| held_instructions(file) && other_name_of(&file.changed).is_none();
+    let of_file = |file| if is_judged(file) { losses_in(&file.changed, &destinations) } else { Vec::new() };
     let mut losses: Vec<_> = changed.iter().map(of_file).collect();
 
     let mut masker = Masker::default();

@@ -85,12 +85,8 @@ fn check(SetupInput { store, .. }: &SetupInput, out: &mut Outcome) {
             let message =
                 format!("{}, which held {holds}, was damaged and has been replaced; this is its copy", copy.original);
             let finding = Finding::at(store, &copy.file, message);
-            out.add(
-                finding.with_repair(Repair::of_state(
-                    "keep the copy, and stop reporting it",
-                    StateRepair::Acknowledge(copy),
-                )),
-            );
+            let repair = Repair::of_state("keep the copy, and stop reporting it", StateRepair::Acknowledge(copy));
+            out.add(finding.with_repair(repair));
         }
     }
     for damage in damaged {
@@ -124,10 +120,9 @@ fn check_modes(store: &Store, out: &mut Outcome) {
         let places = [dir.clone()].into_iter().chain(files::names_in(dir).into_iter().map(|name| dir.join(name)));
         let mut modes = places.filter_map(|place| Some((place.metadata().ok()?.mode() & 0o777, place)));
         if let Some((mode, place)) = modes.find(|(mode, _)| mode & 0o077 != 0) {
-            let message = format!(
-                "its mode is {mode:o}, so it is open to others; run `chmod -R go= {}`",
-                shell_word(&store.paths.tilde(dir))
-            );
+            let folder = store.paths.tilde(dir);
+            let message =
+                format!("its mode is {mode:o}, so it is open to others; run `chmod -R go= {}`", shell_word(&folder));
             out.add(Finding::at(store, &place, message));
         }
     }

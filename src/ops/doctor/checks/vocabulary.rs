@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use strum::VariantNames;
+
 use super::{frontmatter, prelude::*};
 use crate::{
     sys::display::likeliest,
@@ -22,7 +24,7 @@ pub const CHECK: Check = Check {
 };
 
 fn check(input @ NoteInput { id, note, .. }: &NoteInput, out: &mut Outcome) {
-    let mut unknown = |what: &str, typed: &str, span: Range<usize>, known: Vec<&str>| {
+    let mut unknown = |what: &str, typed: &str, span: Range<usize>, known: &[&str]| {
         // The fields of broken frontmatter may have been misread.
         if !frontmatter::has_conventions(input) || frontmatter::syntax(id, note).is_some() {
             return;
@@ -35,14 +37,14 @@ fn check(input @ NoteInput { id, note, .. }: &NoteInput, out: &mut Outcome) {
     };
     for value in note.frontmatter.get("type").into_iter().flat_map(|field| &field.values) {
         if NoteType::parse(&value.text).is_none() {
-            unknown("type", &value.text, value.span.clone(), NoteType::names().collect());
+            unknown("type", &value.text, value.span.clone(), NoteType::VARIANTS);
         }
     }
     for field in note.frontmatter.all("relations").flat_map(|field| &field.children) {
         if Relation::parse(&field.key).is_none()
             && let Some(start) = note.text()[field.span.clone()].find(&field.key).map(|at| field.span.start + at)
         {
-            unknown("relation", &field.key, start..start + field.key.len(), Relation::ALL.map(|(name, _)| name).into());
+            unknown("relation", &field.key, start..start + field.key.len(), Relation::VARIANTS);
         }
     }
 }

@@ -1,13 +1,22 @@
 //! What keeps any kind of stale citation from being reported, or makes it minor.
 
-use std::{cell::LazyCell, path::Path};
+use std::{
+    cell::LazyCell,
+    path::{Path, PathBuf},
+};
 
-use super::{CitingNote, Code, Stale, hindsight};
+use aho_corasick::AhoCorasick;
+use foldhash::{HashMap, HashSet};
+use itertools::Itertools;
+
+use super::{CitingNote, Code, Judge, Stale};
 use crate::{
+    agents::AGENTS,
     ops::doctor::minor::Minor,
-    store::Root,
+    store::{Root, past::Removal},
+    sys::encoding,
     text::{
-        citations::{Citation, Stance, Surroundings},
+        citations::{Citation, Cited, Markup, Stance, Surroundings},
         dates::date_in,
         note::{NoteId, file_name, folder, is_in_archive},
     },
@@ -17,18 +26,17 @@ use crate::{
 const BORROWED_FOLDERS: [&str; 7] = ["skills", "examples", "example", "templates", "template", "samples", "fixtures"];
 
 /// The citations that `judge` finds stale, less those that the note does not take to be there.
-pub fn find_stale(code: &Code, citing: &CitingNote, judge: impl Fn(&Citation) -> Option<Stale>) -> Vec<Stale> {
+pub fn find_stale(code: &Code, citing: &CitingNote, judge: Judge) -> Vec<Stale> {
     let id = citing.id;
     let surroundings = LazyCell::new(|| Surroundings::of(citing.text()));
     let is_dated_note = is_in_archive(&id.path) || date_in(&file_name(&id.path).replace('_', "-")).is_some();
     let names_another_project = LazyCell::new(|| names_another_project(citing));
     let mut found = Vec::new();
     for citation in &citing.citations {
-        let Some(stale) =
-            judge(citation).filter(|stale| !names_the_successor(surroundings.sentence_around(citation), stale))
-        else {
+        let Some(stale) = judge(code, citing, citation) else { continue };
+        if names_the_successor(surroundings.sentence_around(citation), &stale) {
             continue;
-        };
+        }
         let was_in_own_folder = stale.file.as_ref().is_some_and(|file| Path::new(file).starts_with(folder(&id.path)));
         let minor = match surroundings.stance(citation) {
             Stance::Absent => continue,
@@ -40,12 +48,11 @@ pub fn find_stale(code: &Code, citing: &CitingNote, judge: impl Fn(&Citation) ->
         };
         found.push((citation, Stale { minor, ..stale }));
     }
-    let is_cited_late = hindsight::cited_after_removal(code, citing, &found);
-    let with_hindsight = |((_, stale), is_cited_late): ((_, Stale), bool)| Stale {
-        minor: stale.minor.or(is_cited_late.then_some(Minor::WrittenAfterRemoval)),
-        ..stale
-    };
-    found.into_iter().zip(is_cited_late).map(with_hindsight).collect()
+    let is_cited_late = cited_after_removal(code, citing, &found);
+    for ((_, stale), is_cited_late) in found.iter_mut().zip(is_cited_late) {
+        stale.minor = stale.minor.or(is_cited_late.then_some(Minor::WrittenAfterRemoval));
+    }
+    found.into_iter().map(|(_, stale)| stale).collect()
 }
 
 /// Whether the citation's sentence has the new name too, as "`old` is now `new`" does.
@@ -66,4 +73,56 @@ fn names_another_project(citing: &CitingNote) -> bool {
     let words: foldhash::HashSet<_> =
         citing.text().split(|c: char| !c.is_alphanumeric() && !"-_".contains(c)).collect();
     !citing.root.kind.holds_instructions() && citing.other_projects.iter().any(|name| words.contains(name))
+}
+
+/// Asks git which citations were written after their thing was removed. Those are mostly warnings, examples, or about
+/// something else of that name. The repository cannot show that for a note that is not committed there, and what the
+/// last commit added is still worth a look.
+fn cited_after_removal(code: &Code, citing: &CitingNote, stale: &[(&Citation, Stale)]) -> Vec<bool> {
+    if stale.is_empty() {
+        return Vec::new();
+    }
+    let written = Vec::from_iter(HashSet::from_iter(stale.iter().map(|(citation, _)| citing.written(citation))));
+    let Ok(finder) = AhoCorasick::new(&written) else { return vec![false; stale.len()] };
+    // Each old text is searched once for all the citations. `None` stands for a file that did not exist then.
+    let mut searched = HashMap::<_, Option<HashSet<&str>>>::default();
+    let mut cited_before = |commit: Option<&str>, path: &Path, wanted: &str| {
+        let search = || {
+            let bytes = code.copy.file_before(commit, path)?;
+            let text = encoding::decode(&bytes);
+            Some(finder.find_overlapping_iter(&*text).map(|found| written[found.pattern()]).collect())
+        };
+        let found = searched.entry((commit.map(str::to_owned), path.to_owned())).or_insert_with(search);
+        Some(found.as_ref()?.contains(wanted))
+    };
+    let own: Vec<_> = citing.bases.iter().map(|base| Path::new(base).join(file_name(&citing.id.path))).collect();
+    let mut sources = HashMap::default();
+    let mut is_cited_late = |citation: &Citation, stale: &Stale| {
+        let is_judged = matches!(citation.cited, Cited::Path | Cited::Symbol);
+        let (removal, written) =
+            (stale.removal.as_ref().filter(|_| is_judged)?.commit.as_deref()?, citing.written(citation));
+        let own = own.iter().find(|path| cited_before(None, path, written) == Some(true))?;
+        let sources = sources.entry(own).or_insert_with(|| sources_of(code, own.clone()));
+        let then: Vec<_> = sources.iter().filter_map(|path| cited_before(Some(removal), path, written)).collect();
+        Some(if then.is_empty() { is_vague(citation, written) } else { !then.contains(&true) })
+    };
+    stale.iter().map(|(citation, stale)| is_cited_late(citation, stale) == Some(true)).collect()
+}
+
+/// A file, and those that its text may have come from: its earlier names, and the instruction files above it.
+fn sources_of(code: &Code, file: PathBuf) -> Vec<PathBuf> {
+    let became_it = |removal: &Removal| removal.became.as_deref().is_some_and(|new| file == Path::new(new));
+    let earlier = code.past.files.iter().filter(|(_, removal)| became_it(removal));
+    let mut sources: Vec<_> = earlier.map(|(path, _)| PathBuf::from(path)).collect();
+    for folder in file.ancestors().skip(1) {
+        sources.extend(AGENTS.iter().flat_map(|agent| agent.in_projects.files).map(|name| folder.join(name)));
+    }
+    sources.into_iter().chain([file]).unique().collect()
+}
+
+/// An example in a fence, a variable that any tool may read, or a folder's bare name.
+fn is_vague(citation: &Citation, written: &str) -> bool {
+    let is_symbol = citation.cited == Cited::Symbol;
+    is_symbol && (citation.markup == Markup::Fence || !written.contains(char::is_lowercase))
+        || written.strip_suffix('/').is_some_and(|name| !name.contains('/'))
 }

@@ -1,13 +1,11 @@
 //! What the checks of a repository share: a note with what it cites, the `code` as it is and was, and the `exceptions`
-//! and `hindsight` that hold a finding back. `probes` records what they ask of the disk.
+//! that hold a finding back. `probes` records what they ask of the disk.
 //!
 //! A citation is stale if the repository once had the thing and no longer does, so plans, placeholders and other
 //! people's names are never findings.
 
 mod code;
 pub mod exceptions;
-mod hindsight;
-mod manifests;
 mod probes;
 
 use std::ops::Range;
@@ -62,6 +60,8 @@ impl CitingNote<'_> {
     }
 }
 
+pub type Judge = fn(&Code, &CitingNote, &Citation) -> Option<Stale>;
+
 /// Something cited that is not so any more.
 #[derive(Default)]
 pub struct Stale {
@@ -99,9 +99,9 @@ impl Stale {
             Some(Evidence { commit: id.clone(), at: commit.at, subject: clip(&mask(&commit.subject), 100).into() })
         });
         let when = if self.removal.is_some() && evidence.is_none() { " (not committed yet)" } else { "" };
-        let repair = self
-            .replacement
-            .map(|new| Repair::new(id, format!("write `{new}`"), Action::Edit(vec![Edit::new(self.span, new)])));
+        let write =
+            |new: String| Repair::new(id, format!("write `{new}`"), Action::Edit(vec![Edit::new(self.span, new)]));
+        let repair = self.replacement.map(write);
         let Cause { key, summary } = self.cause.unwrap_or(Cause { key: self.subject.clone(), summary: String::new() });
         Finding {
             evidence,

@@ -1,8 +1,7 @@
 //! Tells two claims about one thing from two passages that are only worded alike, as the lines of logs and forms are.
 
 use super::{
-    located::{Located, SELF_CONTAINED, follow_one_form, have_other_labels},
-    parse::ParsedNote,
+    parse::{Located, ParsedNote, SELF_CONTAINED, follow_one_form, have_other_labels},
     passages::Passage,
 };
 use crate::text::{
@@ -44,11 +43,8 @@ pub fn is_contradiction(first: Located, second: Located) -> bool {
     }
     let fewest = first.terms().len().min(second.terms().len());
     // "40 tests pass" closes one paragraph, and "44 tests pass" another. Each is about what its paragraph tells.
-    if !one.is_whole
-        && !other.is_whole
-        && fewest < 2 * SELF_CONTAINED
-        && !one.statement.is_opposite_of(&other.statement)
-    {
+    let are_sentences = !one.is_whole && !other.is_whole;
+    if are_sentences && fewest < 2 * SELF_CONTAINED && !one.statement.is_opposite_of(&other.statement) {
         return false;
     }
     // "Files changed: 4" is about its part of a report. Only a note with one subject makes a claim of it.

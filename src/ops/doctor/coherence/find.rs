@@ -1,25 +1,23 @@
 //! Compares the notes: first their facts, and then, from how much they share, the notes as wholes.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, sync::Arc};
 
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::{
-    cache::PairCache,
-    drift, located,
+    drift,
     matching::{self, MAX_REPEATS, Match},
-    meaning,
     pair::{Extent, Pair, PairKind, PairSide},
-    parse::{ParsedNote, parse},
+    parse::{ParsedNote, all_passages, parse},
     totals,
 };
 use crate::{
-    store::{Catalog, Entry, Store, activity::verdicts::Verdicts},
-    sys::hash::Hash,
+    store::{Catalog, Entry, Store, Summaries, summaries::fingerprint},
+    sys::{files, hash::Hash},
     text::{
         claims::Reader,
-        note::{LinkKind, NoteId, Relation, is_index, original_of_conflicted_copy},
+        note::{LinkKind, NoteId, Relation, RootId, is_index, original_of_conflicted_copy},
     },
 };
 
@@ -35,19 +33,8 @@ struct Holder {
     bytes: u32,
 }
 
-/// Contradictions first.
-pub fn pairs(store: &Store, catalog: &Catalog) -> Vec<Pair> {
-    let mut pairs = compare(store, catalog);
-    let dismissed = Verdicts::load(store).dismissed;
-    pairs.retain(|pair| !dismissed.contains(&pair.mark));
-    if meaning::is_on(store) {
-        meaning::sift(store, &mut pairs);
-    }
-    pairs
-}
-
 /// Two projects' notes are never compared, so each batch of projects is compared on its own, along with the shared notes.
-fn compare(store: &Store, catalog: &Catalog) -> Vec<Pair> {
+pub fn compare(store: &Store, catalog: &Catalog) -> Vec<Pair> {
     let (shared, projects) = live_notes(store, catalog);
     let imported = imported_notes(catalog);
     let cache = PairCache::open(store, catalog, &imported);
@@ -107,14 +94,12 @@ fn batches(projects: Vec<Vec<&Entry>>, shared_notes: usize) -> Vec<Vec<&Entry>> 
     batches
 }
 
-fn imported_notes(catalog: &Catalog) -> HashSet<&NoteId> {
-    let mut imported = HashSet::default();
-    for entry in &catalog.notes {
-        for link in entry.links.iter().filter(|link| link.kind == LinkKind::Import) {
-            imported.extend(catalog.target(&entry.id, link).map(|target| &target.id));
-        }
-    }
-    imported
+fn imported_notes<'a>(catalog: &'a Catalog) -> HashSet<&'a NoteId> {
+    let imports_of = |entry: &'a Arc<Entry>| {
+        let imports = entry.links.iter().filter(|link| link.kind == LinkKind::Import);
+        imports.filter_map(|link| Some(&catalog.target(&entry.id, link)?.id))
+    };
+    catalog.notes.iter().flat_map(imports_of).collect()
 }
 
 /// Also says whether no note was passed over for a panic.
@@ -131,7 +116,7 @@ fn parse_all<'a>(store: &'a Store, entries: &[&'a Entry], imported: &HashSet<&No
 }
 
 fn pairs_among(store: &Store, catalog: &Catalog, notes: &[ParsedNote]) -> Vec<Pair> {
-    let passages = located::all_passages(notes);
+    let passages = all_passages(notes);
     let mut matches = matching::find(&passages);
     matches.extend(totals::find(&passages));
     let mut twins = twin_notes(notes, &holders(notes), &matches);
@@ -262,4 +247,43 @@ fn declared_contradictions(catalog: &Catalog, notes: &[ParsedNote]) -> Vec<Pair>
         }
     }
     pairs
+}
+
+/// Remembers the pairs of each batch of notes, so that an edit redoes only its own batch.
+struct PairCache<'a> {
+    catalog: &'a Catalog,
+    imported: &'a HashSet<&'a NoteId>,
+    roots: HashMap<&'a RootId, u64>,
+    /// Each pair with its mark, as JSON, since postcard cannot read a pair back.
+    table: Summaries<Vec<u8>>,
+}
+
+impl<'a> PairCache<'a> {
+    fn open(store: &'a Store, catalog: &'a Catalog, imported: &'a HashSet<&'a NoteId>) -> Self {
+        let roots = store.roots.iter().map(|root| (&root.id, fingerprint(root))).collect();
+        Self { catalog, imported, roots, table: Summaries::of(&store.paths, "pairs", &store.trunk().dir) }
+    }
+
+    /// Covers all that a comparison reads of these notes.
+    fn inputs(&self, notes: &[&Entry]) -> u64 {
+        let of_note = |entry: &&Entry| {
+            let declared = entry.links.iter().filter(|link| link.kind == LinkKind::Relation(Relation::Contradicts));
+            let declared = Vec::from_iter(declared.map(|link| self.catalog.target(&entry.id, link).map(|to| &to.id)));
+            let (root, is_imported) = (self.roots.get(&entry.id.root), self.imported.contains(&entry.id));
+            fingerprint((&entry.id.path, entry.revision, root, is_imported, declared))
+        };
+        fingerprint(Vec::from_iter(notes.iter().map(of_note)))
+    }
+
+    /// A batch is known by its first note.
+    fn get(&self, first: Option<&NoteId>, inputs: [u64; 2]) -> Option<Vec<Pair>> {
+        let marked: Vec<(Pair, String)> = serde_json::from_slice(&self.table.get(first, inputs)?).ok()?;
+        Some(marked.into_iter().map(|(pair, mark)| Pair { mark, ..pair }).collect())
+    }
+
+    fn put(&self, first: Option<&NoteId>, inputs: [u64; 2], pairs: &[Pair]) {
+        if let Ok(json) = files::to_json(&Vec::from_iter(pairs.iter().map(|pair| (pair, &pair.mark)))) {
+            self.table.put(first, inputs, &json);
+        }
+    }
 }

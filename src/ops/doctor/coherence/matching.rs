@@ -6,8 +6,8 @@ use rayon::prelude::*;
 use super::{
     contradictions::is_contradiction,
     drift::differ_only_in_the_agent,
-    located::{Located, SELF_CONTAINED, follow_one_form, have_other_labels},
     pair::PairKind,
+    parse::{Located, SELF_CONTAINED, follow_one_form, have_other_labels},
 };
 use crate::text::{
     claims::headings_contrast,

@@ -1,15 +1,12 @@
 //! `coherence`: pairs of notes or facts that say the same, or that cannot both be true.
 //!
 //! `parse` reduces each note to blocks and `passages`. `find` makes each `pair` from what `matching`, `totals` and `drift`
-//! see in them, `contradictions` and the model in `meaning` strike some out, and `settle` applies what a person decides.
+//! see in them, `contradictions` and the local model strike some out, and `settle` applies what a person decides.
 
-mod cache;
 mod contradictions;
 mod drift;
 mod find;
-mod located;
 mod matching;
-mod meaning;
 mod pair;
 mod parse;
 mod passages;
@@ -18,17 +15,57 @@ mod totals;
 
 use serde::Serialize;
 
-pub use self::{
-    find::pairs,
-    pair::{Extent, Pair, PairKind, PairSide},
+pub use self::pair::{Extent, Pair, PairKind, PairSide};
+use crate::{
+    search::entailment,
+    store::{Catalog, Store, activity::verdicts::Verdicts},
+    sys::{display::one_line, log::OrLog},
+    text::document::markdown::strip_bullet,
 };
-use crate::store::{Catalog, Store};
 
 #[derive(Debug, Serialize)]
 pub struct PairList {
     pub pairs: Vec<Pair>,
 }
 
+/// Contradictions first.
+pub fn pairs(store: &Store, catalog: &Catalog) -> Vec<Pair> {
+    let (mut pairs, dismissed) = (find::compare(store, catalog), Verdicts::load(store).dismissed);
+    pairs.retain(|pair| !dismissed.contains(&pair.mark));
+    if store.config.gate.meaning && entailment::is_installed(&store.paths) {
+        sift_by_meaning(store, &mut pairs);
+    }
+    pairs
+}
+
 pub fn list(store: &Store) -> PairList {
     PairList { pairs: pairs(store, &Catalog::load(store)) }
+}
+
+/// The most that are read for the first time in one comparison, which keeps it to a few seconds.
+const MAX_UNREAD: usize = 60;
+/// The model is sure of single English sentences, and not of paragraphs.
+const MAX_TEXT: usize = 240;
+
+/// Drops the contradictions in which the local model sees none, and the repeats in which it sees one.
+fn sift_by_meaning(store: &Store, pairs: &mut Vec<Pair>) {
+    let mut verdicts = entailment::Verdicts::load(&store.paths);
+    let all: Vec<_> = pairs.iter().filter_map(sentences).collect();
+    let all = all.iter().map(|[one, other]| (one.as_str(), other.as_str()));
+    let unread: Vec<_> =
+        all.filter(|(one, other)| verdicts.contradicts(one, other).is_none()).take(MAX_UNREAD).collect();
+    if !unread.is_empty() {
+        verdicts.judge(&store.paths, &unread, &|_, _| {}).or_log("run the meaning model");
+    }
+    pairs.retain(|pair| {
+        let verdict = sentences(pair).and_then(|[one, other]| verdicts.contradicts(&one, &other));
+        verdict.is_none_or(|contradicts| contradicts == (pair.kind == PairKind::Contradiction))
+    });
+}
+
+fn sentences(pair: &Pair) -> Option<[String; 2]> {
+    let texts = [&pair.first, &pair.second].map(|side| one_line(&strip_bullet(&side.text).replace("**", "")));
+    let is_english = |text: &String| text.chars().all(|c| c.is_ascii() || !c.is_alphabetic());
+    let is_readable = texts.iter().all(|text| text.len() <= MAX_TEXT && is_english(text)) && texts[0] != texts[1];
+    (is_readable && pair.extent == Extent::Fact && pair.kind != PairKind::Drift).then_some(texts)
 }

@@ -1,4 +1,5 @@
 //! Reduces a note to what can be compared: a key for each block of text, its passages, and who is given it.
+//! A [`Located`] passage has its note beside it.
 
 use super::{
     pair::PairSide,
@@ -11,7 +12,7 @@ use crate::{
     sys::{hash::Hash, log::OrLog},
     text::{
         claims::Reader,
-        document::{Document, keys::normalise},
+        document::Document,
         note::{folder, is_journal_entry},
         similarity::Term,
     },
@@ -109,21 +110,61 @@ pub fn parse<'a>(store: &'a Store, entry: &'a Entry, is_imported: bool, reader: 
     let note =
         store.open_note(&entry.id).or_log("read a note to compare it").filter(|note| !is_authored(&entry.id, note))?;
     crate::sys::panics::on_request(note.text());
-    let number = |text: &str| Hash::of(text).number();
-    let facts = Document::of(note.text()).facts.into_iter();
-    let blocks: Vec<_> =
-        facts.map(|fact| Block { key: number(&normalise(fact.text, fact.kind)), bytes: fact.text.len() }).collect();
-    let name = reader.sentences(&entry.meta.name.replace(['-', '_'], " "), 0);
-    let key = number(&blocks.iter().map(|block| format!("{:x}", block.key)).collect::<String>());
+    let document = Document::of(note.text());
+    let blocks = document.facts.iter().map(|fact| Block { key: fact.key().number(), bytes: fact.text.len() });
+    let blocks: Vec<_> = blocks.collect();
+    let key = Hash::of(blocks.iter().map(|block| format!("{:x}", block.key)).collect::<String>()).number();
     Some(ParsedNote {
         entry,
         project: store.project_of(&entry.id),
         root: store.root(&entry.id.root).ok()?,
-        subject: name.into_iter().flat_map(|claim| claim.terms).collect(),
+        subject: reader.terms(&entry.meta.name.replace(['-', '_'], " ")),
         blocks,
-        passages: if is_journal_entry(&entry.id.path) { Vec::new() } else { passages::of_note(note.text(), reader) },
+        passages: if is_journal_entry(&entry.id.path) { Vec::new() } else { passages::of_note(&document, reader) },
         is_imported,
         patterns: SCOPE_KEYS.iter().flat_map(|key| note.frontmatter.list(key)).map(str::to_owned).collect(),
         key,
     })
+}
+
+/// A passage with fewer terms leans on what it stands under.
+pub const SELF_CONTAINED: usize = 5;
+
+/// A passage together with its note.
+#[derive(Clone, Copy)]
+pub struct Located<'a> {
+    /// The position of its note.
+    pub at: usize,
+    pub note: &'a ParsedNote<'a>,
+    pub passage: &'a Passage,
+}
+
+impl Located<'_> {
+    pub fn terms(&self) -> &[Term] {
+        &self.passage.statement.terms
+    }
+
+    pub fn place(&self) -> (usize, usize) {
+        (self.at, self.passage.block)
+    }
+}
+
+/// In the order of the notes.
+pub fn all_passages<'a>(notes: &'a [ParsedNote]) -> Vec<Located<'a>> {
+    let of_note =
+        |(at, note): (usize, &'a ParsedNote)| note.passages.iter().map(move |passage| Located { at, note, passage });
+    notes.iter().enumerate().flat_map(of_note).collect()
+}
+
+pub fn have_other_labels(one: &Passage, other: &Passage) -> bool {
+    one.label().zip(other.label()).is_some_and(|(one, other)| one != other)
+}
+
+/// Whether they stand under the same heading in two notes of one folder, as the entries of a form do.
+pub fn follow_one_form(first: Located, second: Located) -> bool {
+    let (one, other) = (&first.passage.context, &second.passage.context);
+    let has_own_title = one.len() > 1 && other.len() > 1 && one[0] != other[0];
+    has_own_title
+        && one.last() == other.last()
+        && folder(&first.note.entry.id.path) == folder(&second.note.entry.id.path)
 }

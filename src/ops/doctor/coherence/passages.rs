@@ -8,12 +8,14 @@ use crate::{
         claims::{Claim, Reader, Statement},
         dates::MACHINE_TIME,
         document::{
-            Block, BlockKind, blocks,
+            BlockKind, Document,
             history::is_dated_entry,
             keys::{normalise, sentence_key},
+            markdown::strip_bullet,
             sentences,
         },
         lexicon::{CLAIMS, WordList},
+        note::plain,
     },
 };
 
@@ -44,14 +46,14 @@ pub struct Passage {
 impl Passage {
     /// What it opens with, before a colon or dash.
     pub fn label(&self) -> Option<String> {
-        let words = crate::text::document::markdown::strip_bullet(&self.text);
+        let words = strip_bullet(&self.text);
         let ends = [": ", ":*", "：", " — ", " – ", " - ", " → "].into_iter().filter_map(|mark| words.find(mark));
         ends.min().filter(|end| *end <= MAX_LABEL).map(|end| sentence_key(&words[..end]))
     }
 }
 
-pub fn of_note(text: &str, reader: &mut Reader) -> Vec<Passage> {
-    let all = blocks(text);
+pub fn of_note(document: &Document, reader: &mut Reader) -> Vec<Passage> {
+    let all = &document.blocks;
     let mut passages = Vec::new();
     // Every note's passages are in memory at once, so those in one place share their context.
     let (mut place, mut context) = ((None, None), Arc::<[String]>::default());
@@ -60,7 +62,7 @@ pub fn of_note(text: &str, reader: &mut Reader) -> Vec<Passage> {
             continue;
         }
         if place != (block.section, block.parent) {
-            (place, context) = ((block.section, block.parent), context_of(block, &all));
+            (place, context) = ((block.section, block.parent), context_of(document, at));
         }
         let introduces = all.get(at + 1).is_some_and(|next| next.kind == BlockKind::Code);
         let is_step = block.is_numbered() || block.parent.is_some_and(|parent| all[parent].is_numbered());
@@ -92,11 +94,10 @@ pub fn of_note(text: &str, reader: &mut Reader) -> Vec<Passage> {
     passages
 }
 
-fn context_of(block: &Block, all: &[Block]) -> Arc<[String]> {
-    let sections = std::iter::successors(block.section, |at| all[*at].section);
-    let mut above: Vec<_> = block.parent.into_iter().chain(sections).map(|at| all[at].words()).collect();
-    above.reverse();
-    above.into_iter().map(|words| words[..words.floor_char_boundary(120)].to_owned()).collect()
+fn context_of(document: &Document, at: usize) -> Arc<[String]> {
+    let parent = document.blocks[at].parent.map(|parent| document.blocks[parent].words());
+    let above = Vec::from_iter(parent.into_iter().chain(document.titles_above(at)));
+    above.into_iter().rev().map(|words| words[..words.floor_char_boundary(120)].to_owned()).collect()
 }
 
 fn opens_with(text: &str, list: &WordList) -> bool {
@@ -114,8 +115,7 @@ fn is_aside(text: &str) -> bool {
         || text.ends_with('?')
 }
 
-/// Whether it could be taken out and leave no mark open.
+/// Whether it could be taken out and leave no mark or bracket open.
 fn is_closed(sentence: &str) -> bool {
-    ["**", "`"].iter().all(|mark| sentence.matches(mark).count().is_multiple_of(2))
-        && sentence.matches('(').count() == sentence.matches(')').count()
+    plain::is_closed(sentence) && sentence.matches('(').count() == sentence.matches(')').count()
 }

@@ -16,7 +16,7 @@ use crate::{
     sys::error::{Code, Error, Result},
     text::{
         document::{
-            blocks,
+            Document,
             markdown::{block_removal, strip_bullet},
         },
         note::{Edit, Note, NoteId, Relation},
@@ -54,11 +54,10 @@ pub fn open_for_rewrite(store: &Store, id: &NoteId) -> Result<Note> {
     match admit(&note.source) {
         Admission::Admitted => Ok(note),
         Admission::Pinned => Err(pinned(store, id)),
-        Admission::Refused(why) => Err(Error::new(
-            Code::Blocked,
-            format!("{} cannot be rewritten: {why}", store.label(id)),
-            "See `brain doctor`.",
-        )),
+        Admission::Refused(why) => {
+            let message = format!("{} cannot be rewritten: {why}", store.label(id));
+            Err(Error::new(Code::Blocked, message, "See `brain doctor`."))
+        }
     }
 }
 
@@ -83,10 +82,8 @@ pub fn settle(store: &Store, catalog: &Catalog, pair: &Pair, settlement: &Settle
             let operation = Verdicts::record(store, format!("Keep both of pair {}", pair.id), about, |verdicts| {
                 verdicts.dismissed.insert(pair.mark.clone());
             })?;
-            return Ok(SettlementReport {
-                operation,
-                message: "Kept both. They will not come up again until one changes.".into(),
-            });
+            let message = "Kept both. They will not come up again until one changes.".into();
+            return Ok(SettlementReport { operation, message });
         }
         Settlement::Merge { keeps_first } | Settlement::Replace { keeps_first } => (*keeps_first, None),
         Settlement::Reword(text) => (true, Some(text.trim_end())),
@@ -101,6 +98,7 @@ pub fn settle(store: &Store, catalog: &Catalog, pair: &Pair, settlement: &Settle
         let message = format!("Merged {other_label} into {kept_label}, and archived it.");
         return Ok(SettlementReport { operation: merged.written.operation, message });
     }
+    let replace = || replace(store, catalog, [&kept.note, &other.note], settlement);
     let (title, writes) = match (settlement, pair.extent) {
         (Settlement::Reword(_), Extent::Note) => {
             let message = "two whole notes cannot be reworded as one fact";
@@ -113,25 +111,16 @@ pub fn settle(store: &Store, catalog: &Catalog, pair: &Pair, settlement: &Settle
             let message = "each agent needs its own file, so neither can replace the other or be reworded alone";
             return Err(Error::new(Code::Invalid, message, "Keep one side, and edit the files afterwards."));
         }
-        (Settlement::Replace { .. }, _) => (
-            format!("Marked {other_label} as replaced by {kept_label}"),
-            replace(store, catalog, kept, other, OtherFacts::Leave)?,
-        ),
-        (_, Extent::Note) => {
-            (format!("Merged {other_label} into {kept_label}"), replace(store, catalog, kept, other, OtherFacts::Take)?)
+        (Settlement::Replace { .. }, _) => (format!("Marked {other_label} as replaced by {kept_label}"), replace()?),
+        (_, Extent::Note) => (format!("Merged {other_label} into {kept_label}"), replace()?),
+        (_, Extent::Fact) => {
+            let verb = if text.is_some() { "Reworded" } else { "Kept" };
+            let title = format!("{verb} the fact in {kept_label}, and took the other out of {other_label}");
+            (title, merge_facts(store, kept, other, text)?)
         }
-        (_, Extent::Fact) => (
-            format!(
-                "{} the fact in {kept_label}, and took the other out of {other_label}",
-                if text.is_some() { "Reworded" } else { "Kept" }
-            ),
-            merge_facts(store, kept, other, text)?,
-        ),
     };
-    Ok(SettlementReport {
-        message: format!("{title}."),
-        operation: store.commit(Transaction::new(OperationKind::Settle, title, writes))?,
-    })
+    let message = format!("{title}.");
+    Ok(SettlementReport { message, operation: store.commit(Transaction::new(OperationKind::Settle, title, writes))? })
 }
 
 /// Where a side of a pair stands now.
@@ -143,18 +132,17 @@ struct Found {
 }
 
 fn find_side(store: &Store, text: &str, side: &PairSide) -> Result<Found> {
-    let mut all = blocks(text);
-    let parents: Vec<_> = all.iter().filter_map(|block| Some(all[block.parent?].line)).collect();
-    all.retain(|block| !side.text.is_empty() && block.text.contains(&side.text));
-    all.sort_by_key(|block| (block.text != side.text, block.line.abs_diff(side.line)));
-    let Some(block) = all.first() else {
+    let document = Document::of(text);
+    let holders = document.blocks.iter().enumerate().filter(|(_, block)| block.text.contains(&side.text));
+    let nearest = holders.min_by_key(|(_, block)| (block.text != side.text, block.line.abs_diff(side.line)));
+    let Some((at, block)) = nearest.filter(|_| !side.text.is_empty()) else {
         let message = format!("{} changed in the meantime", store.label(&side.note));
         return Err(Error::new(Code::Stale, message, "Look at the pair as it is now."));
     };
     let end = block.span.start + block.text.find(&side.text).unwrap_or_default() + side.text.len();
     if block.text == side.text {
         let words = end - block.words().len()..end;
-        let removal = (!parents.contains(&block.line)).then(|| block_removal(text, block.span.clone()));
+        let removal = (!document.has_children(at)).then(|| block_removal(text, block.span.clone()));
         return Ok(Found { words, removal });
     }
     // A sentence goes with the space after it, or the last one with the space before.
@@ -178,18 +166,11 @@ fn align(store: &Store, pair: &Pair, keeps_first: bool) -> Result<Vec<Write>> {
         |group: &&[drift::Difference]| (0..2).all(|side| drift::shown(texts[side], group, side) == sides[side].text);
     let nearest =
         drift::grouped(&differences).filter(is_this).min_by_key(|group| group[0].lines[0].abs_diff(pair.first.line));
+    let copy = |from: Range<usize>, to: Range<usize>| Edit::new(to, keeper.text()[from].replace("\r\n", "\n"));
+    let words_of = |side: usize| find_side(store, texts[side], sides[side]).map(|found| found.words);
     let edits = match nearest {
-        Some(group) => group
-            .iter()
-            .map(|one| Edit::new(one.spans[other].clone(), texts[kept][one.spans[kept].clone()].replace("\r\n", "\n")))
-            .collect(),
-        None => {
-            let words = find_side(store, keeper.text(), sides[kept])?.words;
-            vec![Edit::new(
-                find_side(store, loser.text(), sides[other])?.words,
-                keeper.text()[words].replace("\r\n", "\n"),
-            )]
-        }
+        Some(group) => group.iter().map(|one| copy(one.spans[kept].clone(), one.spans[other].clone())).collect(),
+        None => vec![copy(words_of(kept)?, words_of(other)?)],
     };
     Ok(vec![rewrite(&sides[kept].note, &keeper, Vec::new())?, rewrite(&sides[other].note, &loser, edits)?])
 }
@@ -213,41 +194,26 @@ fn merge_facts(store: &Store, kept: &PairSide, other: &PairSide, text: Option<&s
     Ok(vec![rewrite(&kept.note, &keeper, Vec::from_iter(rewording))?, rewrite(&other.note, &loser, vec![removal])?])
 }
 
-/// What becomes of the facts that only the replaced note has.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum OtherFacts {
-    Take,
-    Leave,
-}
-
-/// The replaced note stays on disk, and leaves recall.
-fn replace(
-    store: &Store,
-    catalog: &Catalog,
-    kept: &PairSide,
-    other: &PairSide,
-    facts: OtherFacts,
-) -> Result<Vec<Write>> {
-    if kept.note == other.note || kept.note.root != other.note.root {
+/// The replaced note stays on disk, and leaves recall. In a merge, the kept one takes in the facts that only it has.
+fn replace(store: &Store, catalog: &Catalog, [kept, other]: [&NoteId; 2], how: &Settlement) -> Result<Vec<Write>> {
+    if kept == other || kept.root != other.root {
         let message = "a note can replace only another in its own root";
         return Err(Error::new(Code::Invalid, message, "Keep one side, or archive a note."));
     }
-    if store.root(&other.note.root)?.kind.holds_instructions() {
-        let message = format!("an agent would go on loading {}", store.label(&other.note));
+    if store.root(&other.root)?.kind.holds_instructions() {
+        let message = format!("an agent would go on loading {}", store.label(other));
         return Err(Error::new(Code::Invalid, message, "Keep one side, or archive the file."));
     }
-    let keeper = open_for_rewrite(store, &kept.note)?;
-    let loser = store.open_note(&other.note)?;
+    let keeper = open_for_rewrite(store, kept)?;
+    let loser = store.open_note(other)?;
     if admit(&loser.source) == Admission::Pinned {
-        return Err(pinned(store, &other.note));
+        return Err(pinned(store, other));
     }
-    let merged = match facts {
-        OtherFacts::Take => merge::with_facts_of(store, (&kept.note, &keeper), (&other.note, &loser))?,
-        OtherFacts::Leave => keeper.source.clone(),
+    let merged = match how {
+        Settlement::Merge { .. } => merge::with_facts_of(store, (kept, &keeper), (other, &loser))?,
+        _ => keeper.source.clone(),
     };
     let merged = Note::parse(merged.bytes().to_vec());
-    let content = merged
-        .source
-        .splice(vec![merged.add_relation(Relation::Replaces, catalog.link_name(&kept.note, &other.note))])?;
-    Ok(vec![Write::new(kept.note.clone(), Some(keeper.source.bytes()), Some(content))])
+    let relation = merged.add_relation(Relation::Replaces, catalog.link_name(kept, other));
+    Ok(vec![Write::new(kept.clone(), Some(keeper.source.bytes()), Some(merged.source.splice(vec![relation])?))])
 }

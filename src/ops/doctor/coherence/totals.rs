@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, sync::LazyLock};
 
 use regex::Regex;
 
-use super::{located::Located, matching::Match, pair::PairKind};
+use super::{matching::Match, pair::PairKind, parse::Located};
 
 /// Smaller numbers count parts, such as the tests of one change.
 static TOTAL: LazyLock<Regex> = LazyLock::new(|| {
@@ -38,9 +38,7 @@ pub fn find<'a>(passages: &[Located<'a>]) -> Vec<Match<'a>> {
             if is_whole && !UNITS.contains(&&found["things"]) {
                 let totals = by_things.entry((at.note.project, found["things"].to_owned())).or_default();
                 // A sentence comes before the whole that holds it.
-                if totals.iter().all(|other| {
-                    (other.at.at, other.at.passage.block, other.number) != (at.at, at.passage.block, number)
-                }) {
+                if totals.iter().all(|other| (other.at.place(), other.number) != (at.place(), number)) {
                     totals.push(Total { at, number, is_stated });
                 }
             }
@@ -55,11 +53,10 @@ fn disagreement<'a>(totals: &[Total<'a>]) -> Option<Match<'a>> {
     let second = totals.iter().find(|other| other.number != first.number)?;
     let is_two_numbers = totals.iter().all(|total| [first.number, second.number].contains(&total.number));
     let is_near = 2 * first.number.max(second.number) < 3 * first.number.min(second.number);
-    let is_one_passage = (first.at.at, first.at.passage.block) == (second.at.at, second.at.passage.block);
-    (is_two_numbers
-        && is_near
-        && !is_one_passage
-        && (first.is_stated || second.is_stated)
-        && first.at.note.can_meet(second.at.note))
-    .then_some(Match { kind: PairKind::Contradiction, first: first.at, second: second.at })
+    let are_comparable = first.at.place() != second.at.place() && first.at.note.can_meet(second.at.note);
+    (is_two_numbers && is_near && are_comparable && (first.is_stated || second.is_stated)).then_some(Match {
+        kind: PairKind::Contradiction,
+        first: first.at,
+        second: second.at,
+    })
 }

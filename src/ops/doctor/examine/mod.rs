@@ -8,8 +8,10 @@ mod repositories;
 use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashSet;
+use itertools::Itertools;
 use rayon::prelude::*;
 
+use self::repositories::Checker;
 use super::{
     check::{CatalogInput, Check, Need, Outcome, Run, SetupInput},
     checkouts::Checkouts,
@@ -51,14 +53,13 @@ pub fn examine_afresh(store: &Store, patience: Patience, progress: Progress) -> 
 
 /// Reads the history of every checkout that the notes cite, so that an examination which cannot wait finds it cached.
 pub fn read_history(store: &Store, catalog: &Catalog, progress: Progress) {
-    repositories::check(store, catalog, &Checkouts::new(store), &|_| true, Patience::Full, progress);
+    Checker::new(store, catalog, Patience::Full, progress).check(|_| true);
 }
 
 /// The places in these notes that cite something which is gone, and has no new name.
 pub fn stale_lines(store: &Store, catalog: &Catalog, notes: &[&NoteId]) -> Vec<StaleLine> {
-    let (checkouts, verdicts) = (Checkouts::new(store), Verdicts::load(store));
-    let found = repositories::check(store, catalog, &checkouts, &|id| notes.contains(&id), Patience::Quick, &|_, _| {});
-    let found = Examination { findings: found.findings, ..Examination::default() };
+    let verdicts = Verdicts::load(store);
+    let found = Checker::new(store, catalog, Patience::Quick, &|_, _| {}).check(|id| notes.contains(&id));
     let report = found.into_report(store, catalog, |finding| finding.is_dismissed(&verdicts));
     let places = report.findings().flat_map(Finding::each_place).filter(|place| place.repair.is_none());
     places
@@ -167,23 +168,15 @@ impl Examination {
                 CatalogInput { store, catalog, checkouts, memory_roots, superseded: &catalog.superseded(), unlisted };
             run_each(&input, |run| if let Run::Catalog(function) = run { Some(function) } else { None })
         };
-        let (cited, (findings, of_catalog)) = rayon::join(
-            || repositories::check(store, catalog, checkouts, &|_| true, patience, progress),
+        let (mut found, (findings, of_catalog)) = rayon::join(
+            || Checker::new(store, catalog, patience, progress).check(|_| true),
             || rayon::join(|| notes::check(store, catalog, memory_roots, progress), check_catalog),
         );
-        let mut found = Self {
-            findings,
-            has_unread_history: cited.has_unread_history,
-            unanswered: cited.unanswered,
-            ..Self::default()
-        };
+        let cited = std::mem::replace(&mut found.findings, findings);
         found.add(of_catalog);
-        found.findings = grouping::without_repeats(cited.findings, found.findings);
+        found.findings = grouping::without_repeats(cited, found.findings);
         if memory_roots.is_empty() {
             found.skip(Need::MemoryLayout, "no open root is laid out as an agent's memory");
-        }
-        if let Some(why) = cited.gaps {
-            found.skip(Need::History, &why);
         }
         found
     }
@@ -235,17 +228,11 @@ impl Examination {
             let detail = remark.map(|(_, detail)| masker.describe(detail)).or_else(|| count_minor(check, &minor));
             CheckResult::new(check, remark.map_or(Status::Ok, |(status, _)| *status), detail)
         };
-        let was_run = |check: &&Check| {
-            self.ran.contains(check.id) || check.runs.iter().any(|run| matches!(run, Run::Note(_) | Run::Repository(_)))
-        };
+        let gives_no_outcome = |run: &Run| matches!(run, Run::Note(_) | Run::Repository(_) | Run::Citation(_));
+        let was_run = |check: &&Check| self.ran.contains(check.id) || check.runs.iter().any(gives_no_outcome);
         let checks = checks::ALL.iter().filter(was_run).map(result_of).collect();
-        let mut report = Report {
-            notes: catalog.notes.len(),
-            checks,
-            minor,
-            dismissed,
-            has_unread_history: self.has_unread_history,
-        };
+        let (notes, has_unread_history) = (catalog.notes.len(), self.has_unread_history);
+        let mut report = Report { notes, checks, minor, dismissed, has_unread_history };
         report.extend(findings);
         report
     }
@@ -257,9 +244,7 @@ fn masker_for(store: &Store, findings: &[Finding]) -> Masker {
         findings.iter().filter(|finding| finding.marks_secret).filter_map(Finding::note).collect();
     let mut masker = store.secrets_of(&with_secrets);
     let names = findings.iter().flat_map(|finding| [&finding.path].into_iter().chain(&finding.subject));
-    for name in names.collect::<BTreeSet<_>>() {
-        masker.learn_name(name);
-    }
+    names.sorted().dedup().for_each(|name| masker.learn_name(name));
     masker
 }
 

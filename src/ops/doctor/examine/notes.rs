@@ -55,16 +55,8 @@ fn check_note(store: &Store, root: &Root, has_memory_layout: bool, entry: &Entry
         panics::on_request(note.text());
         let mut masker = Masker::default();
         let secrets = masker.learn(note.text());
-        let input = NoteInput {
-            id,
-            note,
-            meta: &entry.meta,
-            root,
-            has_memory_layout,
-            secrets,
-            masker,
-            lines: Default::default(),
-        };
+        let (meta, lines) = (&entry.meta, Default::default());
+        let input = NoteInput { id, note, meta, root, has_memory_layout, secrets, masker, lines };
         let mut findings = Vec::new();
         for (check, run) in runs() {
             if let Run::Note(function) = run {

@@ -5,16 +5,17 @@
 
 use std::{collections::BTreeMap, ops::Range, path::Path};
 
+use itertools::Itertools;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{add_fingerprints, runs, with_check_id};
+use super::{Examination, add_fingerprints, runs, with_check_id};
 use crate::{
     checks::secrets::scan,
     ops::doctor::{
-        check::Run,
+        check::{Need, Run},
         checkouts::Checkouts,
-        cited::{Answers, CitingNote, Code, Probes},
+        cited::{Answers, CitingNote, Code, Probes, exceptions::find_stale},
         finding::Finding,
     },
     search::Progress,
@@ -34,16 +35,6 @@ use crate::{
 /// Projects that are named in the remark on what could not be checked.
 const MAX_NAMED: usize = 3;
 
-#[derive(Default)]
-pub struct Found {
-    pub findings: Vec<Finding>,
-    /// What could not be checked, and why.
-    pub gaps: Option<String>,
-    /// Of those, the cases in which git could not answer for something that is cited.
-    pub unanswered: Vec<String>,
-    pub has_unread_history: bool,
-}
-
 /// The cached result for one note.
 #[derive(Default, Serialize, Deserialize)]
 struct Checked {
@@ -53,52 +44,14 @@ struct Checked {
     probes: Probes,
 }
 
-struct Checker<'a> {
+pub struct Checker<'a> {
     store: &'a Store,
     catalog: &'a Catalog,
-    checkouts: &'a Checkouts<'a>,
+    checkouts: Checkouts<'a>,
     patience: Patience,
     meter: Meter<'a>,
     /// The id and name of each open project.
     projects: Vec<(&'a str, &'a str)>,
-}
-
-pub fn check(
-    store: &Store,
-    catalog: &Catalog,
-    checkouts: &Checkouts,
-    is_wanted: &dyn Fn(&NoteId) -> bool,
-    patience: Patience,
-    progress: Progress,
-) -> Found {
-    let (mut by_checkout, mut unplaced) = (BTreeMap::<_, Vec<&Entry>>::new(), Vec::<&Entry>::new());
-    let superseded = catalog.superseded();
-    for entry in catalog.notes.iter().filter(|entry| is_wanted(&entry.id) && !superseded.contains(&entry.id)) {
-        match checkouts.top_of(&entry.id) {
-            Some(top) => by_checkout.entry(top).or_default().push(entry),
-            None if store.project_of(&entry.id).is_some() => unplaced.push(entry),
-            None => {}
-        }
-    }
-    let projects = store.projects.open.iter().map(|project| (&*project.id, &*project.name)).collect();
-    let checker = Checker { store, catalog, checkouts, patience, meter: Meter::new(progress), projects };
-    let by_checkout: Vec<_> = by_checkout.par_iter().map(|(top, notes)| checker.in_checkout(top, notes)).collect();
-
-    let (mut all, mut gaps) = (Found::default(), Vec::new());
-    for found in by_checkout {
-        all.findings.extend(found.findings.into_iter().map(|finding| with_date(store, finding)));
-        all.unanswered.extend(found.unanswered);
-        all.has_unread_history |= found.has_unread_history;
-        gaps.extend(found.gaps);
-    }
-    if let Some(project) = checker.first_to_cite_a_path(&unplaced).and_then(|id| store.project_of(id)) {
-        gaps.push(format!("the checkout of {project} is not known; run `brain doctor` in it"));
-    }
-    if gaps.len() > MAX_NAMED {
-        let others = gaps.split_off(MAX_NAMED).len();
-        gaps.push(format!("So too for {}", count(others, "other project")));
-    }
-    Found { gaps: (!gaps.is_empty()).then(|| gaps.join(". ")), ..all }
 }
 
 /// Names a finding's commit in its message. The date depends on the time zone, so this is not cached.
@@ -112,7 +65,45 @@ fn with_date(store: &Store, mut finding: Finding) -> Finding {
 }
 
 impl<'a> Checker<'a> {
-    fn in_checkout(&self, top: &Path, entries: &[&'a Entry]) -> Found {
+    pub fn new(store: &'a Store, catalog: &'a Catalog, patience: Patience, progress: Progress<'a>) -> Self {
+        let projects = store.projects.open.iter().map(|project| (&*project.id, &*project.name)).collect();
+        Self { store, catalog, checkouts: Checkouts::new(store), patience, meter: Meter::new(progress), projects }
+    }
+
+    pub fn check(&self, is_wanted: impl Fn(&NoteId) -> bool) -> Examination {
+        let (mut by_checkout, mut unplaced) = (BTreeMap::<_, Vec<&Entry>>::new(), Vec::<&Entry>::new());
+        let (store, superseded) = (self.store, self.catalog.superseded());
+        for entry in self.catalog.notes.iter().filter(|entry| is_wanted(&entry.id) && !superseded.contains(&entry.id)) {
+            match self.checkouts.top_of(&entry.id) {
+                Some(top) => by_checkout.entry(top).or_default().push(entry),
+                None if store.project_of(&entry.id).is_some() => unplaced.push(entry),
+                None => {}
+            }
+        }
+        let by_checkout: Vec<_> = by_checkout.par_iter().map(|(top, notes)| self.in_checkout(top, notes)).collect();
+
+        let (mut all, mut gaps) = (Examination::default(), Vec::new());
+        for (found, gap) in by_checkout {
+            all.findings.extend(found.findings.into_iter().map(|finding| with_date(store, finding)));
+            all.unanswered.extend(found.unanswered);
+            all.has_unread_history |= found.has_unread_history;
+            gaps.extend(gap);
+        }
+        if let Some(project) = self.first_to_cite_a_path(&unplaced).and_then(|id| store.project_of(id)) {
+            gaps.push(format!("the checkout of {project} is not known; run `brain doctor` in it"));
+        }
+        if gaps.len() > MAX_NAMED {
+            let others = gaps.split_off(MAX_NAMED).len();
+            gaps.push(format!("So too for {}", count(others, "other project")));
+        }
+        if !gaps.is_empty() {
+            all.skip(Need::History, &gaps.join(". "));
+        }
+        all
+    }
+
+    /// Also says what could not be checked, and why.
+    fn in_checkout(&self, top: &Path, entries: &[&'a Entry]) -> (Examination, Option<String>) {
         let (store, paths) = (self.store, &self.store.paths);
         let mut copy = WorkingCopy::unlisted(top);
         // Comparing a checkout with its last commit looks at every file, which is worth it only where the work is.
@@ -138,13 +129,8 @@ impl<'a> Checker<'a> {
             }
             (answers != Answers::Different).then_some(known)
         };
-        let (mut checked, mut changed) = (Vec::new(), Vec::new());
-        for entry in entries {
-            match recall(entry) {
-                Some(known) => checked.push(known),
-                None => changed.push(*entry),
-            }
-        }
+        let (mut checked, changed): (Vec<_>, Vec<_>) =
+            entries.iter().map(|entry| recall(entry).ok_or(*entry)).partition_result();
 
         let mut notes: Vec<_> = changed.into_par_iter().filter_map(|entry| self.read(entry)).collect();
         for (entry, _, probes) in
@@ -177,12 +163,10 @@ impl<'a> Checker<'a> {
 
         let gap = checked.iter().find_map(|note| note.gap);
         let why = gap.map(|gap| explain(gap, copy.unreadable, store.project_of(&entries[0].id).unwrap_or_default()));
-        Found {
-            findings: checked.into_iter().flat_map(|note| note.findings).collect(),
-            unanswered: Vec::from_iter(why.clone().filter(|_| is_unanswered)),
-            gaps: why,
-            has_unread_history: gap == Some(Gap::Unread),
-        }
+        let findings = checked.into_iter().flat_map(|note| note.findings).collect();
+        let unanswered = Vec::from_iter(why.clone().filter(|_| is_unanswered));
+        let has_unread_history = gap == Some(Gap::Unread);
+        (Examination { findings, unanswered, has_unread_history, ..Examination::default() }, why)
     }
 
     fn reaches_note(&self, from: &NoteId, target: &str) -> bool {
@@ -200,11 +184,8 @@ impl<'a> Checker<'a> {
         });
         let others = self.projects.iter().filter(|(project, _)| store.project_of(id) != Some(project));
         let (root, other_projects) = (store.root(&id.root).ok()?, others.map(|(_, name)| *name).collect());
-        Some((
-            entry,
-            CitingNote { id, root, note, citations, bases: self.checkouts.bases_of(id), other_projects },
-            probes,
-        ))
+        let bases = self.checkouts.bases_of(id);
+        Some((entry, CitingNote { id, root, note, citations, bases, other_projects }, probes))
     }
 
     /// The first of these notes that cites a path which is no other note.
@@ -234,9 +215,12 @@ fn target_among_notes<'a>(citation: &'a Citation, note: &'a Note) -> Option<&'a 
 fn findings(code: &Code, citing: &CitingNote) -> Vec<Finding> {
     let mut found = Vec::new();
     for (check, run) in runs() {
-        if let Run::Repository(function) = run {
-            found.extend(function(code, citing).into_iter().map(|stale| (check, stale)));
-        }
+        let stale = match run {
+            Run::Repository(function) => function(code, citing),
+            Run::Citation(judge) => find_stale(code, citing, judge),
+            _ => continue,
+        };
+        found.extend(stale.into_iter().map(|stale| (check, stale)));
     }
     if found.is_empty() {
         return Vec::new();

@@ -15,12 +15,10 @@ pub mod tidy;
 use std::collections::BTreeSet;
 
 use crate::{
-    ops::{
-        inbox::{Account, Change, Ledger, Proposal, ProposalKind},
-        restructure::organise::describe,
-    },
+    ops::inbox::{Account, Change, Ledger, Proposal, ProposalKind},
     store::Store,
     sys::{
+        display::count,
         error::Result,
         state::{Kind, Stored},
     },
@@ -39,7 +37,9 @@ pub fn declined(store: &Store) -> Result<BTreeSet<String>> {
 
 /// A wash's proposal, whose title is a verb and the notes that it rewrites.
 fn draft(store: &Store, verb: &str, changes: Vec<Change>) -> Proposal {
-    let rewritten = changes.iter().filter(|change| change.base.is_some()).map(|change| change.note.clone());
-    let title = format!("{verb} {}", describe(store, &Vec::from_iter(rewritten)));
+    let title = match &Vec::from_iter(changes.iter().filter(|change| change.base.is_some()))[..] {
+        [only] => format!("{verb} {}", store.label(&only.note)),
+        several => format!("{verb} {}", count(several.len(), "note")),
+    };
     Proposal { account: account(), ..Proposal::draft(store, ProposalKind::Wash, title, changes) }
 }

@@ -2,7 +2,7 @@
 
 mod strict;
 
-use super::{BEFORE_TOOL, Claim, ClaimKind, Duty, Negation, Role, ValueKind};
+use super::{BEFORE_TOOL, Claim, ClaimKind, Duty, Negation, Role, Token, ValueKind};
 use crate::text::{
     lexicon::{CLAIMS, WordList},
     similarity::{Term, TermIndex, shared_terms, similarity, term_set},
@@ -29,6 +29,10 @@ struct ContentWord {
 }
 
 impl ContentWord {
+    fn of(token: &Token, is_value: bool) -> Self {
+        Self { term: token.term, kind: token.kind(), is_value, is_in_subject: false, is_qualifier: false }
+    }
+
     fn is_amount(&self) -> bool {
         self.kind.is_some_and(|kind| kind.is_numeric() || kind == ValueKind::Date)
     }
@@ -83,13 +87,7 @@ impl Statement {
         }
         let code = claims.iter().filter(|claim| claim.kind == ClaimKind::Code);
         let code = code.flat_map(|line| &line.tokens).filter(|token| token.is_content());
-        statement.words.extend(code.map(|token| ContentWord {
-            term: token.term,
-            kind: token.kind(),
-            is_value: true,
-            is_in_subject: false,
-            is_qualifier: false,
-        }));
+        statement.words.extend(code.map(|token| ContentWord::of(token, true)));
         statement.terms = term_set(statement.words.iter().map(|word| word.term));
         statement.words.truncate(MAX_WORDS);
         statement
@@ -116,13 +114,7 @@ impl Statement {
             verb = verb.or((at > 0 && !is_after_date && (assigns || is_verb)).then_some(at));
             is_qualifier = has_word(gap, &QUALIFIERS) || (is_qualifier && gap.len() <= 1);
             let is_value = matches!(token.role, Role::Name | Role::Value(_)) || has_word(gap, &BEFORE_TOOL);
-            self.words.push(ContentWord {
-                term: token.term,
-                kind: token.kind(),
-                is_value,
-                is_in_subject: false,
-                is_qualifier,
-            });
+            self.words.push(ContentWord { is_qualifier, ..ContentWord::of(token, is_value) });
         }
         if is_first {
             let opens_with_verb = has_word(claim.text.split(' ').next().unwrap_or_default(), &SUBJECTLESS_OPENERS);
@@ -142,12 +134,9 @@ impl Statement {
             self.is_sentence = has_verb || self.is_directive || self.is_prohibition;
             self.is_negated = claim.is_negated()
                 || claim.tokens.first().is_some_and(|token| token.role == Role::Negation(Negation::Implied));
-            self.duty =
-                claim.tokens.iter().find_map(|token| if let Role::Duty(duty) = token.role { Some(duty) } else { None });
-            self.bound = claim
-                .tokens
-                .iter()
-                .find_map(|token| if let Role::Bound(bound) = token.role { Some(bound.is_upward()) } else { None });
+            let roles = || claim.tokens.iter().map(|token| token.role);
+            self.duty = roles().find_map(|role| if let Role::Duty(duty) = role { Some(duty) } else { None });
+            self.bound = roles().find_map(|role| if let Role::Bound(to) = role { Some(to.is_upward()) } else { None });
         }
     }
 
@@ -157,21 +146,17 @@ impl Statement {
 
     /// The words that the other lacks, in runs of neighbours, without those that only link.
     fn differences(&self, other: &Self) -> Vec<Vec<ContentWord>> {
+        let is_subject = |word: &ContentWord| {
+            let opens = self.words.first().is_some_and(|first| first.term == word.term);
+            opens && word.is_in_subject && !self.is_imperative && self.is_assignment == other.is_assignment
+        };
+        let counts = |word: &ContentWord| !word.term.is_linking() || is_subject(word);
         let runs = self.words.split(|word| other.has(word.term));
-        runs.map(|run| {
-            run.iter()
-                .copied()
-                .filter(|word| {
-                    !word.term.is_linking()
-                        || Some(word.term) == self.words.first().map(|first| first.term)
-                            && self.is_assignment == other.is_assignment
-                            && word.is_in_subject
-                            && !self.is_imperative
-                })
-                .collect::<Vec<_>>()
-        })
-        .filter(|run| !run.is_empty())
-        .collect()
+        runs.map(|run| Vec::from_iter(run.iter().copied().filter(counts))).filter(|run| !run.is_empty()).collect()
+    }
+
+    fn ends_with(&self, run: &[ContentWord]) -> bool {
+        self.words.last().map(|word| word.term) == run.last().map(|word| word.term)
     }
 
     /// Whether neither has a value or polarity that the other contradicts.
@@ -192,23 +177,16 @@ impl Statement {
     pub fn disagrees_with(&self, other: &Self) -> bool {
         let [mine, theirs] = [self.differences(other).concat(), other.differences(self).concat()];
         let is_opposed = mine.iter().any(|a| theirs.iter().any(|b| a.term.opposes(b.term)));
-        let is_swapped = self.is_assignment
-            && other.is_assignment
-            && mine.len() == 1
-            && theirs.len() == 1
-            && self.words.last().map(|word| word.term) == Some(mine[0].term)
-            && other.words.last().map(|word| word.term) == Some(theirs[0].term)
-            && mine[0].is_value != theirs[0].is_value;
+        let are_assignments = self.is_assignment && other.is_assignment;
+        let swaps_one_word = matches!((&mine[..], &theirs[..]), ([a], [b]) if a.is_value != b.is_value);
+        let is_swapped = are_assignments && swaps_one_word && self.ends_with(&mine) && other.ends_with(&theirs);
         // "Never use tabs" and "Use spaces" differ twice, and so agree.
         let is_turned = self.is_negated != other.is_negated;
         let values_differ = mine.iter().any(|word| word.is_value) && theirs.iter().any(|word| word.is_value);
         let is_close =
             mine.len().min(theirs.len()) <= if is_turned { 1 } else { 2 } && mine.len().max(theirs.len()) <= 3;
-        let is_sentence = self.is_assignment
-            || other.is_assignment
-            || self.is_prohibition
-            || other.is_prohibition
-            || self.terms.len() >= 3;
+        let is_sentence =
+            [self, other].iter().any(|one| one.is_assignment || one.is_prohibition) || self.terms.len() >= 3;
         is_turned != (is_opposed || values_differ || is_swapped) && is_close && is_sentence
     }
 
@@ -236,22 +214,16 @@ impl Statement {
         let is_opposite_force = self.is_negated != other.is_negated;
         if my_words.is_empty() && their_words.is_empty() {
             // "Node 18 needs npm 9" and "Node 20 needs npm 10" differ in their subject too, as a minimum and a maximum do.
-            let is_keyed = runs.iter().all(|runs| {
-                runs.first().is_some_and(|run| {
-                    run[0].is_in_subject
-                        && run[0].kind != Some(ValueKind::Date)
-                        && (runs.len() > 1 || self.is_assignment)
-                })
-            });
+            let is_key = |word: &ContentWord| word.is_in_subject && word.kind != Some(ValueKind::Date);
+            let opens_with_key = |runs: &Vec<Vec<ContentWord>>| runs.first().is_some_and(|run| is_key(&run[0]));
+            let is_keyed = runs.iter().all(|runs| opens_with_key(runs) && (runs.len() > 1 || self.is_assignment));
             let is_other_end = self.bound.zip(other.bound).is_some_and(|(a, b)| a != b);
             return !(amounts_differ && (is_keyed || is_other_end || is_opposite_force));
         }
         if my_words.is_empty() || their_words.is_empty() {
             // One says more. With a narrower subject and a value of its own, that is another fact.
-            let is_narrower = my_words
-                .iter()
-                .chain(&their_words)
-                .any(|word| word.is_in_subject || word.is_qualifier || word.term.is_setting());
+            let narrows = |word: &&ContentWord| word.is_in_subject || word.is_qualifier || word.term.is_setting();
+            let is_narrower = my_words.iter().chain(&their_words).any(narrows);
             return !(is_narrower && amounts_differ) && (shared >= 2 || likeness >= 0.5);
         }
         if self.is_built_like(other) && runs[0].len() == runs[1].len() {
@@ -289,10 +261,7 @@ impl Statement {
                 && !(run[0].is_amount() && run.len() > 1 && amounts_differ)
                 || run.len() == 1
         };
-        let is_last = [self, other]
-            .iter()
-            .zip([mine, theirs])
-            .all(|(side, run)| side.words.last().map(|word| word.term) == run.last().map(|word| word.term));
+        let is_last = self.ends_with(mine) && other.ends_with(theirs);
         let is_one_word = mine.len().min(theirs.len()) == 1;
         if runs[0].len() > 1 {
             return !values_differ

@@ -31,10 +31,8 @@ impl Statement {
             return false;
         }
         // Any number of things can be forbidden, and "a quick check" may be "a cheap check" too.
-        let is_in_passing = |side: &Self, run: &[ContentWord]| {
-            run.iter().all(|word| !word.is_value)
-                && side.words.last().map(|word| word.term) != run.last().map(|word| word.term)
-        };
+        let is_in_passing =
+            |side: &Self, run: &[ContentWord]| run.iter().all(|word| !word.is_value) && !side.ends_with(run);
         if !self.differs_in_degree(other)
             && (self.is_negated || is_in_passing(self, mine) || is_in_passing(other, theirs))
         {
