@@ -138,7 +138,7 @@ fn print_parts(page: &mut Page, parts: &[Part]) {
 
 pub fn embed(store: &Store, out: Output, folder: Option<&Path>) -> Result<Exit> {
     let report = output::with_progress("Fetching the model, in KB", |downloading| {
-        output::with_progress("Embedding", |embedding| recall::embed::embed(store, folder, downloading, embedding))
+        output::with_progress("Embedding", |embedding| recall::embed(store, folder, downloading, embedding))
     })?;
     let done = &report.embedding;
     out.show(&report, |page| {

@@ -1,11 +1,11 @@
 //! Ranks notes for any words, always against the files as they are, and says why.
 //!
 //! The [`index`] holds each note's terms. A [`Search`] turns the query into [`terms`], [`score`]s every note with
-//! BM25F, and adds the signals that come from [`reading`] the best few, from [`dates`] and from the [`semantic`]
-//! model. All weights come from the [`ranking`]. A search is then read as a [`report`], or by the
-//! prompt hook's [`confidence`]. [`eval`] and [`ranking_impact`] run many searches; [`graph`] is the notes' links.
-//! A typed query may also have [`syntax`], and [`indexes`] says how a `MEMORY.md` is searched.
-//! [`entailment`] is the gate's local model. Both models come from the `hub`.
+//! BM25F, and adds the signals that come from [`reading`] the best few, from [`dates`] and from the [`semantic`] model.
+//! All weights come from the [`ranking`]. A search is then read as a [`report`], or by the prompt hook's
+//! [`confidence`]. [`eval`] and [`ranking_impact`] run many searches; [`graph`] is the notes' links. A typed query may
+//! also have [`syntax`], and [`indexes`] says how a `MEMORY.md` is searched. [`entailment`] is the gate's local model.
+//! Both models come from the `hub`.
 
 mod cache;
 mod confidence;

@@ -36,11 +36,8 @@ impl Store {
         index.add_all(["*"], IndexAddOption::FORCE, None)?;
         index.write()?;
         let tree = repository.find_tree(index.write_tree()?)?;
-        let author = Signature::new(
-            "Noor",
-            "noor@example.com",
-            &Time::new(self.clock.now().as_second() - days_ago * 86_400, 0),
-        )?;
+        let time = Time::new(self.clock.now().as_second() - days_ago * 86_400, 0);
+        let author = Signature::new("Noor", "noor@example.com", &time)?;
         let parent = repository.head().and_then(|head| head.peel_to_commit()).ok();
         repository.commit(Some("HEAD"), &author, &author, message, &tree, &Vec::from_iter(&parent))?;
         Ok(())

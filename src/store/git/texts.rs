@@ -11,7 +11,7 @@ use super::{
     objects::{Entry, EntryKind, Id},
     repository::Repository,
     trees::TreeReader,
-    working::{Now, Submodule, WorkingChange},
+    working::{Filter, Now, Submodule, WorkingChange},
 };
 use crate::{
     store::git_program::{self, GitTarget, NO_CONFIGURED_PROGRAMS},
@@ -94,12 +94,7 @@ impl Repository {
     /// The markdown, and the files for which `is_instructions` holds, that differ from a commit or else from `HEAD`.
     /// Those that git ignores are left out, and one that a sparse checkout leaves out is as `HEAD` has it.
     /// A submodule is looked into if `is_instructions` holds for its path with a slash, which is also its name if unread.
-    pub fn changed_markdown(
-        &self,
-        paths: &Paths,
-        since: Option<Id>,
-        is_instructions: &(dyn Fn(&str) -> bool + Sync),
-    ) -> Result<ChangedFiles> {
+    pub fn changed_markdown(&self, paths: &Paths, since: Option<Id>, is_instructions: Filter) -> Result<ChangedFiles> {
         let since = if since.is_some() { since } else { self.head()? };
         let tree = since.map(|id| self.commit(id)).transpose()?.map(|commit| commit.tree);
         let mut changed = ChangedFiles::default();
@@ -107,7 +102,7 @@ impl Repository {
         let (changes, submodules) = self.changes_and_submodules(paths, since, &is_wanted)?;
         for submodule in submodules.iter().filter(|submodule| is_instructions(&format!("{}/", submodule.path))) {
             let named = |name: &str| format!("{}/{name}", submodule.path);
-            match self.changed_in_submodule(paths, submodule, &|name| is_instructions(&named(name))) {
+            match self.changed_within(paths, submodule, &|name| is_instructions(&named(name))) {
                 Ok(ChangedFiles { files, unread }) => {
                     changed.unread.extend(unread.into_iter().map(|(name, cause)| (named(&name), cause)));
                     changed.files.extend(files.into_iter().map(|file| ChangedFile {
@@ -131,12 +126,8 @@ impl Repository {
         Ok(changed)
     }
 
-    fn changed_in_submodule(
-        &self,
-        paths: &Paths,
-        Submodule { path, before, now }: &Submodule,
-        is_instructions: &(dyn Fn(&str) -> bool + Sync),
-    ) -> Result<ChangedFiles> {
+    fn changed_within(&self, paths: &Paths, submodule: &Submodule, is_instructions: Filter) -> Result<ChangedFiles> {
+        let Submodule { path, before, now } = submodule;
         let is_unmoved = *now == Some(*before);
         let why = match Self::open(&self.top.join(path))? {
             None if is_unmoved => return Ok(ChangedFiles::default()),
@@ -151,12 +142,7 @@ impl Repository {
     }
 
     /// As [`Self::changed_markdown`]. In a partial clone, git first fetches the old texts, as it would for `git diff`.
-    pub fn fetch_changed_markdown(
-        &self,
-        paths: &Paths,
-        since: Id,
-        is_instructions: &(dyn Fn(&str) -> bool + Sync),
-    ) -> Result<ChangedFiles> {
+    pub fn fetch_changed_markdown(&self, paths: &Paths, since: Id, is_instructions: Filter) -> Result<ChangedFiles> {
         let changed = self.changed_markdown(paths, Some(since), is_instructions)?;
         let fetch = |(name, _): &&(String, Error)| {
             let object = format!("{since}:{name}");

@@ -22,6 +22,9 @@ use crate::sys::{
     paths::Paths,
 };
 
+/// Says whether a path from the top of the checkout is wanted.
+pub type Filter<'a> = &'a (dyn Fn(&str) -> bool + Sync);
+
 /// What a checkout has at a path.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Now {
@@ -49,12 +52,7 @@ pub(super) struct Submodule {
 
 impl Repository {
     /// The `wanted` files that differ from a commit, by path. Untracked ones count, unless git ignores them.
-    pub fn changes_since(
-        &self,
-        paths: &Paths,
-        commit: Option<Id>,
-        wanted: &(dyn Fn(&str) -> bool + Sync),
-    ) -> Result<Vec<WorkingChange>> {
+    pub fn changes_since(&self, paths: &Paths, commit: Option<Id>, wanted: Filter) -> Result<Vec<WorkingChange>> {
         Ok(self.changes_and_submodules(paths, commit, wanted)?.0)
     }
 
@@ -63,7 +61,7 @@ impl Repository {
         &self,
         paths: &Paths,
         commit: Option<Id>,
-        wanted: &(dyn Fn(&str) -> bool + Sync),
+        wanted: Filter,
     ) -> Result<(Vec<WorkingChange>, Vec<Submodule>)> {
         let tree = commit.map(|id| self.commit(id)).transpose()?.map(|commit| commit.tree);
         let (mut committed, index) = (TreeReader::with_submodules(self).changes(None, tree)?, self.index()?);
@@ -162,13 +160,7 @@ fn holds(file: &Path, metadata: &Metadata, committed: Entry) -> bool {
 
 /// The `wanted` files below a folder that no rule ignores, outside other repositories. `rules` are those of
 /// its parent or, for the top, its own.
-fn files_below(
-    top: &Path,
-    folder: &str,
-    ignores: &Ignores,
-    rules: Rules,
-    wanted: &(dyn Fn(&str) -> bool + Sync),
-) -> Result<Vec<String>> {
+fn files_below(top: &Path, folder: &str, ignores: &Ignores, rules: Rules, wanted: Filter) -> Result<Vec<String>> {
     let dir = top.join(folder);
     // As in git, a subfolder that cannot be listed has no untracked files.
     let entries: Vec<_> = match fs::read_dir(&dir) {

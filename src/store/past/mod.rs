@@ -1,9 +1,8 @@
 //! What a repository once had and has no longer: its files, names, targets and versions, each with the commit that took it.
 //!
-//! `scan` lists what each commit changed, and
-//! `removals` reads each edit of code for what left. A word of today's code is not gone,
-//! whatever removed it somewhere. The result depends on `HEAD` alone, so it is cached, and a later `HEAD` costs
-//! only its new commits. `working` adds what is on disk and not committed.
+//! `scan` lists what each commit changed, and `removals` reads each edit of code for what left. A word of today's code
+//! is not gone, whatever removed it somewhere. The result depends on `HEAD` alone, so it is cached, and a later `HEAD`
+//! costs only its new commits. `working` adds what is on disk and not committed.
 
 mod removals;
 mod scan;

@@ -1,15 +1,11 @@
 //! An effect, as a person reads and approves it, and what a command may declare that it means to cause.
 
-use std::{
-    collections::BTreeSet,
-    path::{Path, PathBuf},
-};
+use std::{collections::BTreeSet, path::PathBuf};
 
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    store::Store,
-    sys::{hash::Hash, ids::EffectId},
+    sys::ids::EffectId,
     text::note::{NoteId, RootId},
 };
 
@@ -63,27 +59,6 @@ pub struct Effect {
 }
 
 impl Effect {
-    /// The id names these sentences in this file, so an approval covers nothing that joins them later.
-    pub(super) fn new(
-        store: &Store,
-        kind: EffectKind,
-        agent: Option<&'static str>,
-        file: &Path,
-        text: String,
-        message: String,
-    ) -> Self {
-        let holder = || {
-            let within = |root: &crate::store::Root| Some(root.note(file.strip_prefix(&root.dir).ok()?.to_str()?));
-            store.roots.iter().filter_map(within).min_by_key(|note| note.path.len())
-        };
-        let (root, path) = match store.note_at(file).or_else(holder) {
-            Some(NoteId { root, path }) => (Some(root), path),
-            None => (None, store.paths.tilde(file)),
-        };
-        let id = Hash::of_parts(&[kind.label(), agent.unwrap_or_default(), &file.to_string_lossy(), &text]).short(10);
-        Self { id: id.into(), kind, agent, root, path, line: 1, text, message, privacy: None, approved: false }
-    }
-
     pub fn is_secret(&self) -> bool {
         self.privacy == Some(Privacy::Secret)
     }

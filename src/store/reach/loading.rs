@@ -81,6 +81,9 @@ pub struct LoadDifference {
 /// The unloadings so far, by agent, file, destination and reason.
 type Gathered = BTreeMap<(Option<&'static str>, PathBuf, Option<PathBuf>, String), Unloading>;
 
+/// Statements, each with its file.
+type Places<'a> = Vec<(&'a Path, &'a Statement)>;
+
 pub struct Comparison<'a> {
     store: &'a Store,
     drafts: &'a Drafts<'a>,
@@ -221,7 +224,7 @@ impl<'a> Comparison<'a> {
                 let successors = self.drafts.successors(old, matching).into_iter();
                 let places =
                     successors.map(|(draft, at)| (&*self.drafts.all[draft].file, &self.drafts.after(draft)[at]));
-                self.judge(sides, &draft.file, text, old, places.collect(), gathered);
+                self.judge(sides, (&draft.file, text), old, places.collect(), gathered);
             }
         }
         for file in before.loaded_files().filter(|file| !self.drafts.has(&file.real) && is_wanted(&file.real)) {
@@ -229,21 +232,13 @@ impl<'a> Comparison<'a> {
                 .file(&file.real)
                 .is_some_and(|now| (now.when, &now.scope, &now.kept) == (file.when, &file.scope, &file.kept));
             for old in if is_same { Vec::new() } else { statements(&file.text) } {
-                self.judge(sides, &file.real, &file.text, &old, vec![(&file.real, &old)], gathered);
+                self.judge(sides, (&file.real, &file.text), &old, vec![(&file.real, &old)], gathered);
             }
         }
     }
 
     /// Gathers an old statement of a file, if it reaches the agent less from the places where it stands afterwards.
-    fn judge(
-        &self,
-        sides: &Sides,
-        file: &Path,
-        text: &str,
-        old: &Statement,
-        places: Vec<(&Path, &Statement)>,
-        gathered: &mut Gathered,
-    ) {
+    fn judge(&self, sides: &Sides, (file, text): (&Path, &str), old: &Statement, places: Places, into: &mut Gathered) {
         let was = sides.before.arrival(file, &old.span);
         if matches!(old.role, Role::Label | Role::Comment) || was == Arrival::Never || !old.is_rule && !was.is_loaded()
         {
@@ -272,7 +267,7 @@ impl<'a> Comparison<'a> {
             best.map_or("it is in no file any more".into(), |(_, to, _)| reason_for(&sides.after, to, arrival));
         let to = best.map(|(_, to, _)| to.to_owned()).filter(|to| to != file);
         let blank = Unloading::blank(Some(sides.agent), file, reason);
-        gather(gathered, Unloading { to, arrival, ..blank }, text, old);
+        gather(into, Unloading { to, arrival, ..blank }, text, old);
     }
 
     /// Whether it is a note of the trunk, which an agent looks up as it does a note of its own memory.

@@ -1,8 +1,9 @@
 //! Reach: which agents get a piece of text, and who can read it. An effect is a difference in reach that a change makes.
 //!
 //! The `drafts` of a change are split into `statements`. `loading` compares two `view`s of each agent in use, which
-//! follow `pointers`. `exposure` compares the `readers` of each statement's old and new place, which may be an untouched note. This file words both as
-//! an [`Effect`], and `approval` stops a transaction until a person has approved each.
+//! follow `pointers`. `exposure` compares the `readers` of each statement's old and new place, which may be an
+//! untouched note. This file words both as an [`Effect`], and `approval` stops a transaction until a person has
+//! approved each.
 
 mod approval;
 mod drafts;
@@ -34,6 +35,7 @@ use super::{
     AgentScope, Revision, Root, Store, fault, history::Actor, sharing::choices::Records, summaries::fingerprint,
 };
 use crate::{
+    agents::Agent,
     checks::secrets::Masker,
     sys::{
         display::{clip, count, one_line},
@@ -41,6 +43,7 @@ use crate::{
         hash::Hash,
         panics,
     },
+    text::note::NoteId,
 };
 
 impl Store {
@@ -101,6 +104,19 @@ impl Store {
         in_checkouts.min_by_key(String::len).or(note.map(|note| note.path)).unwrap_or_else(|| self.paths.tilde(file))
     }
 
+    /// The id names these sentences in this file, so an approval covers nothing that joins them later.
+    fn effect(&self, kind: EffectKind, agent: Option<&Agent>, file: &Path, text: String, message: String) -> Effect {
+        let within = |root: &Root| Some(root.note(file.strip_prefix(&root.dir).ok()?.to_str()?));
+        let holder = || self.roots.iter().filter_map(within).min_by_key(|note| note.path.len());
+        let (root, path) = match self.note_at(file).or_else(holder) {
+            Some(NoteId { root, path }) => (Some(root), path),
+            None => (None, self.paths.tilde(file)),
+        };
+        let agent = agent.map(|agent| agent.id);
+        let id = Hash::of_parts(&[kind.label(), agent.unwrap_or_default(), &file.to_string_lossy(), &text]).short(10);
+        Effect { id: id.into(), kind, agent, root, path, line: 1, text, message, privacy: None, approved: false }
+    }
+
     fn unloaded(&self, unloading: &Unloading, masker: &mut Masker) -> Effect {
         let Unloading { agent, file, reason, statements, .. } = unloading;
         let (rules, others): (Vec<_>, Vec<_>) = statements.iter().partition(|statement| statement.is_rule);
@@ -114,15 +130,14 @@ impl Store {
             Some(agent) => format!("{} would stop getting {what}: {reason}", agent.name),
             None => format!("No agent could find {what}: {reason}"),
         };
-        let (agent, message) = (agent.map(|agent| agent.id), masker.mask(&message));
-        let effect = Effect::new(self, EffectKind::Unloaded, agent, file, texts.join("\n"), message);
+        let effect = self.effect(EffectKind::Unloaded, *agent, file, texts.join("\n"), masker.mask(&message));
         Effect { line: statements[0].lines.0, ..effect }
     }
 
     fn loaded(&self, Loading { agent, file, reason }: &Loading) -> Effect {
         let name = self.short_name(file);
         let message = format!("{} would start loading {name} ({reason})", agent.name);
-        Effect::new(self, EffectKind::Loaded, Some(agent.id), file, name, message)
+        self.effect(EffectKind::Loaded, Some(agent), file, name, message)
     }
 
     fn exposed(&self, exposure: &Exposure, masker: &mut Masker) -> Effect {
@@ -150,7 +165,7 @@ impl Store {
             Reader::OtherMachines => "is synced to your remote".into(),
         };
         let message = masker.mask(&format!("{what} would be in {}, which {who}", self.short_name(&exposure.to)));
-        let effect = Effect::new(self, EffectKind::Exposed, None, &exposure.to, texts.join("\n"), message);
+        let effect = self.effect(EffectKind::Exposed, None, &exposure.to, texts.join("\n"), message);
         // An approval of plain text does not hold once that text is marked private, or once it has other readers.
         let id = Hash::of_parts(&[&effect.id, &format!("{:?}", exposure.privacy), &who]).short(10).into();
         Effect { id, line: exposure.line, privacy: Some(exposure.privacy), ..effect }

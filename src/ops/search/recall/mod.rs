@@ -3,13 +3,17 @@
 //! A command asks once, with [`recall`]. The console keeps a [`Session`], so that typing does not walk the folders
 //! again. Hooks use [`rank_quickly`] and [`confident_notes`], which give up rather than index many notes.
 
-pub mod embed;
 pub mod eval;
 
-use std::sync::Arc;
+use std::{path::Path, sync::Arc};
+
+use serde::Serialize;
 
 use crate::{
-    search::{Index, Progress, Query, Ranking, Recalled, Search, WhyNot, semantic::Semantic},
+    search::{
+        Index, Progress, Query, Ranking, Recalled, Search, WhyNot,
+        semantic::{self, Embedding, Semantic, model},
+    },
     store::{Catalog, Store},
     sys::error::{Code, Error, Result},
     text::note::NoteId,
@@ -108,4 +112,28 @@ impl Session {
         let query = Query { semantic: self.semantic.clone(), ..query };
         with_search(store, &self.index, &query, |search| search.why_not(catalog, note))
     }
+}
+
+#[derive(Debug, Serialize)]
+pub struct EmbedReport {
+    #[serde(flatten)]
+    pub embedding: Embedding,
+    pub downloaded: bool,
+}
+
+/// `model_folder` holds a model to use in place of the one that would be downloaded.
+pub fn embed(
+    store: &Store,
+    model_folder: Option<&Path>,
+    downloading: Progress,
+    embedding: Progress,
+) -> Result<EmbedReport> {
+    let mut downloaded = false;
+    if let Some(folder) = model_folder {
+        model::adopt(&store.paths, &store.paths.expand(folder, &store.paths.cwd))?;
+    } else if model::installed(&store.paths).is_err() {
+        model::download(&store.paths, downloading)?;
+        downloaded = true;
+    }
+    Ok(EmbedReport { embedding: semantic::embed(store, embedding)?, downloaded })
 }
