@@ -94,7 +94,7 @@ impl<'a> Loader<'a> {
 
     /// As [`Self::open`], for a file that an import or a setting in `source` names.
     pub(super) fn open_named_in(&self, file: &Path, source: &Path) -> Option<ContextFile> {
-        let Found { real, size, draft } = self.place.find(file)?;
+        let (real, size, draft) = self.place.find(file)?;
         if self.loaded.contains(&real) {
             return None;
         }
@@ -173,11 +173,6 @@ impl<'a> Loader<'a> {
         folders
     }
 
-    /// A path as a reason names it.
-    pub(super) fn name(&self, path: &Path) -> String {
-        self.place.name(path)
-    }
-
     /// A file that is listed in several ways keeps the one in which it arrives soonest.
     pub(super) fn finish(mut self) -> AgentContext {
         self.files.sort_by_key(|file| file.when);
@@ -190,15 +185,9 @@ impl<'a> Loader<'a> {
     }
 }
 
-/// A file as it is on disk, or as a draft has it.
-struct Found<'a> {
-    real: PathBuf,
-    size: u64,
-    draft: Option<&'a str>,
-}
-
 impl<'a> StartingPlace<'a> {
-    fn find(&self, file: &Path) -> Option<Found<'a>> {
+    /// A file's real path and size and, if a draft stands in for it, that text.
+    fn find(&self, file: &Path) -> Option<(PathBuf, u64, Option<&'a str>)> {
         if self.only_within.is_some_and(|dir| !file.starts_with(dir)) {
             return None;
         }
@@ -210,10 +199,10 @@ impl<'a> StartingPlace<'a> {
         let mut name = real(file.parent()?).join(file.file_name()?);
         for _ in 0..MAX_LINKS {
             if let Some(draft) = self.drafts.get(&name) {
-                return draft.map(|text| Found { real: name, size: text.len() as u64, draft: Some(text) });
+                return draft.map(|text| (name, text.len() as u64, Some(text)));
             }
             let Ok(target) = name.read_link() else {
-                return Some(Found { real: real(&name), size: size?, draft: None });
+                return Some((real(&name), size?, None));
             };
             let target = name.parent()?.join(target);
             name = real(target.parent()?).join(target.file_name()?);

@@ -1,8 +1,8 @@
 //! What `brain` knows of each coding agent: how to recognise it, where it keeps memory, and how to connect it.
 //!
 //! Each agent is one folder that defines an [`Agent`], and one row of [`AGENTS`]. Discovery, `brain context`, the hooks
-//! and the installer's summary all read that table, so a new agent needs no change elsewhere. `edits`, `hook`, `setup` and
-//! `visits` hold the types that the folders fill in. An agent's `load` function fills a `loader`, and the result is an
+//! and the installer's summary all read that table, so a new agent needs no change elsewhere. `edits`, `hook` and
+//! `setup` hold the types that the folders fill in. An agent's `load` function fills a `loader`, and the result is an
 //! [`AgentContext`], the one model of what is loaded. `settings` edits our entries in an agent's settings, and
 //! `transcript` decides what is kept of a conversation.
 
@@ -20,16 +20,14 @@ mod opencode;
 pub mod settings;
 pub mod setup;
 pub mod transcript;
-mod visits;
 
 use std::path::Path;
 
 use self::loader::{Loader, files_below};
 pub use self::{
-    agent::{Agent, MemoryFolder, OwnContent, ReadOnly},
+    agent::{Agent, MemoryFolder, OwnContent, ReadOnly, Visit, VisitCache},
     context::{AgentContext, ContextFile, Evidence, When},
     loader::{MAX_IMPORTS, StartingPlace, Wanted},
-    visits::{Visit, VisitCache},
 };
 
 /// Lists that a person sees are in this order.

@@ -160,8 +160,8 @@ pub fn run(store: &Store, out: Output, command: Agents) -> Result<Exit> {
             rewire(store, out, SettingsPlan::uninstall(&store.paths, tool)?, yes)
         }
         Agents::Tend { action: Some(action), .. } => match action {
-            Tend::Enable { .. } => out.sum_up(&tend::enable(store)?, |status| status.sentence.clone()),
-            Tend::Disable => out.sum_up(&tend::disable(store)?, |status| status.sentence.clone()),
+            Tend::Enable { .. } => out.sum_up(&tend::set_tending(store, true)?, |status| status.sentence.clone()),
+            Tend::Disable => out.sum_up(&tend::set_tending(store, false)?, |status| status.sentence.clone()),
             Tend::Install => show_subagents(store, out, "Installed", &extras::set_subagents(&store.paths, true)?),
             Tend::Uninstall => show_subagents(store, out, "Removed", &extras::set_subagents(&store.paths, false)?),
         },

@@ -67,11 +67,9 @@ fn blocks(line: &Value) -> impl Iterator<Item = &Value> {
 fn effect_of(input: &Value, result: &Value) -> Option<Effect> {
     let original = &result["originalFile"];
     if input["content"].is_string() {
-        return match result["type"].as_str() {
-            Some("create") => Effect::whole(&Value::Null, &input["content"]),
-            _ if original.is_string() => Effect::whole(original, &input["content"]),
-            _ => Effect::whole(&Value::Null, &input["content"]).map(Effect::over_unknown_text),
-        };
+        let is_new = result["type"] == "create";
+        let whole = Effect::whole(if is_new { &Value::Null } else { original }, &input["content"])?;
+        return Some(if is_new || original.is_string() { whole } else { whole.over_unknown_text() });
     }
     let replacements = Replacement::in_arguments(input)?;
     let whole = original.as_str().and_then(|before| {

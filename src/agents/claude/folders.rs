@@ -8,9 +8,8 @@ use serde_json::Value;
 use super::slug::{self, slug};
 use crate::{
     agents::{
-        agent::{MemoryFolder, OwnContent, OwnFolder, ReadOnly},
+        agent::{MemoryFolder, OwnContent, OwnFolder, ReadOnly, Visit, VisitCache, first_folder_in},
         edits::transcripts_in,
-        visits::{Visit, VisitCache, first_folder_in},
     },
     sys::{checkout::Checkout, files, paths::Paths},
 };

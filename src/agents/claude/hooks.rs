@@ -52,11 +52,10 @@ fn tool_call<'a>(name: &str, input: &'a Value, response: &'a Value) -> ToolCall<
         _ => ToolKind::Other,
     };
     let mut call = ToolCall { original: response["originalFile"].as_str(), ..ToolCall::new(kind, input) };
-    for hunk in response["structuredPatch"].as_array().into_iter().flatten() {
-        for line in hunk["lines"].as_array().into_iter().flatten().filter_map(Value::as_str) {
-            call.lines_added += usize::from(line.starts_with('+'));
-            call.lines_removed += usize::from(line.starts_with('-'));
-        }
+    let hunks = response["structuredPatch"].as_array().into_iter().flatten();
+    for line in hunks.filter_map(|hunk| hunk["lines"].as_array()).flatten().filter_map(Value::as_str) {
+        call.lines_added += usize::from(line.starts_with('+'));
+        call.lines_removed += usize::from(line.starts_with('-'));
     }
     // A new file comes with no patch.
     if call.kind == ToolKind::Edit && call.lines_added + call.lines_removed == 0 {

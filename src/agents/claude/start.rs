@@ -63,9 +63,8 @@ impl Settings {
         let patterns = layers.iter().flat_map(|layer| files::strings_in(&layer["claudeMdExcludes"]));
         // A pattern that is not valid excludes nothing.
         let globs = patterns.flat_map(|pattern| GlobBuilder::new(&pattern).literal_separator(true).build());
-        let option = ["agents-md@builtin", "cc-plugin-agents-md@builtin"]
-            .iter()
-            .find_map(|plugin| last(&format!("/pluginConfigs/{plugin}/options/instructionFiles"))?.as_str());
+        let option_of = |plugin| last(&format!("/pluginConfigs/{plugin}/options/instructionFiles"))?.as_str();
+        let option = option_of("agents-md@builtin").or(option_of("cc-plugin-agents-md@builtin"));
         let switch = last(&format!("/env/{MEMORY_SWITCH}")).and_then(Value::as_str).map(str::to_owned);
         let has_memory = match switch.or(std::env::var(MEMORY_SWITCH).ok()).as_deref() {
             Some("1" | "true") => false,
@@ -152,7 +151,7 @@ impl Start<'_, '_> {
             for file in names.iter().map(|name| dir.join(name)) {
                 let Some(file) = self.open(&file, &file).filter(|file| !self.settings.excludes(file)) else { continue };
                 if file.unread_bytes.is_some() || !file.kept_text().trim().is_empty() {
-                    return Some(format!("hidden by {}, which does not import it", self.loader.name(&file.file)));
+                    return Some(format!("hidden by {}, which does not import it", self.loader.place.name(&file.file)));
                 }
             }
         }
@@ -228,7 +227,7 @@ impl Start<'_, '_> {
             return self.loader.add(file.never("excluded by claudeMdExcludes"));
         }
         let imports = self.loader.imports_in(&file.kept_text(), &file.real);
-        let (importer, source, depth) = (self.loader.name(&file.file), file.file.clone(), file.depth + 1);
+        let (importer, source, depth) = (self.loader.place.name(&file.file), file.file.clone(), file.depth + 1);
         // A scoped rule's imports load at the start, although the rule itself waits.
         let reason = match file.when {
             When::Start => format!("imported by {importer}"),
@@ -286,12 +285,12 @@ impl Start<'_, '_> {
     fn list_what_waits(&mut self) {
         let place = self.loader.place;
         for dir in &place.folders_below {
-            let reason = format!("when a file in {}/ is read", self.loader.name(dir));
+            let reason = format!("when a file in {}/ is read", self.loader.place.name(dir));
             let own = OWN_NAMES.map(|name| dir.join(name));
             let hidden = self.agents_file_hidden.clone().or_else(|| {
                 let is_fallback = self.settings.instruction_files == InstructionFiles::ClaudeMdOrAgentsMd;
                 let beside = own.iter().find(|file| is_fallback && self.loader.has(file))?;
-                Some(format!("hidden by {}, which does not import it", self.loader.name(beside)))
+                Some(format!("hidden by {}, which does not import it", self.loader.place.name(beside)))
             });
             for path in own.into_iter().chain(self.loader.files_below(&dir.join(".claude/rules"), ".md")) {
                 let Some(file) = self.open(&path, &path) else { continue };
@@ -300,7 +299,7 @@ impl Start<'_, '_> {
                     continue;
                 }
                 let imports = self.loader.imports_in(&file.kept_text(), &file.real);
-                self.loader.add(file.in_folder(&self.loader.name(dir), &reason));
+                self.loader.add(file.in_folder(&self.loader.place.name(dir), &reason));
                 for import in imports.iter().filter(|import| import.starts_with(&place.checkout.top)) {
                     self.loader.add_for_folder(import, dir, &reason);
                 }

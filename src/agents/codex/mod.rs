@@ -10,12 +10,11 @@ use serde_json::Value;
 
 use super::{
     Agent,
-    agent::{OwnContent, OwnFolder, ProjectFiles, ReadOnly},
+    agent::{MAX_RECORDS, OwnContent, OwnFolder, ProjectFiles, ReadOnly, Visit, VisitCache, first_folder_in},
     claude,
     hook::{Hook, HookProtocol, TIMEOUT_SECONDS},
     settings::{self, ServerEntry, Wiring},
     setup::{Connection, Program, RULES},
-    visits::{MAX_RECORDS, Visit, VisitCache, first_folder_in},
 };
 use crate::sys::{files, paths::Paths};
 
@@ -121,5 +120,5 @@ fn visits(paths: &Paths, cache: &mut VisitCache) -> Vec<Visit> {
     let listed = config["projects"].as_object().into_iter().flat_map(|projects| projects.keys());
     let listed = listed.map(PathBuf::from).filter(|dir| dir.is_absolute()).map(Visit::from);
     let read = |file: &Path| Vec::from_iter(first_folder_in(file, "/payload/cwd"));
-    listed.chain(cache.visits(transcripts(paths).take(MAX_RECORDS), read)).collect()
+    listed.chain(cache.visits(transcripts(paths).take(MAX_RECORDS).collect(), read)).collect()
 }

@@ -24,7 +24,7 @@ pub fn load(loader: &mut Loader) {
     match loader.open(&overriding).filter(|file| !file.text.trim().is_empty()) {
         Some(file) => {
             loader.add(file.at_start("your instructions for every project"));
-            loader.add_never(&usual, &format!("hidden by {}", loader.name(&overriding)));
+            loader.add_never(&usual, &format!("hidden by {}", loader.place.name(&overriding)));
         }
         None => loader.add_at_start(&usual, "your instructions for every project"),
     }
@@ -71,7 +71,7 @@ fn add_project_files(loader: &mut Loader, config: &Value) {
         let present: Vec<_> = names.iter().map(|name| folder.join(name)).filter(|file| loader.has(file)).collect();
         let [first, others @ ..] = &present[..] else { continue };
         for other in others {
-            loader.add_never(other, &format!("hidden by {}", loader.name(first)));
+            loader.add_never(other, &format!("hidden by {}", loader.place.name(first)));
         }
         let Some(mut file) = loader.open(first) else { continue };
         if left == 0 {

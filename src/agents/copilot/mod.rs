@@ -9,14 +9,13 @@ use serde_json::json;
 
 use super::{
     Agent,
-    agent::{OwnFolder, ProjectFiles, ScopedRules},
+    agent::{MAX_RECORDS, OwnFolder, ProjectFiles, ScopedRules, Visit, VisitCache},
     claude,
     context::ContextFile,
     hook::{Hook, HookProtocol},
     loader::{Loader, patterns_in},
     settings::{self, ServerEntry, Wiring},
     setup::{Connection, Program, RULES},
-    visits::{MAX_RECORDS, Visit, VisitCache},
 };
 use crate::{
     sys::{files, paths::Paths},
@@ -104,7 +103,7 @@ fn load(loader: &mut Loader) {
     }
     add_rules(loader, &top.join(".claude/rules"), ".md", "paths");
     for below in &loader.place.folders_below {
-        let dir = loader.name(below);
+        let dir = loader.place.name(below);
         loader.add_as(&below.join("AGENTS.md"), |file| {
             file.in_folder(&dir, &format!("when it works in {dir}/")).documented()
         });
@@ -114,7 +113,7 @@ fn load(loader: &mut Loader) {
 fn add_tree(loader: &mut Loader, file: ContextFile) {
     let imports = if file.depth < IMPORT_HOPS { loader.imports_in(&file.text, &file.file) } else { Vec::new() };
     let (source, depth) = (file.file.clone(), file.depth + 1);
-    let reason = format!("imported by {}", loader.name(&source));
+    let reason = format!("imported by {}", loader.place.name(&source));
     loader.add(file);
     for path in imports {
         let Some(import) = loader.open_named_in(&path, &source) else { continue };
@@ -158,5 +157,6 @@ fn working_folder(conversation: &Path) -> Option<PathBuf> {
 }
 
 fn visits(paths: &Paths, cache: &mut VisitCache) -> Vec<Visit> {
-    cache.visits(conversations(paths).into_iter().take(MAX_RECORDS), |record| Vec::from_iter(working_folder(record)))
+    let newest = conversations(paths).into_iter().take(MAX_RECORDS).collect();
+    cache.visits(newest, |record| Vec::from_iter(working_folder(record)))
 }

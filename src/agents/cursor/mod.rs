@@ -4,13 +4,12 @@ use serde_json::json;
 
 use super::{
     Agent,
-    agent::{ProjectFiles, ScopedRules},
+    agent::{ProjectFiles, ScopedRules, Visit, VisitCache},
     claude,
     context::ContextFile,
     hook::HookProtocol,
     loader::{Loader, patterns_in},
     setup::{Connection, Program, RULES},
-    visits::{Visit, VisitCache},
 };
 use crate::{
     sys::{checkout::folder_name, files, paths::Paths},

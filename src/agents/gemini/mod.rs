@@ -9,12 +9,11 @@ use serde_json::Value;
 
 use super::{
     Agent,
-    agent::{MemoryFolder, OwnFolder, ProjectFiles},
+    agent::{MemoryFolder, OwnFolder, ProjectFiles, Visit, VisitCache},
     claude,
     hook::{Hook, HookEvent, HookProtocol, TIMEOUT_SECONDS, ToolCall, ToolKind},
     settings::{self, ServerEntry, Wiring},
     setup::{Connection, Program, RULES},
-    visits::{Visit, VisitCache},
 };
 use crate::sys::{files, paths::Paths};
 

@@ -80,7 +80,7 @@ fn add_tree(loader: &mut Loader, file: ContextFile, boundary: &Path) {
     let with_path = |span: Range<usize>| (without_dots(&base.join(&file.text[span.clone()])), span);
     let imports: Vec<_> = imports(&file.text).into_iter().map(with_path).collect();
     let (source, depth) = (file.file.clone(), file.depth + 1);
-    let reason = format!("imported by {}", loader.name(&source));
+    let reason = format!("imported by {}", loader.place.name(&source));
     let (when, scope) = (file.when, file.scope.clone());
     loader.add(file);
     for (path, span) in imports {

@@ -30,7 +30,7 @@ fn load(loader: &mut Loader) {
     let (own, claudes) = (home(place.paths).join("AGENTS.md"), place.paths.home.join(".claude/CLAUDE.md"));
     if loader.has(&own) {
         loader.add_at_start(&own, "your instructions for every project");
-        loader.add_never(&claudes, &format!("hidden by {}", loader.name(&own)));
+        loader.add_never(&claudes, &format!("hidden by {}", loader.place.name(&own)));
     } else {
         loader.add_at_start(&claudes, "your instructions for Claude Code, since it has none of its own");
     }
@@ -69,7 +69,7 @@ fn add_matches(loader: &mut Loader, pattern: &str, config: &Path, folders: &[&Pa
         None => pattern.len(),
     };
     let Ok(glob) = GlobBuilder::new(&pattern[fixed..]).literal_separator(true).build() else { return };
-    let (glob, reason) = (glob.compile_matcher(), format!("listed in {}", loader.name(config)));
+    let (glob, reason) = (glob.compile_matcher(), format!("listed in {}", loader.place.name(config)));
     for dir in folders.iter().rev() {
         let base = loader.place.paths.expand(Path::new(&pattern[..fixed]), dir);
         let mut paths = if fixed == pattern.len() { vec![base.clone()] } else { loader.files_below(&base, "") };

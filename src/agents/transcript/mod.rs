@@ -235,12 +235,7 @@ impl From<Content> for Step {
 }
 
 /// Reads all of another agent's transcript, through the same limits as Claude Code's. Returns the secrets that it met.
-pub fn read_steps(
-    file: &Path,
-    steps_in: fn(&Value) -> Vec<Step>,
-    caps: Caps,
-    emit: impl FnMut(Event),
-) -> Result<Masker> {
+pub fn read_steps(file: &Path, steps_in: fn(&Value) -> Vec<Step>, caps: Caps, into: &mut Excerpt) -> Result<Masker> {
     let mut masker = Masker::default();
     let (mut events, mut positions) = (Vec::new(), HashMap::new());
     Cursor::default().each_line(file, &["\"type\""], |_, line| {
@@ -259,7 +254,7 @@ pub fn read_steps(
             }
         }
     })?;
-    events.into_iter().filter(|event| !event.text.is_empty()).for_each(emit);
+    events.into_iter().filter(|event| !event.text.is_empty()).for_each(|event| into.add(event));
     Ok(masker)
 }
 

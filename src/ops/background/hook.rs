@@ -45,11 +45,8 @@ pub fn respond(mut setup: Setup, protocol: &HookProtocol, event: &HookEvent) -> 
 
     let memory = consult_memory(&setup, protocol, event, &transcript)
         .inspect_err(|error| tracing::warn!(error = error.kind_for_log(), "memory failed"));
-    let advice = protocol
-        .is_observable
-        .then(|| observe::hook::observe(&setup, event, &transcript))
-        .transpose()
-        .inspect_err(|error| tracing::warn!(error = error.kind_for_log(), "the observer failed"));
+    let advice = protocol.is_observable.then(|| observe::hook::observe(&setup, event, &transcript)).transpose();
+    let advice = advice.inspect_err(|error| tracing::warn!(error = error.kind_for_log(), "the observer failed"));
     let fault = advice.as_ref().err().or(memory.as_ref().err()).cloned();
     let (memory, mut reply) = (memory.unwrap_or_default(), advice.ok().flatten().unwrap_or_default());
     reply.for_agent = match (memory.framed(), reply.for_agent) {

@@ -29,21 +29,16 @@ pub fn or_unchanged(store: &Store, changes: &[Change], results: &[Option<Source>
 
 /// What one agent would load once the changes are made whole.
 pub fn after(store: &Store, changes: &[Change], agent: &Agent) -> usize {
-    tokens(store, changes, changes.iter().map(|change| &change.content), agent)
+    tokens(store, changes, changes.iter().map(|change| &change.content).collect(), agent)
 }
 
 fn of_agent(store: &Store, changes: &[Change], results: &[Option<Source>], agent: &'static Agent) -> LoadChange {
-    let before = tokens(store, changes, changes.iter().map(|change| &change.base), agent);
-    LoadChange { agent, before, after: tokens(store, changes, results.iter(), agent) }
+    let before = tokens(store, changes, changes.iter().map(|change| &change.base).collect(), agent);
+    LoadChange { agent, before, after: tokens(store, changes, results.iter().collect(), agent) }
 }
 
 /// In a folder that is opened by itself no agent is known, and the files that were there count as loaded.
-fn tokens<'a>(
-    store: &Store,
-    changes: &'a [Change],
-    texts: impl Iterator<Item = &'a Option<Source>>,
-    agent: &Agent,
-) -> usize {
+fn tokens<'a>(store: &Store, changes: &[Change], texts: Vec<&'a Option<Source>>, agent: &Agent) -> usize {
     let files = changes.iter().zip(texts);
     if !store.discovers {
         let is_loaded = |change: &Change| change.base.is_some() && change.note == changes[0].note;

@@ -146,7 +146,7 @@ pub fn write(store: &Store, record: &Record, lock_timeout: Duration) -> Result<(
     let size_when_read = size();
     let mut excerpt = Excerpt::new(caps.excerpt);
     let mut masker = match protocol_of(record.agent.as_deref()).steps_in {
-        Some(steps_in) => read_steps(&record.transcript, steps_in, caps, |event| excerpt.add(event))?,
+        Some(steps_in) => read_steps(&record.transcript, steps_in, caps, &mut excerpt)?,
         None => Cursor::default().read(&record.transcript, caps, |event| excerpt.add(event))?,
     };
     if excerpt.prompts == 0 && record.archive.is_none() {
@@ -188,9 +188,8 @@ fn place(store: &Store, record: &Record, project: &str) -> Result<NoteId> {
     let named = |id: &str| {
         store.trunk().note(format!("sessions/archive/{}_{}_{id}.md", store.clock.date(record.ended), slug(project)))
     };
-    let is_taken = store
-        .read(&named(&id))?
-        .is_some_and(|bytes| Note::parse(bytes).frontmatter.text("session") != Some(&record.id));
+    let present = store.read(&named(&id))?.map(Note::parse);
+    let is_taken = present.is_some_and(|note| note.frontmatter.text("session") != Some(&record.id));
     Ok(if is_taken { named(&format!("{id}-{}", Hash::of(&*record.id).short(6))) } else { named(&id) })
 }
 

@@ -114,9 +114,8 @@ pub fn brief(store: &Store, conversation: &str, agent: &HookProtocol) -> Result<
     let is_repeat = |point: &Point| {
         is_instruction(store, &point.note) || loaded.text.contains(&normalise(&point.steps[0], BlockKind::Paragraph))
     };
-    let point = next::points(store, &catalog, &|project| project.is_some_and(|project| scope.is_own(project)))
-        .into_iter()
-        .find(|point| !is_repeat(point));
+    let points = next::points(store, &catalog, &|project| project.is_some_and(|project| scope.is_own(project)));
+    let point = points.into_iter().find(|point| !is_repeat(point));
     let fit = relevance(store, &scope, point.as_ref()).or_log("rank the notes by the work at hand").unwrap_or_default();
     let used = usage::load(&store.paths);
     let superseded = catalog.superseded();

@@ -189,11 +189,9 @@ impl DistilJob {
             [only] => format!("Remember: {}", clip(only, 100)),
             several => format!("Remember {} facts from a conversation in {}", several.len(), scope.project.name),
         };
-        let index = store.trunk().note(MAIN_INDEX);
-        changes.extend(
-            remember::with_pointers(store, &pointers).map(|(old, new)| Change::new(index, Some(old), Some(new))),
-        );
-        let report = propose(store, Mission::Distil, title, changes, dropped)?;
+        let index = remember::with_pointers(store, &pointers);
+        changes.extend(index.map(|(old, new)| Change::new(store.trunk().note(MAIN_INDEX), Some(old), Some(new))));
+        let report = MissionReport { dropped, ..propose(store, Mission::Distil, title, changes)? };
         ledger.save(&proposed)?;
         Ok(report)
     }

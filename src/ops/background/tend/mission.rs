@@ -38,7 +38,7 @@ const MAX_MATERIAL: usize = 28_000;
 const MAX_CAUSES: usize = 6;
 
 #[derive(Deserialize)]
-pub struct ProposedChanges {
+pub struct Answer {
     title: String,
     changes: Vec<ProposedChange>,
 }
@@ -56,6 +56,9 @@ enum ProposedAction {
     Write,
     Archive,
 }
+
+/// The notes that the model was shown.
+pub type Sent = BTreeMap<NoteId, Note>;
 
 pub fn prepare(store: &Store, scope: &AgentScope, mission: Mission) -> Result<Option<MissionRequest>> {
     // Only synthesising sees beyond this project, to the others that are tended.
@@ -76,7 +79,7 @@ pub fn prepare(store: &Store, scope: &AgentScope, mission: Mission) -> Result<Op
         (!is_private && admit(&note.source) == Admission::Admitted && !note.frontmatter.is_set("immutable"))
             .then(|| (id.clone(), note))
     };
-    let mut notes = BTreeMap::<NoteId, Note>::new();
+    let mut notes = Sent::new();
     let mut reasons = Vec::new();
     for (reason, about) in causes(store, &catalog, mission) {
         let Some(own) = about.iter().map(sendable).collect::<Option<Vec<_>>>() else { continue };
@@ -92,10 +95,10 @@ pub fn prepare(store: &Store, scope: &AgentScope, mission: Mission) -> Result<Op
     if notes.is_empty() {
         return Ok(None);
     }
-    let texts: String = notes
-        .iter()
-        .map(|(id, note)| format!("\n<note id=\"{id}\">\n{}\n</note>\n", Masked::new(note.text()).text.trim_end()))
-        .collect();
+    let tagged = |(id, note): (&NoteId, &Note)| {
+        format!("\n<note id=\"{id}\">\n{}\n</note>\n", Masked::new(note.text()).text.trim_end())
+    };
+    let texts: String = notes.iter().map(tagged).collect();
     let change = object(json!({
         "note": { "type": "string", "description": "A note's id as given, or trunk:lessons/NAME.md for a new one" },
         "action": { "type": "string", "enum": ["write", "archive"] },
@@ -116,12 +119,7 @@ pub fn prepare(store: &Store, scope: &AgentScope, mission: Mission) -> Result<Op
 }
 
 /// Proposes those of the model's changes that lie within the mission, and the notes that it was shown.
-pub fn propose_changes(
-    store: &Store,
-    mission: Mission,
-    notes: &BTreeMap<NoteId, Note>,
-    answer: ProposedChanges,
-) -> Result<MissionReport> {
+pub fn propose_changes(store: &Store, mission: Mission, notes: &Sent, answer: Answer) -> Result<MissionReport> {
     let mut changes: Vec<Change> = Vec::new();
     let mut dropped = Vec::new();
     for ProposedChange { note: typed, action, content } in answer.changes.into_iter().take(2 * MAX_CAUSES) {
@@ -159,8 +157,9 @@ pub fn propose_changes(
             _ => reject("that is outside the mission"),
         }
     }
-    let title = clip(&one_line(&answer.title), 120).into_owned();
-    propose(store, mission, if title.is_empty() { mission.name().into() } else { title }, changes, dropped)
+    let title = one_line(&answer.title);
+    let title = clip(if title.is_empty() { mission.name() } else { &title }, 120).into_owned();
+    Ok(MissionReport { dropped, ..propose(store, mission, title, changes)? })
 }
 
 /// The tokens of repetition that make a note worth gardening.
@@ -178,10 +177,8 @@ fn causes(store: &Store, catalog: &Catalog, mission: Mission) -> Vec<(String, Ve
             let kind = if mission == Mission::Garden { PairKind::Duplicate } else { PairKind::Contradiction };
             for pair in coherence::pairs(store, catalog).iter().filter(|pair| pair.kind == kind) {
                 let (first, second) = (&pair.first, &pair.second);
-                add(
-                    format!("{}: \"{}\" and \"{}\"", pair.title(), first.text, second.text),
-                    &[&first.note, &second.note],
-                );
+                let reason = format!("{}: \"{}\" and \"{}\"", pair.title(), first.text, second.text);
+                add(reason, &[&first.note, &second.note]);
             }
             for file in if mission == Mission::Garden { gauge(store, catalog).files } else { Vec::new() } {
                 if file.cost.fat_tokens >= MIN_REPEATED_TOKENS && !is_index(&file.note.path) {

@@ -10,7 +10,7 @@ mod distil;
 mod mission;
 pub mod worker;
 
-use std::{cell::LazyCell, collections::BTreeMap, time::Instant};
+use std::{cell::LazyCell, time::Instant};
 
 use itertools::Itertools;
 use serde::{Serialize, Serializer};
@@ -32,7 +32,6 @@ use crate::{
         error::{Error, Result},
         ids::ProposalId,
     },
-    text::note::{Note, NoteId},
 };
 
 /// What came of one call to the model.
@@ -45,17 +44,11 @@ pub struct MissionReport {
     pub refused: Vec<Refused>,
 }
 
-fn propose(
-    store: &Store,
-    mission: Mission,
-    title: String,
-    changes: Vec<Change>,
-    dropped: Vec<String>,
-) -> Result<MissionReport> {
+fn propose(store: &Store, mission: Mission, title: String, changes: Vec<Change>) -> Result<MissionReport> {
     let draft =
         Proposal { origin: mission.name().into(), ..Proposal::draft(store, ProposalKind::Tend, title, changes) };
     let Submitted { proposal, refused, .. } = inbox::submit(store, draft)?;
-    Ok(MissionReport { mission, proposal, dropped, refused })
+    Ok(MissionReport { mission, proposal, dropped: Vec::new(), refused })
 }
 
 /// The calls that would be made. Nothing has been sent.
@@ -99,8 +92,7 @@ impl TendPlan {
 /// What is needed to check the model's answer.
 enum Job {
     Distil(Box<DistilJob>),
-    /// The notes that were sent.
-    Notes(BTreeMap<NoteId, Note>),
+    Notes(mission::Sent),
 }
 
 /// One call to the model, prepared so that it can be shown before it is sent.
@@ -161,24 +153,16 @@ pub struct TendingStatus {
     pub sentence: String,
 }
 
-/// Only a person can allow tending. It can be allowed before a model is set up; the sentence then says what is missing.
-pub fn enable(store: &Store) -> Result<TendingStatus> {
-    store.require_person("consent to sending conversations")?;
-    let consequence = match Client::new(store) {
-        Ok(client) => {
-            format!("is on. Excerpts of its conversations, and its notes, will go to {}.", client.destination())
-        }
-        Err(error) => format!("is on, but {error}"),
+/// Anyone may stop tending, but only a person can allow it. If no model is set up yet, the sentence says so.
+pub fn set_tending(store: &Store, enabled: bool) -> Result<TendingStatus> {
+    if enabled {
+        store.require_person("consent to sending conversations")?;
+    }
+    let consequence = match enabled.then(|| Client::new(store).map(|client| client.destination())) {
+        Some(Ok(model)) => format!("is on. Excerpts of its conversations, and its notes, will go to {model}."),
+        Some(Err(error)) => format!("is on, but {error}"),
+        None => "is off. Conversations are still archived, and nothing is sent.".into(),
     };
-    set_tending(store, true, &consequence)
-}
-
-/// Anyone may stop tending.
-pub fn disable(store: &Store) -> Result<TendingStatus> {
-    set_tending(store, false, "is off. Conversations are still archived, and nothing is sent.")
-}
-
-fn set_tending(store: &Store, enabled: bool, consequence: &str) -> Result<TendingStatus> {
     Workspace::update(&store.paths, |here| here.tend = enabled)?;
     let top = workspace::top(&store.paths.cwd);
     let sentence = format!("Tending in {} {consequence}", store.paths.tilde(&top));

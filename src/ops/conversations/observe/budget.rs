@@ -99,14 +99,12 @@ pub fn continue_turn(paths: &Paths, lock: &Lock, task: &str, now: Timestamp) -> 
         let account = budget.tasks.entry(task.into()).or_default();
         let refusal = |why: &str| Err(Error::new(Code::Budget, why, "The advice waits for the next hook."));
         match &account.continuations[..] {
-            all if all.len() >= MAX_CONTINUATIONS => refusal("three turns of this task were continued already"),
-            [.., last] if seconds_between(*last, now) < HOUR => refusal("a turn was continued within the hour"),
-            _ => {
-                account.continuations.push(now);
-                account.at = now;
-                Ok(())
-            }
+            all if all.len() >= MAX_CONTINUATIONS => return refusal("three turns of this task were continued already"),
+            [.., last] if seconds_between(*last, now) < HOUR => return refusal("a turn was continued within the hour"),
+            _ => account.continuations.push(now),
         }
+        account.at = now;
+        Ok(())
     })
 }
 

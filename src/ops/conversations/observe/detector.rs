@@ -1,14 +1,16 @@
 //! Detectors: small TOML files, ours and the person's own. None is ever read from a repository.
 
-use std::{collections::BTreeMap, path::PathBuf};
+use std::collections::BTreeMap;
 
 use include_dir::{Dir, include_dir};
 use itertools::Itertools;
-use jiff::Timestamp;
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
-use super::{Task, advice::Observation, lock, seconds_between};
+use super::{
+    Task,
+    task::{Observation, Touch, live_touches},
+};
 use crate::{
     agents::transcript::{Event, EventKind},
     store::{Store, activity::workspace::Grant},
@@ -17,7 +19,6 @@ use crate::{
         error::Result,
         files,
         paths::{Paths, real},
-        state::{Kind, Stored},
     },
 };
 
@@ -178,28 +179,4 @@ fn matches(task: &Task, pattern: &str) -> Vec<(String, usize)> {
         Some(as_evidence(&turn[turn.ceil_char_boundary(at.saturating_sub(40))..]))
     });
     lines.map(|evidence| (evidence, 1)).collect()
-}
-
-const TOUCHED: Stored<Vec<Touch>> = Stored::new(Kind::ObserverTouched);
-const TOUCH_SECONDS: i64 = 15 * 60;
-
-/// That a conversation changed a file in the last quarter of an hour, which the rule on shared files needs.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Touch {
-    pub task: String,
-    pub path: PathBuf,
-    pub at: Timestamp,
-}
-
-fn live_touches(paths: &Paths, now: Timestamp) -> Vec<Touch> {
-    let all = TOUCHED.file(paths).peek().unwrap_or_default();
-    all.into_iter().filter(|touch| seconds_between(touch.at, now) < TOUCH_SECONDS).collect()
-}
-
-/// Changes the touches that are live, and drops the others.
-pub(super) fn update_touches(paths: &Paths, now: Timestamp, change: impl FnOnce(&mut Vec<Touch>)) -> Result<()> {
-    let (_lock, file) = (lock(paths)?, TOUCHED.file(paths));
-    let mut all = live_touches(paths, now);
-    change(&mut all);
-    if all == file.peek().unwrap_or_default() { Ok(()) } else { file.save_lazily(&all) }
 }

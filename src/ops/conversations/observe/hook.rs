@@ -5,11 +5,10 @@ use std::{ffi::OsStr, path::Path};
 use jiff::Timestamp;
 
 use super::{
-    advice::{Advice, AdviceStatus, Audience, MIN_TO_CONTINUE},
     budget,
-    detector::{Touch, update_touches},
+    gate::MIN_TO_CONTINUE,
     has_records, lock, seconds_between, settings_in,
-    task::Task,
+    task::{Advice, AdviceStatus, Audience, Task, Touch, update_touches},
 };
 use crate::{
     agents::{

@@ -1,13 +1,13 @@
 //! The observer: a second opinion on a running conversation, in the workspaces where a person gave `consent`.
 //!
-//! Each conversation is a `task`. A `hook` reads what is new into its `spool`, and delivers the `advice` that waits.
+//! Each conversation is a `task`. A `hook` reads what is new into its `spool`, and delivers the advice that waits.
 //! When enough is new, a short-lived worker runs a `pass`: each `detector` that needs no model, then one `request` to
-//! the model, within the `budget`. `advice` decides who hears what they found, and `report` shows it to the person.
+//! the model, within the `budget`. The `gate` decides who hears what they found, and `report` shows it to the person.
 
-mod advice;
 mod budget;
 pub mod consent;
 pub mod detector;
+mod gate;
 pub mod hook;
 pub mod pass;
 pub mod report;
@@ -20,10 +20,9 @@ use std::time::Duration;
 use jiff::Timestamp;
 
 pub use self::{
-    advice::{Advice, AdviceStatus},
     budget::BUDGET,
     pass::{preview, run_pass},
-    task::{TASKS, Task, forget, sweep},
+    task::{Advice, AdviceStatus, TASKS, Task, forget, sweep},
 };
 use crate::{
     store::activity::workspace::Workspace,

@@ -10,14 +10,12 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::{
-    Advice, Task,
-    advice::Observation,
-    budget,
+    Advice, Task, budget,
     detector::{Detector, Detectors, apply_rule},
     lock,
     request::{self, PreparedRequest},
     seconds_between, settings_in,
-    task::{Pass, Trigger},
+    task::{Observation, Pass, Trigger},
 };
 use crate::{
     agents::{
@@ -148,7 +146,7 @@ pub fn preview(store: &Store, transcript: Option<&Path>) -> Result<PassPreview> 
     let detectors = task.detectors(store, &settings, Trigger::Run);
     let there = store.in_workspace(&top, task.trunk.clone())?;
     let end = Instant::now() + Duration::from_secs(settings.deadline_seconds.into());
-    let Some(PreparedRequest { request, .. }) = request::prepare(&there, &workspace, &task, &detectors, end)? else {
+    let Some(PreparedRequest { request, .. }) = request::prepare(&there, &task, &detectors, end)? else {
         return Ok(PassPreview::default());
     };
     let Request { system, user, schema, .. } = (*request).clone();
@@ -209,7 +207,7 @@ fn pass(store: &Store, key: &str, trigger: Trigger, end: Instant) -> Result<bool
         stored.passes.push(Pass { called: true, ..entry.clone() });
         stored.weigh(found, events, entry.at);
     })?;
-    let answered = ask_model(store, &settings, &task, &detectors, end, &mut entry);
+    let answered = ask(store, &task, &detectors, end, &mut entry);
     entry.silence = answered.as_ref().err().map(|error| error.message.clone());
     tracing::debug!(?trigger, characters, entry.called, entry.tokens, answered = answered.is_ok(), "ran a pass");
     let stored = Task::update(paths, key, |stored| {
@@ -223,24 +221,17 @@ fn pass(store: &Store, key: &str, trigger: Trigger, end: Instant) -> Result<bool
     Ok(stored?.is_some())
 }
 
-fn ask_model(
-    store: &Store,
-    settings: &Settings,
-    task: &Task,
-    detectors: &[Detector],
-    end: Instant,
-    entry: &mut Pass,
-) -> Result<Vec<Observation>> {
+/// Makes the pass's call to the model, and enters its cost in `entry`.
+fn ask(store: &Store, task: &Task, detectors: &[Detector], end: Instant, entry: &mut Pass) -> Result<Vec<Observation>> {
     let paths = &store.paths;
-    let allowed = || {
-        let workspace =
-            Some(Workspace::at(paths, &task.workspace)).filter(|workspace| workspace.observe && !workspace.muted);
-        workspace.ok_or_else(|| Error::new(Code::Declined, "the workspace is muted", "Run `brain observe unmute`."))
+    let allowed = || match Workspace::at(paths, &task.workspace) {
+        workspace if workspace.observe && !workspace.muted => Ok(workspace),
+        _ => Err(Error::new(Code::Declined, "the workspace is muted", "Run `brain observe unmute`.")),
     };
-    let (workspace, client) = (allowed()?, Client::new(store)?.until(Some(end)));
+    let (settings, client) = (&settings_in(&store.config, &allowed()?), Client::new(store)?.until(Some(end)));
     // With the budget spent, no granted command is run for nothing.
     budget::Budget::load(paths)?.allows(settings, &task.key, store.clock.now(), request::MAX_ANSWER)?;
-    let Some(prepared) = request::prepare(store, &workspace, task, detectors, end)? else { return Ok(Vec::new()) };
+    let Some(prepared) = request::prepare(store, task, detectors, end)? else { return Ok(Vec::new()) };
     let request = &prepared.request;
     // Preparing takes a while, in which consent may have been withdrawn.
     allowed()?;
@@ -256,9 +247,7 @@ fn ask_model(
         let file = Kind::ObserverDebug.path(paths, &task.key).join(format!("{}.json", task.spool.latest));
         files::write_private(&file, &files::to_json(&dump)?, files::Durability::Lazy)?;
     }
-    let malformed = |cause| {
-        Error::new(Code::Model, "the model's answer is not the JSON that was asked for", "Try another model.")
-            .with_source(cause)
-    };
-    Ok(prepared.findings(serde_json::from_value(answer?).map_err(malformed)?))
+    let malformed =
+        Error::new(Code::Model, "the model's answer is not the JSON that was asked for", "Try another model.");
+    Ok(prepared.findings(serde_json::from_value(answer?).map_err(|cause| malformed.with_source(cause))?))
 }

@@ -13,8 +13,9 @@ use serde_json::json;
 
 use super::{
     Task,
-    advice::{Audience, Observation, content_words},
     detector::Detector,
+    gate::content_words,
+    task::{Audience, Observation},
 };
 use crate::{
     agents::transcript::{Cursor, Event, Excerpt, keep},
@@ -66,13 +67,7 @@ fn excerpt<'a>(events: impl Iterator<Item = &'a Event>, limit: usize) -> String 
 }
 
 /// `None` if there is nothing new, or nothing to ask about it.
-pub fn prepare(
-    store: &Store,
-    workspace: &Workspace,
-    task: &Task,
-    detectors: &[Detector],
-    end: Instant,
-) -> Result<Option<PreparedRequest>> {
+pub fn prepare(store: &Store, task: &Task, detectors: &[Detector], end: Instant) -> Result<Option<PreparedRequest>> {
     let spool = &task.spool;
     let new = excerpt(spool.after(spool.sent), MAX_NEW);
     let mut asked: Vec<_> = detectors.iter().filter(|detector| detector.question.is_some()).cloned().collect();
@@ -94,8 +89,9 @@ pub fn prepare(
         section(&heading, &text.lines().flat_map(|line| ["  ", line, "\n"]).collect::<String>());
     };
     // Only what a detector asks for now, and was granted word for word, is read or run.
+    let grants = Workspace::at(&store.paths, &task.workspace).grants;
     for detector in &asked {
-        let Some(grant) = workspace.grants.get(&detector.name) else { continue };
+        let Some(grant) = grants.get(&detector.name) else { continue };
         for path in detector.reads.iter().filter(|path| grant.reads.contains(path)) {
             quote(format!("The file {path}"), read_granted(path, &task.workspace));
         }
@@ -109,9 +105,7 @@ pub fn prepare(
     section("Earlier turns", &excerpt(earlier, MAX_EARLIER));
     section("New turns", &new);
 
-    let checks = asked
-        .iter()
-        .map(|detector| format!("\n- {}: {}", detector.name, detector.question.as_deref().unwrap_or_default().trim()));
+    let checks = asked.iter().filter_map(|one| Some(format!("\n- {}: {}", one.name, one.question.as_ref()?.trim())));
     let (text, names) = (json!({ "type": "string" }), asked.iter().map(|detector| &detector.name).collect::<Vec<_>>());
     let advice = object(json!({
         "detector": { "type": "string", "enum": names },

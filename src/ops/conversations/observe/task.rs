@@ -11,13 +11,7 @@ use itertools::Itertools;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{
-    advice::{Advice, AdviceStatus},
-    budget,
-    detector::update_touches,
-    has_records, lock,
-    spool::Spool,
-};
+use super::{budget, has_records, lock, seconds_between, spool::Spool};
 use crate::{
     store::{
         Store,
@@ -27,6 +21,7 @@ use crate::{
         clock::Clock,
         error::{IoContext, Result},
         files,
+        ids::AdviceId,
         log::OrLog,
         paths::Paths,
         state::{KeptCopy, Kind, Lock, Stored},
@@ -56,6 +51,62 @@ pub struct Pass {
     pub tokens: usize,
     /// Why the model was not asked, or gave no answer.
     pub silence: Option<String>,
+}
+
+/// What a detector found.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Observation {
+    pub detector: String,
+    pub message: String,
+    /// Words from the conversation.
+    pub evidence: String,
+    pub confidence: f64,
+    /// The note that it rests on, as `ROOT:path`.
+    #[serde(default)]
+    pub note: Option<String>,
+    /// Why it cannot stand, where that is known before the gate.
+    #[serde(skip)]
+    pub fault: Option<&'static str>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Audience {
+    Nobody,
+    Person,
+    Both,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::Display, strum::VariantArray)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum AdviceStatus {
+    Delivered,
+    Waiting,
+    Expired,
+    Dropped,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Advice {
+    pub id: AdviceId,
+    pub at: Timestamp,
+    #[serde(flatten)]
+    pub finding: Observation,
+    pub audience: Audience,
+    pub status: AdviceStatus,
+    /// Each decision about it, in order.
+    pub why: Vec<String>,
+}
+
+impl Advice {
+    pub(super) fn decide(&mut self, status: AdviceStatus, why: impl Into<String>) {
+        let why = why.into();
+        self.status = status;
+        if !self.why.contains(&why) {
+            self.why.push(why);
+        }
+    }
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -206,4 +257,28 @@ fn delete_damaged_copies(paths: &Paths, older_than: Duration) -> Result<()> {
         }
     }
     Ok(())
+}
+
+const TOUCHED: Stored<Vec<Touch>> = Stored::new(Kind::ObserverTouched);
+const TOUCH_SECONDS: i64 = 15 * 60;
+
+/// That a conversation changed a file in the last quarter of an hour, which the rule on shared files needs.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Touch {
+    pub task: String,
+    pub path: PathBuf,
+    pub at: Timestamp,
+}
+
+pub(super) fn live_touches(paths: &Paths, now: Timestamp) -> Vec<Touch> {
+    let all = TOUCHED.file(paths).peek().unwrap_or_default();
+    all.into_iter().filter(|touch| seconds_between(touch.at, now) < TOUCH_SECONDS).collect()
+}
+
+/// Changes the touches that are live, and drops the others.
+pub(super) fn update_touches(paths: &Paths, now: Timestamp, change: impl FnOnce(&mut Vec<Touch>)) -> Result<()> {
+    let (_lock, file) = (lock(paths)?, TOUCHED.file(paths));
+    let mut all = live_touches(paths, now);
+    change(&mut all);
+    if all == file.peek().unwrap_or_default() { Ok(()) } else { file.save_lazily(&all) }
 }

@@ -55,27 +55,21 @@ pub fn blame(store: &Store, note: &NoteId) -> Result<Blame> {
     let merged: Vec<_> = (0..origins.len()).filter(|at| origins[*at].is_merge).collect();
     let blamed =
         lines.iter().zip(origins).zip(1..).map(|((text, version), line)| blame_line(store, line, text, version));
-    let mut blamed: Vec<_> = blamed.collect();
+    let mut blame = Blame { note, lines: blamed.collect() };
     if !merged.is_empty()
-        && let Err(cause) = look_behind_merges(store, &note, versions[0].text(), &merged, &mut blamed)
+        && let Err(cause) = look_behind_merges(store, versions[0].text(), &merged, &mut blame)
     {
-        store.notify(format!("Some lines of {} were not traced past a merge: {cause}", store.label(&note)));
+        store.notify(format!("Some lines of {} were not traced past a merge: {cause}", store.label(&blame.note)));
     }
-    Ok(Blame { lines: blamed, note })
+    Ok(blame)
 }
 
 /// A note's versions follow one side of each merge. This credits the lines from the other side to their own commits.
-fn look_behind_merges(
-    store: &Store,
-    note: &NoteId,
-    text: &str,
-    merged: &[usize],
-    lines: &mut [BlamedLine],
-) -> Result<()> {
-    let file = real(&store.file(note)?);
+fn look_behind_merges(store: &Store, text: &str, merged: &[usize], blame: &mut Blame) -> Result<()> {
+    let file = real(&store.file(&blame.note)?);
     let Some(git) = Repository::around(&file)? else { return Ok(()) };
     for (at, commit) in git.origins(&file, text, merged)? {
-        let (line, is_older, ago) = (&mut lines[at], git.ends_at(commit.id), store.clock.ago(commit.at));
+        let (line, is_older, ago) = (&mut blame.lines[at], git.ends_at(commit.id), store.clock.ago(commit.at));
         line.commit = (!is_older).then(|| commit.id.to_string());
         if line.actor == Maker::Git {
             (line.time, line.older) = (commit.at, is_older);

@@ -116,14 +116,9 @@ fn steps(text: &str) -> Vec<String> {
             _ => found.push(strip_bullet(line).trim_start_matches("[ ]").to_owned()),
         }
     }
-    let is_open =
-        |step: &String| !step.trim_start().starts_with("~~") || without_struck(step).split_whitespace().count() > 2;
-    found
-        .into_iter()
-        .filter(is_open)
-        .map(|step| clip(&one_line(&without_struck(&step)), 300).into_owned())
-        .filter(|step| step.contains(char::is_alphanumeric) && !says_nothing_is_left(step))
-        .collect()
+    found.retain(|step| !step.trim_start().starts_with("~~") || without_struck(step).split_whitespace().count() > 2);
+    let tidied = found.iter().map(|step| clip(&one_line(&without_struck(step)), 300).into_owned());
+    tidied.filter(|step| step.contains(char::is_alphanumeric) && !says_nothing_is_left(step)).collect()
 }
 
 /// The markers that have open steps, in the text's order.
@@ -143,16 +138,13 @@ pub fn in_text(text: &str) -> Vec<MarkedSteps> {
             continue;
         }
         let Some((marker, own)) = split_marker(written, BlockKind::Heading) else { continue };
-        let end = document.headings[at + 1..]
-            .iter()
-            .find(|next| next.level <= heading.level)
-            .map_or(text.len(), |next| next.span.start);
-        let under =
-            document.facts.iter().filter(is_prose).filter(|fact| (heading.span.end..end).contains(&fact.span.start));
+        let next = document.headings[at + 1..].iter().find(|next| next.level <= heading.level);
+        let section = heading.span.end..next.map_or(text.len(), |next| next.span.start);
+        let under = document.facts.iter().filter(is_prose).filter(|fact| section.contains(&fact.span.start));
         let mut found = steps(&own);
         found.extend(under.flat_map(|fact| steps(fact.text)));
         points.push(MarkedSteps { line: heading.line, marker, steps: found });
-        covered.push(heading.span.end..end);
+        covered.push(section);
     }
     for (at, fact) in document.facts.iter().enumerate() {
         if !is_prose(&fact) || covered.iter().any(|span| span.contains(&fact.span.start)) {

@@ -64,10 +64,8 @@ pub fn points(store: &Store, catalog: &Catalog, is_wanted: &(dyn Fn(Option<&str>
             let note = store.open_note(&entry.id);
             note.map(|note| (!markers::is_finished(&note, &entry.meta.description), markers::in_text(note.text())))
         };
-        let (is_open, marked) = summaries
-            .try_get_or(&entry.id, entry.revision, read)
-            .or_log("read a note for resume points")
-            .unwrap_or_default();
+        let summary = summaries.try_get_or(&entry.id, entry.revision, read);
+        let (is_open, marked) = summary.or_log("read a note for resume points").unwrap_or_default();
         let to_point = |MarkedSteps { line, marker, steps }| {
             let at = date_in(&marker).unwrap_or(entry.stamp.modified());
             let is_current = is_open && store.clock.now().duration_since(at).as_hours() < 24 * CURRENT_DAYS;

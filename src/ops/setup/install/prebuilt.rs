@@ -12,7 +12,7 @@ use semver::Version;
 
 use super::{Receipt, release::refusal};
 use crate::sys::{
-    error::{IoContext, Result},
+    error::{Error, IoContext, Result},
     files::{self, Durability},
     hash::Hash,
     net, process,
@@ -54,13 +54,8 @@ pub fn fetch(receipt: &Receipt, version: &Version, dir: &Path, mut say: impl FnM
     let download = |name: &str, limit| net::download(&format!("{releases}/v{version}/{name}"), limit, &|_, _| {});
     let signed_list =
         download(CHECKSUMS, MAX_LIST).and_then(|list| Ok((list, download(&format!("{CHECKSUMS}.sig"), MAX_LIST)?)));
-    let (list, signature) = match signed_list {
-        Ok(both) => both,
-        Err(error) => {
-            say(format!("No signed binary was found ({}), so it is built here.", error.message));
-            return Ok(None);
-        }
-    };
+    let report = |error: &Error| say(format!("No signed binary was found ({}), so it is built here.", error.message));
+    let Ok((list, signature)) = signed_list.inspect_err(report) else { return Ok(None) };
     let list = String::from_utf8_lossy(&list);
     let refused = |why: &str| refusal(&format!("the binary of {version}"), why);
     if !is_signed(&list, &signature, signers, dir)? {

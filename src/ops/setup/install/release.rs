@@ -30,23 +30,15 @@ use crate::{
 const LOCAL_TIMEOUT: Duration = Duration::from_secs(60);
 const FETCH_TIMEOUT: Duration = Duration::from_secs(300);
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
 #[serde(rename_all = "snake_case", tag = "signature", content = "signer")]
 pub enum Signature {
+    #[strum(to_string = "It is signed by {0}, whom you pinned.")]
     Verified(String),
-    /// No signer is pinned, so it could be anyone's.
+    #[strum(to_string = "No signer is pinned, so nothing shows who made it.")]
     Unpinned,
+    #[strum(to_string = "It is refused: {0}.")]
     Refused(String),
-}
-
-impl Signature {
-    pub fn words(&self) -> String {
-        match self {
-            Self::Verified(signer) => format!("It is signed by {signer}, whom you pinned."),
-            Self::Unpinned => "No signer is pinned, so nothing shows who made it.".into(),
-            Self::Refused(why) => format!("It is refused: {why}."),
-        }
-    }
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

@@ -242,9 +242,7 @@ pub fn roll_back(store: &Store) -> Result<UpdateOutcome> {
         .map_err(|error| Error { hint: format!("Version {from} is still in use."), ..error })?;
     Receipt::update(paths, |receipt| receipt.shunned = receipt.shunned.take().max(layout.version()))?;
     layout.switch(previous)?;
-    replay_choices(&layout).map_err(|error| Error {
-        hint: format!("Version {to} is in use; finish with `brain install --yes`."),
-        ..error
-    })?;
+    let hint = format!("Version {to} is in use; finish with `brain install --yes`.");
+    replay_choices(&layout).map_err(|error| Error { hint, ..error })?;
     Ok(UpdateOutcome::RolledBack { current: to, from })
 }

@@ -27,13 +27,12 @@ pub fn files(paths: &Paths) -> Vec<(PathBuf, Vec<u8>)> {
         let xml = |text: &str| text.replace('&', "&amp;").replace('<', "&lt;");
         let variables: String =
             variables.map(|(name, value)| format!("<key>{name}</key><string>{}</string>", xml(&value))).collect();
-        let fields = format!(
-            "<key>Label</key><string>{LABEL}</string>\n<key>ProgramArguments</key><array><string>{}</string><string>drain</string></array>\n\
-             <key>StartInterval</key><integer>3600</integer>\n<key>EnvironmentVariables</key><dict>{variables}</dict>",
-            xml(&program)
-        );
+        let program = xml(&program);
         let plist = format!(
-            "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<plist version=\"1.0\"><dict>\n{fields}\n</dict></plist>\n"
+            "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<plist version=\"1.0\"><dict>\n<key>Label</key><string>{LABEL}</string>\n\
+             <key>ProgramArguments</key><array><string>{program}</string><string>drain</string></array>\n\
+             <key>StartInterval</key><integer>3600</integer>\n\
+             <key>EnvironmentVariables</key><dict>{variables}</dict>\n</dict></plist>\n"
         );
         return vec![(paths.home.join(format!("Library/LaunchAgents/{LABEL}.plist")), plist.into())];
     }

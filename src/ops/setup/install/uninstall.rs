@@ -60,11 +60,10 @@ pub fn uninstall(store: &Store) -> Result<Uninstalled> {
     extras.retain(|extra| extra.status != ExtraStatus::Declined);
     let mut removed = Vec::new();
     // With links or unusual XDG settings one folder can lie in another, so what must stay is checked for.
+    let mut kept = vec![paths.trunk(), paths.state.clone(), paths.config.clone()];
+    kept.extend(store.roots.iter().map(|root| root.dir.clone()));
     let is_safe = |place: &PathBuf| {
-        [paths.trunk(), paths.state.clone(), paths.config.clone()]
-            .into_iter()
-            .chain(store.roots.iter().map(|root| root.dir.clone()))
-            .all(|kept| !kept.starts_with(place) && (place.is_symlink() || !real(&kept).starts_with(real(place))))
+        kept.iter().all(|kept| !kept.starts_with(place) && (place.is_symlink() || !real(kept).starts_with(real(place))))
     };
     let folders = [layout.engine, layout.versions, layout.records, paths.cache.clone(), model::folder(paths)];
     for place in link.into_iter().chain(folders).filter(is_safe) {

@@ -77,7 +77,7 @@ impl UpdateReport {
 
 fn announcement(release: &Release, current: &str) -> String {
     let Release { version, signature, notes, .. } = release;
-    format!("Version {version} is available; you have {current}. {}\n\n{notes}", signature.words()).trim_end().into()
+    format!("Version {version} is available; you have {current}. {signature}\n\n{notes}").trim_end().into()
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -225,9 +225,7 @@ pub fn at_session_start(store: &Store) -> Result<Option<String>> {
         return Ok(None);
     }
     files::write_private(&file, told.as_bytes(), Durability::Lazy)?;
-    Ok(Some(format!(
-        "Version {} of brain, the user's memory tool, is available. {} The user has not been asked yet; if they agree, `brain update --yes` installs it.",
-        release.version,
-        release.signature.words()
-    )))
+    let Release { version, signature, .. } = release;
+    let next = "The user has not been asked yet; if they agree, `brain update --yes` installs it.";
+    Ok(Some(format!("Version {version} of brain, the user's memory tool, is available. {signature} {next}")))
 }

@@ -16,13 +16,13 @@ use crate::{
 pub fn toggle() -> Command {
     Command::read(Lane::Read, |Snapshot { store, .. }| {
         if Workspace::at(&store.paths, &store.paths.cwd).tend {
-            return Ok(Command::write_and_say(Touches::Status, |store| Ok(tend::disable(store)?.sentence)));
+            return Ok(Command::write_and_say(Touches::Status, |store| Ok(tend::set_tending(store, false)?.sentence)));
         }
         // As with the command, tending can be allowed before there is a model; the answer then says what is missing.
         let model = Client::new(store).map_or("the model that you set up".into(), |client| client.destination());
         let question =
             format!("Send excerpts of this workspace's conversations, and its notes, to {model} in the background?");
-        let enable = Command::write_and_say(Touches::Status, |store| Ok(tend::enable(store)?.sentence));
+        let enable = Command::write_and_say(Touches::Status, |store| Ok(tend::set_tending(store, true)?.sentence));
         Ok(Dialog::confirm(question, enable).into())
     })
 }

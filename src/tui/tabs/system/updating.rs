@@ -77,7 +77,7 @@ pub fn describe(snapshot: &Snapshot, page: &mut Page) -> String {
         Signature::Unpinned => ("!", theme.warn),
         Signature::Refused(_) => ("✗", theme.bad),
     };
-    page.entry(mark, style, release.signature.words(), "");
+    page.entry(mark, style, release.signature.to_string(), "");
     page.say("");
     for line in release.notes.lines() {
         page.say(line);
@@ -99,7 +99,7 @@ pub fn plan() -> Command {
     call_on_page(|store| match update::plan(store, UpdateMode::Attended)? {
         UpdatePlan::NothingToInstall(report) => Ok(finish(Ok(report))),
         UpdatePlan::Ready(pending) => {
-            let question = format!("{} {}", pending.question(), pending.release.signature.words());
+            let question = format!("{} {}", pending.question(), pending.release.signature);
             Ok(Command::Recheck.and(Dialog::confirm(question, install(pending)).into()))
         }
     })

@@ -1,76 +1,19 @@
-//! What a detector found, who hears of it (nobody, the person alone, or the agent too), and what became of it.
+//! Decides who hears a finding: nobody, the person alone, or the agent too.
 
 use std::collections::HashSet;
 
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
 
-use super::{HOUR, seconds_between, task::Task};
+use super::{
+    HOUR, seconds_between,
+    task::{Advice, AdviceStatus, Audience, Observation, Task},
+};
 use crate::{
     agents::transcript::Event,
     checks::secrets::mask,
-    sys::{
-        display::{head, one_line},
-        ids::AdviceId,
-    },
+    sys::display::{head, one_line},
     text::note::words::{Analyser, is_common},
 };
-
-/// What a detector found.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub struct Observation {
-    pub detector: String,
-    pub message: String,
-    /// Words from the conversation.
-    pub evidence: String,
-    pub confidence: f64,
-    /// The note that it rests on, as `ROOT:path`.
-    #[serde(default)]
-    pub note: Option<String>,
-    /// Why it cannot stand, where that is known before it is weighed.
-    #[serde(skip)]
-    pub fault: Option<&'static str>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Audience {
-    Nobody,
-    Person,
-    Both,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::Display, strum::VariantArray)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
-pub enum AdviceStatus {
-    Delivered,
-    Waiting,
-    Expired,
-    Dropped,
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Advice {
-    pub id: AdviceId,
-    pub at: Timestamp,
-    #[serde(flatten)]
-    pub finding: Observation,
-    pub audience: Audience,
-    pub status: AdviceStatus,
-    /// Each decision about it, in order.
-    pub why: Vec<String>,
-}
-
-impl Advice {
-    pub(super) fn decide(&mut self, status: AdviceStatus, why: impl Into<String>) {
-        let why = why.into();
-        self.status = status;
-        if !self.why.contains(&why) {
-            self.why.push(why);
-        }
-    }
-}
 
 /// The least confidence for advice to be kept, to reach the agent, and to continue a stopped turn.
 const MIN_TO_KEEP: f64 = 0.35;
@@ -187,10 +130,8 @@ mod tests {
 
     #[test]
     fn confidence_decides_who_hears() {
-        assert_eq!(
-            audiences(&[(0, 0.34), (0, 0.35), (0, 0.59), (0, 7.0), (0, 0.6)]),
-            [Nobody, Person, Person, Nobody, Both]
-        );
+        let confidences = [0.34, 0.35, 0.59, 7.0, 0.6].map(|confidence| (0, confidence));
+        assert_eq!(audiences(&confidences), [Nobody, Person, Person, Nobody, Both]);
     }
 
     #[test]
