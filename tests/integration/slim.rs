@@ -165,6 +165,19 @@ fn an_import_that_lies_among_code_loads_only_there() {
 }
 
 #[test]
+fn an_imported_index_points_to_the_folder_that_its_text_went_to() {
+    let done: String =
+        (1..9).map(|day| format!("- 2020-01-0{day}: shipped the coupon screen number {day}\n")).collect();
+    let index = format!("# Index\n\n## Start\n\nTea.\n\n## Orders\n\n{}\n## Screens\n\n{done}", tour("order", 14));
+    let (home, top) = shop(&[("CLAUDE.md", "@INDEX.md\n"), ("INDEX.md", &index)]);
+    apply(&home, &home.ok(&["wash", "slim"]), &[]);
+    let now = home.read(top.join("INDEX.md"));
+    for link in ["(docs/agents/orders.md)", "(docs/agents/finished-work.md)"] {
+        assert!(now.contains(link), "{link} is missing from {now}");
+    }
+}
+
+#[test]
 fn an_index_keeps_its_top_and_current_work_and_sheds_the_finished_and_the_long() {
     let (home, _) = shop(&[]);
     let detail = "the pool has twelve workers behind one queue, each with a heartbeat that the monitor collects every five seconds of the day";

@@ -16,7 +16,6 @@ use crate::{
     store::{Catalog, Entry, Root, RootKind, Store},
     sys::error::Result,
     text::{
-        citations::Citation,
         document::markdown::Lines,
         note::{Meta, Note, NoteId, RootId, file_name},
     },

@@ -1,11 +1,13 @@
 //! Runs the registry's checks, each on what it depends on, and makes the report of what they found.
 //!
-//! `notes` and `repositories` remember their findings, so after an edit they redo only what depends on it.
+//! The findings of notes and `repositories` are remembered, so after an edit only what depends on it is redone.
 
-mod notes;
 mod repositories;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::atomic::{AtomicUsize, Ordering},
+};
 
 use foldhash::HashSet;
 use itertools::Itertools;
@@ -13,9 +15,9 @@ use rayon::prelude::*;
 
 use self::repositories::Checker;
 use super::{
-    check::{CatalogInput, Check, Need, Outcome, Run, SetupInput},
+    check::{CatalogInput, Check, Need, NoteInput, Outcome, Run, SetupInput},
     checkouts::Checkouts,
-    checks,
+    checks::{self, corpus},
     finding::{Finding, Status},
     fix, grouping,
     report::{CheckResult, Report},
@@ -25,13 +27,13 @@ use crate::{
     ops::restructure::{slim::StaleLine, wash::index::Indexes},
     search::Progress,
     store::{
-        Catalog, GitHistory, Store,
+        Catalog, Entry, GitHistory, Root, Store,
         activity::verdicts::Verdicts,
         past::Patience,
         summaries::{Summaries, fingerprint},
     },
-    sys::{display::count, error::Result, hash::Hash},
-    text::note::{Note, NoteId},
+    sys::{display::count, error::Result, hash::Hash, panics},
+    text::note::{Note, NoteId, RootId},
 };
 
 pub fn examine(store: &Store, catalog: &Catalog, patience: Patience, progress: Progress) -> Report {
@@ -170,7 +172,7 @@ impl Examination {
         };
         let (mut found, (findings, of_catalog)) = rayon::join(
             || Checker::new(store, catalog, patience, progress).check(|_| true),
-            || rayon::join(|| notes::check(store, catalog, memory_roots, progress), check_catalog),
+            || rayon::join(|| check_notes(store, catalog, memory_roots, progress), check_catalog),
         );
         let cited = std::mem::replace(&mut found.findings, findings);
         found.add(of_catalog);
@@ -252,4 +254,53 @@ fn count_minor(check: &Check, minor: &[Finding]) -> Option<String> {
     let (noun, number) = (check.counts_minor_as?, minor.iter().filter(|finding| finding.check == check.id).count());
     let verb = if number == 1 { "is" } else { "are" };
     (number > 0).then(|| format!("{} {verb} minor (--all)", count(number, noun)))
+}
+
+const NOTES_PER_STEP: usize = 250;
+
+/// Runs the checks that depend on one note, on the notes that changed since the last run.
+fn check_notes(store: &Store, catalog: &Catalog, memory_roots: &HashSet<&RootId>, progress: Progress) -> Vec<Finding> {
+    let (table, done) = (Summaries::<Vec<Finding>>::open(&store.paths, "doctor-notes"), AtomicUsize::new(0));
+    let mut findings = Vec::new();
+    for entries in catalog.notes.chunk_by(|a, b| a.id.root == b.id.root) {
+        let Ok(root) = store.root(&entries[0].id.root) else { continue };
+        let has_memory_layout = memory_roots.contains(&root.id);
+        let setting = fingerprint((root, has_memory_layout));
+        findings.par_extend(entries.par_iter().flat_map_iter(|entry| {
+            let done = done.fetch_add(1, Ordering::Relaxed) + 1;
+            if done.is_multiple_of(NOTES_PER_STEP) {
+                progress(done, catalog.notes.len());
+            }
+            let inputs = (entry.revision, setting);
+            table.get(&entry.id, inputs).unwrap_or_else(|| match check_note(store, root, has_memory_layout, entry) {
+                Ok(findings) => {
+                    table.put(&entry.id, inputs, &findings);
+                    findings
+                }
+                Err(error) => with_check_id(&corpus::CHECK, vec![corpus::not_checked(&entry.id, error)]),
+            })
+        }));
+    }
+    findings
+}
+
+fn check_note(store: &Store, root: &Root, has_memory_layout: bool, entry: &Entry) -> Result<Vec<Finding>> {
+    let (id, note) = (&entry.id, &store.open_note(&entry.id)?);
+    panics::contain(|| {
+        panics::on_request(note.text());
+        let mut masker = Masker::default();
+        let secrets = masker.learn(note.text());
+        let (meta, lines) = (&entry.meta, Default::default());
+        let input = NoteInput { id, note, meta, root, has_memory_layout, secrets, masker, lines };
+        let mut findings = Vec::new();
+        for (check, run) in runs() {
+            if let Run::Note(function) = run {
+                let mut outcome = Outcome::default();
+                function(&input, &mut outcome);
+                findings.extend(with_check_id(check, outcome.findings));
+            }
+        }
+        add_fingerprints(note.text(), &mut findings);
+        findings
+    })
 }

@@ -112,11 +112,15 @@ impl<'a> Origin<'a> {
     pub fn pointer_to(&self, home: &NoteId, topics: Option<&str>) -> Result<String> {
         if is_index(&self.id.path) && home.root == self.id.root {
             let topics = topics.map(|topics| format!(": {topics}")).unwrap_or_default();
-            let path = links::way(&self.file, &self.store.file(home)?);
-            return Ok(note::links::pointer(stem(&home.path), &path, &format!("read before work on this{topics}")));
+            return self.index_line(home, &format!("read before work on this{topics}"));
         }
         let topics = topics.map(|topics| format!(" ({topics})")).unwrap_or_default();
         Ok(format!("When your work touches this, first read {}{topics}.", self.link_to(home)))
+    }
+
+    /// Its line for a note, if it is an index.
+    pub fn index_line(&self, to: &NoteId, hook: &str) -> Result<String> {
+        Ok(note::links::pointer(stem(&to.path), &links::way(&self.file, &self.store.file(to)?), hook))
     }
 
     /// A link in it to another note. An agent is not told where its global file is, so that gives the whole path.

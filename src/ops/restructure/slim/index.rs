@@ -30,7 +30,7 @@ use crate::{
             markdown,
         },
         lexicon::{STRUCTURE, WordList},
-        note::{self, Imports, Link, links, plain::is_closed},
+        note::{Imports, Link, links, plain::is_closed},
     },
 };
 
@@ -124,8 +124,7 @@ fn retire(origin: &Origin, document: &Document, finished: &BTreeSet<usize>, home
         moved += &format!("{}{}\n\n", title.unwrap_or_default(), origin.text()[span.clone()].trim_end());
         edits.push(origin.edit(span, ""));
     }
-    let path = &home.note.path;
-    let pointer = links::pointer(note::stem(path), note::file_name(path), "read for work that is done or past");
+    let pointer = origin.index_line(&home.note, "read for work that is done or past")?;
     let first = &mut edits[0];
     let is_section = origin.text()[first.span.clone()].starts_with('#');
     first.text = format!("{pointer}\n{}{}", if is_section { "\n" } else { "" }, first.text);
