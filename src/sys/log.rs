@@ -3,7 +3,15 @@
 //! It holds what was being done, counts, times and kinds of error. It never holds a note's text, a query or a
 //! prompt, nor an error's message, which may quote one.
 
-use std::{env, io, panic::Location, path::PathBuf, sync::Mutex};
+use std::{
+    env,
+    fs::{DirBuilder, File, OpenOptions},
+    io,
+    os::unix::fs::{DirBuilderExt, OpenOptionsExt},
+    panic::Location,
+    path::{Path, PathBuf},
+    sync::Mutex,
+};
 
 use tracing::level_filters::LevelFilter;
 use tracing_subscriber::{
@@ -12,7 +20,7 @@ use tracing_subscriber::{
     prelude::*,
 };
 
-use super::{error::Error, files};
+use super::error::Error;
 
 /// Where the lines go.
 #[derive(Debug)]
@@ -31,15 +39,20 @@ pub fn start(destination: LogOutput) {
     };
     let writer = match destination {
         LogOutput::Stderr => BoxMakeWriter::new(io::stderr),
-        LogOutput::File(path) => match files::open_to_append(&path) {
-            Ok(file) => BoxMakeWriter::new(Mutex::new(file)),
+        LogOutput::File(path) => match open_file(&path) {
+            Some(file) => BoxMakeWriter::new(Mutex::new(file)),
             // There is nowhere to say so: a hook must stay silent, and the console owns the terminal.
-            Err(_) => return,
+            None => return,
         },
     };
     // Libraries are left out, because some log the requests that they carry.
     let only_ours = Targets::new().with_target(env!("CARGO_CRATE_NAME"), level);
     tracing_subscriber::registry().with(fmt::layer().with_writer(writer)).with(only_ours).init();
+}
+
+fn open_file(path: &Path) -> Option<File> {
+    DirBuilder::new().recursive(true).mode(0o700).create(path.parent()?).ok()?;
+    OpenOptions::new().create(true).append(true).mode(0o600).open(path).ok()
 }
 
 /// What the log may say of an error.
