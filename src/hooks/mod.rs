@@ -216,15 +216,6 @@ pub enum Format {
 }
 
 #[derive(Debug, Serialize)]
-struct StatusLine {
-    #[serde(flatten)]
-    status: Capsule,
-    /// Lines that the agent has changed in this conversation.
-    added: usize,
-    removed: usize,
-}
-
-#[derive(Debug, Serialize)]
 pub struct Capsule {
     activity: String,
     inbox: usize,
@@ -238,7 +229,10 @@ fn status_line(paths: &Paths, input: &Value, wants_json: bool) -> String {
     if added + removed > 0 {
         status.text += &format!(" · +{added} −{removed}");
     }
-    if wants_json { json!(StatusLine { status, added, removed }).to_string() } else { status.text }
+    let mut report = json!(status);
+    // The lines that the agent has changed in this conversation.
+    (report["added"], report["removed"]) = (added.into(), removed.into());
+    if wants_json { report.to_string() } else { status.text }
 }
 
 /// The worker's status, in the format of a bar.

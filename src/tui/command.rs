@@ -6,12 +6,12 @@ use std::any::{Any, TypeId};
 use super::{
     edit::{EditorChoice, Subject, Target},
     jobs::Lane,
-    snapshot::{Context, Focus, Snapshot, Touches},
+    snapshot::{Context, Snapshot, Touches},
     view::Dialog,
 };
 use crate::{
     ops::today::{agenda::Place, review::Review},
-    store::Store,
+    store::{Project, Store},
     sys::{error::Result, ids::ProposalId},
     text::note::NoteId,
 };
@@ -32,7 +32,7 @@ pub enum Command {
     Copy(String),
     GoTo(TabId),
     /// Shows one project, or all.
-    Focus(Focus),
+    Focus(Option<Box<Project>>),
     Open(Destination),
     /// Opens an editor at a line of the subject.
     Edit(Box<Subject>, usize, EditorChoice),

@@ -57,25 +57,23 @@ impl Subject {
         }
     }
 
-    pub fn save(self, snapshot: &Snapshot, content: Vec<u8>) -> Result<String> {
+    pub fn save(self, Snapshot { store, catalog, .. }: &Snapshot, content: Vec<u8>) -> Result<String> {
         let (id, answer) = match self.target {
             Target::Note => {
-                return Ok(
-                    notes::edit::save(&snapshot.store, &self.note, &self.base, content)?.sentence(&snapshot.store)
-                );
+                return Ok(notes::edit::save(store, &self.note, &self.base, content)?.sentence(store));
             }
             Target::Pair(pair) => {
                 let settlement = Settlement::Reword(Source::new(content).into_text());
-                return Ok(settle(&snapshot.store, &snapshot.catalog, &pair, &settlement)?.message);
+                return Ok(settle(store, catalog, &pair, &settlement)?.message);
             }
             Target::Proposal(_) if content == self.base.bytes() => return Ok("No change to the proposal.".into()),
             Target::Proposal(id) => (id, ProposalAnswer::Edit { note: self.note, content }),
-            Target::Question { proposal, question } => (
-                proposal,
-                ProposalAnswer::Choose { question, choice: Some(Choice::Edited(Source::new(content).into_text())) },
-            ),
+            Target::Question { proposal, question } => {
+                let choice = Some(Choice::Edited(Source::new(content).into_text()));
+                (proposal, ProposalAnswer::Choose { question, choice })
+            }
         };
-        inbox::answer(&snapshot.store, &id, vec![answer])?;
+        inbox::answer(store, &id, vec![answer])?;
         Ok("Changed the proposal.".into())
     }
 }

@@ -1,5 +1,5 @@
-//! What every tab may read: the [`Context`], which only the shell changes, and in it the [`Snapshot`] of the disk.
-//! Jobs share that too. A [`Focus`] narrows it to one project. It holds no note's text, except for what waits for review.
+//! What every tab may read: the [`Context`], which only the shell changes, and in it the [`Snapshot`] of the disk. Jobs
+//! share that too. A [`Focus`] narrows it to one project. It holds no note's text, except for what waits for review.
 
 use std::{cmp::Reverse, collections::BTreeMap, path::PathBuf, sync::Arc};
 

@@ -50,11 +50,6 @@ pub trait Tab: Draw + Any {
         self.refresh(context)
     }
 
-    /// Called when the daily review changes while the tab shows.
-    fn review_changed(&mut self, _context: &Context) -> Command {
-        Command::None
-    }
-
     /// Goes to a destination, or returns `None` if it belongs to another tab. `from` is the tab that was showing,
     /// unless this one was.
     fn open(&mut self, _to: &Destination, _from: Option<TabId>, _context: &Context) -> Option<Command> {
@@ -103,6 +98,8 @@ pub struct TabStatus {
     pub is_footer_full: bool,
     /// What the tab lists has yet to be read for the first time.
     pub is_loading: bool,
+    /// The tab lists what the daily review found, and so is refreshed when that changes.
+    pub shows_review: bool,
     /// The keys move within text that a worker prepares, and not within a list.
     pub is_in_detail: bool,
     /// The keys for the footer while the person types in a field, and otherwise `None`.

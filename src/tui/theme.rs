@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use include_dir::{Dir, include_dir};
+use itertools::Itertools;
 use ratatui::style::{Color, Modifier, Style};
 
 use crate::sys::{
@@ -76,9 +77,7 @@ fn built_in(name: &str) -> Option<&'static str> {
 pub fn names(paths: &Paths) -> Vec<String> {
     let built_in = BUILT_IN.files().map(|file| file.path().to_string_lossy().into_owned());
     let all = built_in.chain(files::names_in(&paths.config.join("themes")));
-    let names: std::collections::BTreeSet<_> =
-        all.filter_map(|file| Some(file.strip_suffix(".toml")?.to_owned())).collect();
-    names.into_iter().collect()
+    all.filter_map(|file| Some(file.strip_suffix(".toml")?.to_owned())).sorted().dedup().collect()
 }
 
 fn style(words: &str) -> Result<Style, String> {
@@ -100,6 +99,5 @@ fn style(words: &str) -> Result<Style, String> {
 }
 
 pub fn check_theme(paths: &Paths, name: &str) -> Result<()> {
-    Theme::load(paths, name)?;
-    Ok(())
+    Theme::load(paths, name).map(drop)
 }

@@ -136,12 +136,10 @@ pub fn start(notify: impl Fn(Notification) + Send + 'static) -> Sender<Message> 
             let mut changes = Vec::new();
             for message in [first].into_iter().chain(messages.try_iter()) {
                 match message {
-                    Message::Touched(paths, at) if paths.is_empty() => {
-                        changes.push(DiskChange { touches: Touches::Notes, at })
-                    }
                     Message::Touched(paths, at) => {
                         let touched = paths.iter().filter_map(|path| touched_by(path, &places));
-                        changes.extend(touched.map(|touches| DiskChange { touches, at }));
+                        let untracked = paths.is_empty().then_some(Touches::Notes);
+                        changes.extend(touched.chain(untracked).map(|touches| DiskChange { touches, at }));
                     }
                     Message::Watch(wanted) if wanted != places => {
                         places = wanted;

@@ -8,9 +8,8 @@ use crate::{
         attach::AttachPlan,
         questions::{self, ProjectQuestion},
     },
-    store::Project,
     sys::{display::count, paths::Paths},
-    tui::{prelude::*, snapshot::Focus},
+    tui::prelude::*,
 };
 
 /// Asks which project to show. Those in which something waits come first.
@@ -25,12 +24,8 @@ pub fn choose(context: &Context) -> Command {
     let each = projects.into_iter().map(|project| {
         (project.id.as_str(), remark(waiting(&project.id), store.paths.tilde(&project.path)), Some(project.clone()))
     });
-    let switch = |project: Option<Project>| {
-        Command::read(Lane::Read, |snapshot| {
-            Ok(Command::Focus(project.map_or(Focus::All, |project| Focus::on(&project, &snapshot.store))))
-        })
-    };
-    Dialog::picker("Show which project?", [("All projects", in_all, None)].into_iter().chain(each), switch).into()
+    let choices = [("All projects", in_all, None)].into_iter().chain(each);
+    Dialog::picker("Show which project?", choices, |project| Command::Focus(project.map(Box::new))).into()
 }
 
 /// `at` counts through the stranded projects and then the open questions. Without it, the person picks a project.

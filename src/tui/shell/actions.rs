@@ -15,6 +15,14 @@ use crate::tui::{
 };
 
 impl Shell {
+    /// The bindings in force: those of the tab that is showing, then the global ones whose key it has not taken.
+    pub(super) fn keymap(&self) -> Vec<Binding<Action>> {
+        let keys = &self.tabs[self.current.0].keys;
+        let own = keys.iter().enumerate().map(|(at, binding)| binding.with_action(Action::Tab(at)));
+        let is_free = |other: &Binding<_>| other.keys.is_empty() || keys.iter().all(|own| own.key() != other.key());
+        own.chain(global(&self.tabs).into_iter().filter(is_free)).collect()
+    }
+
     /// Why an action cannot be done just now.
     pub(super) fn disabled_reason(&self, action: Action) -> Option<String> {
         match action {
@@ -42,7 +50,7 @@ impl Shell {
                 if decides && self.unseen.refuses(self.current) {
                     return self.show_error(unseen::REFUSAL);
                 }
-                self.unseen.expect_next_row(decides && self.tab_action(at).closes_row);
+                self.unseen.is_next_row_expected = decides && self.tab_action(at).closes_row;
                 let tab = &mut self.tabs[self.current.0];
                 let command = (tab.keys[at].action.perform)(&mut *tab.state, &self.context);
                 self.execute_for(Some(self.current), command);
@@ -117,9 +125,9 @@ impl Shell {
     }
 
     fn palette(&self) -> Dialog<Command> {
-        let listed =
-            self.keymap().iter().filter(|binding| !matches!(binding.action, Action::Navigate(_) | Action::Palette));
-        let choices = listed.map(|binding| (binding.about.clone(), binding.key(), binding.action));
+        let mut listed = self.keymap();
+        listed.retain(|binding| !matches!(binding.action, Action::Navigate(_) | Action::Palette));
+        let choices = listed.iter().map(|binding| (binding.about.clone(), binding.key(), binding.action));
         Dialog::picker("Commands", choices, |action| Self::command(move |shell| shell.perform(action)))
     }
 }
@@ -196,12 +204,4 @@ pub fn global(tabs: &[ListedTab]) -> Vec<Binding<Action>> {
     let mut numbers: Vec<_> = tabs.iter().enumerate().map(go_to).collect();
     numbers.sort_by_key(|binding| binding.keys);
     MOVEMENT.iter().cloned().chain(numbers).chain(COMMANDS.iter().cloned()).collect()
-}
-
-/// The bindings in force on a tab: its own, then the global ones whose key it has not taken.
-pub fn keymap(tab: &ListedTab, global: &[Binding<Action>]) -> Vec<Binding<Action>> {
-    let own = tab.keys.iter().enumerate().map(|(at, binding)| binding.with_action(Action::Tab(at)));
-    let is_free =
-        |binding: &&Binding<_>| binding.keys.is_empty() || tab.keys.iter().all(|own| own.key() != binding.key());
-    own.chain(global.iter().filter(is_free).cloned()).collect()
 }

@@ -26,14 +26,8 @@ pub struct Daily {
     /// The last check found unread git history, and started a job to read it. If the next check finds the same, the
     /// history cannot be cached, and is not read again.
     has_asked_for_history: bool,
-    /// The items that this walk has shown.
-    visited: HashSet<AgendaItemId>,
-}
-
-impl Daily {
-    pub fn is_walking(&self) -> bool {
-        !self.visited.is_empty()
-    }
+    /// The items that this walk has shown. With none, there is no walk.
+    pub visited: HashSet<AgendaItemId>,
 }
 
 fn check_inputs(snapshot: &Snapshot) -> (Arc<Catalog>, Option<OperationId>) {
@@ -116,7 +110,9 @@ impl Shell {
     fn set_review(&mut self, review: Review) {
         self.context.review = Some(Arc::new(review));
         self.rank();
-        self.tell_tab(|tab, context| tab.review_changed(context));
+        if self.tab_status().shows_review {
+            self.tell_tab(|tab, context| tab.refresh(context));
+        }
     }
 
     pub(super) fn update_review(&mut self, change: impl FnOnce(&mut Review)) {

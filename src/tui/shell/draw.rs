@@ -163,9 +163,9 @@ fn footer(shell: &Shell, screen: &mut Screen, area: Rect) {
         return draw_pieces(shell, screen, area, fixed.iter().map(|(key, label)| (hint(key, label, true), None)));
     }
     let [left, right] = cut_right(area, 16);
-    let mut bindings: Vec<_> = shell.keymap().iter().collect();
+    let mut bindings = shell.keymap();
     bindings.sort_by_key(|binding| !matches!(binding.action, Action::Walk));
-    let hints = bindings.into_iter().filter_map(|binding| {
+    let hints = bindings.iter().filter_map(|binding| {
         let label = footer_label(shell, binding).filter(|label| !label.is_empty())?;
         Some((hint(binding.key(), label, shell.disabled_reason(binding.action).is_none()), Some(binding.action)))
     });
@@ -183,7 +183,7 @@ fn footer_label(shell: &Shell, binding: &Binding<Action>) -> Option<&'static str
         }
         Action::Tab(at) => (shell.tab_action(at).footer_label)(shell.tab(), &shell.context),
         // The walk's key shows only during a walk, and the first tab has its own.
-        Action::Walk if shell.current == TabId::HOME || !shell.daily.is_walking() => None,
+        Action::Walk if shell.current == TabId::HOME || shell.daily.visited.is_empty() => None,
         Action::Search | Action::Remember if shell.tab_status().is_footer_full => None,
         _ => Some(binding.label),
     }

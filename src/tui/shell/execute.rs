@@ -5,6 +5,7 @@ use std::any::Any;
 use super::{Effect, Shell, editor::Editor, workers::QueuedJob};
 use crate::{
     ops::today::agenda::Place,
+    store::Project,
     tui::{
         command::{Command, Destination, Job, TabId},
         edit::EditorChoice,
@@ -49,7 +50,7 @@ impl Shell {
             Command::ShowError(sentence) => self.show_error(sentence),
             Command::Copy(text) => self.effects.push_back(Effect::Copy(text)),
             Command::GoTo(tab) => self.go_to(tab),
-            Command::Focus(focus) => self.set_focus(focus),
+            Command::Focus(project) => self.set_focus(project),
             Command::Open(destination) => self.open(&destination),
             Command::Edit(..) if self.is_quitting => {}
             Command::Edit(subject, _, EditorChoice::External) => {
@@ -74,11 +75,11 @@ impl Shell {
     }
 
     /// Keys wait for the new snapshot, so that none acts on a row of the project that was showing.
-    fn set_focus(&mut self, focus: Focus) {
+    fn set_focus(&mut self, project: Option<Box<Project>>) {
         let setup = self.setup.clone();
         self.execute(Command::read(Lane::Disk, move |previous| {
             let mut previous = previous.clone();
-            previous.focus = focus;
+            previous.focus = project.map_or(Focus::All, |project| Focus::on(&project, &previous.store));
             let loaded = previous.refreshed(&setup, Touches::Notes, |_| {});
             Ok(Self::command(|shell| shell.adopt(loaded, false)))
         }));
@@ -123,7 +124,7 @@ impl Shell {
         };
         if !is_shown && snapshot.focus.project().is_some() {
             self.to_open = Some(destination.clone());
-            return self.set_focus(Focus::All);
+            return self.set_focus(None);
         }
         for tab in (0..self.tabs.len()).map(TabId) {
             let from = (tab != self.current).then_some(self.current);

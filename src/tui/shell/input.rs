@@ -61,7 +61,7 @@ impl Shell {
             key.code = KeyCode::Char(keys::latin_punctuation(typed));
         }
         let name = keys::name(key);
-        let bound = self.keymap().iter().filter(|binding| binding.keys.split_whitespace().any(|bound| bound == name));
+        let bound = self.keymap().into_iter().filter(|binding| binding.keys.split_whitespace().any(|key| key == name));
         let actions: Vec<_> = bound.map(|binding| binding.action).collect();
         actions.iter().find(|action| self.disabled_reason(**action).is_none()).or(actions.first()).copied()
     }

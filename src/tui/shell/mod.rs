@@ -19,18 +19,11 @@ use std::{cell::RefCell, collections::VecDeque, sync::Arc};
 use crossterm::event::Event as Input;
 use ratatui::layout::Rect;
 
-use self::{
-    actions::Action,
-    daily::Daily,
-    editor::Editor,
-    unseen::UnseenRows,
-    workers::{JobResult, QueuedJob},
-};
+use self::{actions::Action, daily::Daily, editor::Editor, unseen::UnseenRows, workers::QueuedJob};
 use super::{
     command::{Command, Destination, Job, TabId},
     edit::Subject,
     jobs::Lane,
-    keys::Binding,
     snapshot::{Context, Focus, Snapshot, Touches},
     tab::{Tab, TabAction, TabStatus},
     tabs::{self, ListedTab},
@@ -83,8 +76,6 @@ pub struct Shell {
     pub exit_messages: Vec<String>,
     options: Options,
     tabs: Vec<ListedTab>,
-    /// The bindings in force on each tab.
-    keymaps: Vec<Vec<Binding<Action>>>,
     current: TabId,
     daily: Daily,
     editor: Option<Editor>,
@@ -114,16 +105,13 @@ impl Shell {
             let place = setup.paths.tilde(draft);
             store.notify(format!("An unsaved edit is kept in {place}. Delete it when you are done with it."));
         }
-        let tabs = tabs::all();
-        let global = actions::global(&tabs);
         let mut shell = Self {
             setup,
             context: Context::new(Snapshot::empty(store, options.is_colourless)),
             effects: VecDeque::new(),
             exit_messages: Vec::new(),
             options,
-            keymaps: tabs.iter().map(|tab| actions::keymap(tab, &global)).collect(),
-            tabs,
+            tabs: tabs::all(),
             current: TabId::HOME,
             daily: Daily::default(),
             editor: None,
@@ -157,7 +145,6 @@ impl Shell {
                 }
             }
             Event::Command(command) => self.execute(command),
-            Event::Done(result) => self.finish_job(*result),
             Event::Watcher(Notification::Changed(change)) => self.mark_outdated(change),
             Event::Watcher(Notification::Warning(text)) => self.show_error(text),
             Event::Resumed => self.effects.push_back(Effect::Repaint),
@@ -183,11 +170,14 @@ impl Shell {
         &self.tabs[self.current.0].keys[at].action
     }
 
-    fn keymap(&self) -> &[Binding<Action>] {
-        &self.keymaps[self.current.0]
-    }
-
-    fn finish_job(&mut self, JobResult { lane, ticket, reply, touches, loaded }: JobResult) {
+    /// After a write, `loaded` is a new reading of what it `touches`.
+    fn finish_job(
+        &mut self,
+        (lane, ticket): (Lane, u64),
+        reply: Result<Command>,
+        touches: Option<Touches>,
+        loaded: Option<Result<Snapshot>>,
+    ) {
         self.context.tickets.answer(lane, ticket);
         self.blocking_jobs.retain(|job| *job != (lane, ticket));
         if !lane.runs_every_job() && self.context.is_busy(lane) {

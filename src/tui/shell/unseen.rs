@@ -16,7 +16,7 @@ pub struct UnseenRows {
     /// The tabs whose selected row the person did not choose.
     tabs: HashSet<usize>,
     /// The last action was one that closes its row.
-    is_next_row_expected: bool,
+    pub is_next_row_expected: bool,
     /// The tab whose selected row took the place of a row that was closed.
     follows_closing: Option<usize>,
     /// How many of the waiting inputs were typed before the latest unchosen row was on screen.
@@ -40,10 +40,6 @@ impl UnseenRows {
             self.early_inputs = waiting_inputs;
             self.follows_closing = (is_own_write && std::mem::take(&mut self.is_next_row_expected)).then_some(tab.0);
         }
-    }
-
-    pub fn expect_next_row(&mut self, is_expected: bool) {
-        self.is_next_row_expected = is_expected;
     }
 
     /// To be called before each input is handled. Says whether it answers a refusal that the person has seen.

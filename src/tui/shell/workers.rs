@@ -10,13 +10,14 @@ use std::{
 
 use crossterm::event::Event as Input;
 
+use super::Shell;
 use crate::{
     store::Setup,
-    sys::{error::Result, panics},
+    sys::panics,
     tui::{
         command::{Command, Job},
         jobs::{LANES, Lane},
-        snapshot::{Snapshot, Touches},
+        snapshot::Snapshot,
         watch,
     },
 };
@@ -24,21 +25,11 @@ use crate::{
 /// What comes into the shell, from the workers, the terminal and the watcher.
 pub enum Event {
     Input(Vec<Input>),
-    /// From a job that is still running, or from `$EDITOR` as it closes.
+    /// From a job, as it runs or ends, or from `$EDITOR` as it closes.
     Command(Command),
-    Done(Box<JobResult>),
     Watcher(watch::Notification),
     Resumed,
     Terminate,
-}
-
-pub struct JobResult {
-    pub lane: Lane,
-    pub ticket: u64,
-    pub reply: Result<Command>,
-    pub touches: Option<Touches>,
-    /// After a write, a new reading of what it touched.
-    pub loaded: Option<Result<Snapshot>>,
 }
 
 pub struct QueuedJob {
@@ -59,7 +50,7 @@ impl Workers {
                     if !next.job.lane.runs_every_job() {
                         next = queue.try_iter().last().unwrap_or(next);
                     }
-                    if events.send(Event::Done(Box::new(run(next, &setup, &events)))).is_err() {
+                    if events.send(Event::Command(run(next, &setup, &events))).is_err() {
                         return;
                     }
                 }
@@ -75,7 +66,7 @@ impl Workers {
 }
 
 /// A panic becomes an error, since the console would otherwise wait for the answer for ever.
-fn run(QueuedJob { job, ticket, snapshot }: QueuedJob, setup: &Setup, events: &Sender<Event>) -> JobResult {
+fn run(QueuedJob { job, ticket, snapshot }: QueuedJob, setup: &Setup, events: &Sender<Event>) -> Command {
     let Job { lane, touches, work } = job;
     let report = |command| {
         // Once the console has ended, nobody needs the progress.
@@ -84,5 +75,5 @@ fn run(QueuedJob { job, ticket, snapshot }: QueuedJob, setup: &Setup, events: &S
     let reply = panics::contain(|| work(&snapshot, &report)).flatten();
     let read_again = |touches| panics::contain(|| snapshot.refreshed(setup, touches, |_| {})).flatten();
     let loaded = touches.filter(|_| lane == Lane::Disk).map(read_again);
-    JobResult { lane, ticket, reply, touches, loaded }
+    Shell::command(move |shell| shell.finish_job((lane, ticket), reply, touches, loaded))
 }

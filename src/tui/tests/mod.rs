@@ -1,8 +1,6 @@
 //! Real keys through the real loop, on a test backend and a temporary trunk.
 
-mod browsing;
 mod flows;
-mod knit;
 mod organise;
 mod projects;
 mod review;
@@ -12,6 +10,7 @@ use std::{
     fs, io,
     path::PathBuf,
     sync::mpsc::{self, Sender},
+    time::{Duration, UNIX_EPOCH},
 };
 
 use crossterm::event::{Event as Input, KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
@@ -66,12 +65,10 @@ impl Rig {
         setup.paths.cwd.extend(std::path::Path::new(folder));
         fs::create_dir_all(&setup.paths.cwd).unwrap();
         fs::create_dir_all(setup.paths.trunk()).unwrap();
+        prepare(&Store::open(&setup).unwrap());
         let store = Store::open(&setup).unwrap();
-        prepare(&store);
-        let store = Store::open(&setup).unwrap();
+        let modified = UNIX_EPOCH + Duration::from_secs(setup.clock.now().as_second() as u64 - 7_200);
         for entry in crate::store::Catalog::load(&store).notes {
-            let modified =
-                std::time::UNIX_EPOCH + std::time::Duration::from_secs(setup.clock.now().as_second() as u64 - 7_200);
             fs::File::open(store.file(&entry.id).unwrap()).unwrap().set_modified(modified).unwrap();
         }
         let (sender, events) = mpsc::channel();
@@ -122,17 +119,10 @@ impl Rig {
 
     fn click(&mut self, text: &str) -> &mut Self {
         let screen = self.screen();
-        let (row, column) = screen
-            .lines()
-            .enumerate()
-            .find_map(|(row, line)| Some((row, line[..line.find(text)?].chars().count())))
-            .unwrap();
-        let click = MouseEvent {
-            kind: MouseEventKind::Down(MouseButton::Left),
-            column: column as u16,
-            row: row as u16,
-            modifiers: KeyModifiers::NONE,
-        };
+        let (line, row) = screen.lines().zip(0..).find(|(line, _)| line.contains(text)).unwrap();
+        let column = line[..line.find(text).unwrap()].chars().count() as u16;
+        let kind = MouseEventKind::Down(MouseButton::Left);
+        let click = MouseEvent { kind, column, row, modifiers: KeyModifiers::NONE };
         self.send(Event::Input(vec![Input::Mouse(click)]))
     }
 

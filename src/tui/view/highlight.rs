@@ -1,4 +1,5 @@
-//! Highlights words in rendered rows, and code by role. Loading the grammars is slow, so code is coloured only on a worker.
+//! Highlights words in rendered rows, and code by role. Loading the grammars is slow, so code is coloured only on a
+//! worker.
 
 use std::sync::LazyLock;
 

@@ -169,10 +169,9 @@ impl Renderer {
                 self.indents.push(Indent { first: Some(text("│ ", theme.accent)), rest: text("│ ", theme.accent) });
             }
             Tag::List(first) => {
+                self.flush();
                 if self.lists.is_empty() {
-                    self.gap()
-                } else {
-                    self.flush()
+                    self.gap();
                 }
                 self.lists.push(first);
             }

@@ -1,11 +1,10 @@
-//! Context: what an agent gets when it starts in the project. `files` makes the load order, and renders its text.
+//! Context: what an agent gets when it starts in the project. `draw` makes the load order, and renders its text.
 
 mod draw;
-mod files;
 
 use std::{collections::HashMap, sync::Arc};
 
-use self::files::{ContextRow, Fold};
+use self::draw::{ContextRow, Fold};
 use crate::{
     agents::{AGENTS, Agent, When},
     ops::context::{self, ContextReport},
@@ -55,7 +54,7 @@ impl ContextTab {
     }
 
     fn lay_out(&mut self) -> Command {
-        self.rows = files::rows(&self.report, &self.opened);
+        self.rows = draw::rows(&self.report, &self.opened);
         self.panes.list.resize(self.rows.len());
         self.load_detail()
     }
@@ -64,7 +63,7 @@ impl ContextTab {
         let Some(row) = self.row() else { return Command::None };
         let report = self.report.clone();
         Command::read(Lane::Highlight, move |snapshot| {
-            let detail = Pager::new(files::detail(&snapshot.theme, &report, row));
+            let detail = Pager::new(draw::detail(&snapshot.theme, &report, row));
             Ok(Command::update(|tab: &mut Self, _| tab.panes.pager = detail))
         })
     }
@@ -123,7 +122,7 @@ impl Tab for ContextTab {
         let agent = self.agent();
         Command::read(Lane::Detail, move |snapshot| {
             let report = context::context(&snapshot.store, agent, None)?;
-            let (text, owners) = files::assembled(&snapshot.theme, &report);
+            let (text, owners) = draw::assembled(&snapshot.theme, &report);
             Ok(Command::update(move |tab: &mut Self, _| tab.show(report, text, owners)))
         })
     }

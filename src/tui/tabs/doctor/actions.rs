@@ -36,9 +36,7 @@ impl TabKeys for DoctorTab {
                 .does(Self::open_selected)
                 .in_footer_if(|tab, context| tab.pair(context).is_none()),
             Self::key("a", "repair", "On a finding, preview its repair")
-                .on_finding("There is nothing to repair here.", |finding, _| {
-                    propose_repairs(vec![finding.id.to_string()])
-                })
+                .on_finding("There is nothing to repair here.", |finding, _| propose_repairs(Some(&finding)))
                 .disabled_by(why_no_repair),
             Self::key("a", "confirm", "On a stale note, confirm that it is still true")
                 .acts_on(stale_note, "Select a stale note first.", confirm)
@@ -48,7 +46,7 @@ impl TabKeys for DoctorTab {
                 .decides(),
             Self::key("A", "repair all", "Preview every repair")
                 .needs(has_repairs, "No finding has a repair.")
-                .does(|_, _| propose_repairs(Vec::new()))
+                .does(|_, _| propose_repairs(None))
                 .in_footer_if(|tab, context| tab.pair(context).is_none()),
             Self::key("m", "first", "In a pair, keep the first and merge the second into it")
                 .settles(Settlement::Merge { keeps_first: true }),
@@ -209,8 +207,9 @@ fn dismiss_in_file(finding: Finding, context: &Context) -> Command {
     record(Dismissal::Dismiss, all.flat_map(Finding::each_place).filter(is_alike).cloned().collect())
 }
 
-/// Proposes the repairs with these ids, or all. It checks afresh, since a repair names places in the files.
-fn propose_repairs(only: Vec<String>) -> Command {
+/// Proposes the repair of one finding, or all. It checks afresh, since a repair names places in the files.
+fn propose_repairs(finding: Option<&Finding>) -> Command {
+    let only = Vec::from_iter(finding.map(|finding| finding.id.to_string()));
     Command::write(Touches::Notes, move |snapshot| {
         let request = DoctorRequest { fix: Some(only), listing: Listing::Usual, patience: Patience::Quick };
         let fixed = doctor::run(&snapshot.store, &request, &|_, _| {})?.fixed;

@@ -1,4 +1,5 @@
-//! Draws the Doctor tab. The detail of a finding has its evidence, its line in context, and what its repair would change.
+//! Draws the Doctor tab. The detail of a finding has its evidence, its line in context, and what its repair would
+//! change.
 
 use std::ops::Range;
 

@@ -118,10 +118,6 @@ impl Tab for DoctorTab {
         self.refresh(context).and(Command::Recheck)
     }
 
-    fn review_changed(&mut self, context: &Context) -> Command {
-        self.refresh(context)
-    }
-
     fn open(&mut self, to: &Destination, _: Option<TabId>, context: &Context) -> Option<Command> {
         let group = match to {
             Destination::Waiting(Place::Check(id)) => RowGroup::Check(id),
@@ -138,7 +134,8 @@ impl Tab for DoctorTab {
 
     fn status(&self, context: &Context) -> TabStatus {
         let badge = context.review.as_ref().map_or(0, |review| review.doctor.findings().count());
-        TabStatus { badge, is_footer_full: true, is_loading: context.review.is_none(), ..TabStatus::default() }
+        let is_loading = context.review.is_none();
+        TabStatus { badge, is_footer_full: true, is_loading, shows_review: true, ..TabStatus::default() }
     }
 
     fn navigate(&mut self, navigation: Navigation, context: &Context) -> Command {

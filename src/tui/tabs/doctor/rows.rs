@@ -4,7 +4,10 @@ use crate::{
     ops::{
         doctor::{
             CheckResult, Finding, Status,
-            coherence::{Pair, PairKind},
+            coherence::{
+                Pair,
+                PairKind::{self, Contradiction, Drift, Duplicate},
+            },
         },
         today::{
             link_suggestions::Suggestion,
@@ -25,6 +28,18 @@ pub enum RowGroup {
     Minor,
     Dismissed,
 }
+
+/// The groups that are no check, in the order of the list. Each has its title, and why it matters.
+const NOTICED: [(RowGroup, &str, &str); 8] = [
+    (RowGroup::Pairs(Contradiction), "Contradictions", "An agent believes whichever side it happens to recall."),
+    (RowGroup::Pairs(Drift), "Drift", "Each agent reads its own file, so they work by different rules."),
+    (RowGroup::Pairs(Duplicate), "Duplicates", "Each copy costs tokens, and one of them will fall out of date."),
+    (RowGroup::Stale, "Stale notes", "An agent trusts an old note as much as a new one. Confirm, edit or archive it."),
+    (RowGroup::Links, "Missing links", "A link lets an agent that found one note find the other."),
+    (RowGroup::Islands, "Islands", "These notes link to each other, and to nothing else."),
+    (RowGroup::Minor, "Minor", "These are true, and most people let them be."),
+    (RowGroup::Dismissed, "Dismissed", "Each comes back when its line changes."),
+];
 
 #[derive(Clone, Copy)]
 pub enum DoctorRow<'a> {
@@ -54,17 +69,7 @@ impl RowGroup {
         let checks = |status| {
             review.doctor.checks.iter().filter(move |check| check.status == status).map(|check| Self::Check(check.name))
         };
-        let noticed = [
-            Self::Pairs(PairKind::Contradiction),
-            Self::Pairs(PairKind::Drift),
-            Self::Pairs(PairKind::Duplicate),
-            Self::Stale,
-            Self::Links,
-            Self::Islands,
-            Self::Minor,
-            Self::Dismissed,
-        ];
-        let noticed = noticed.into_iter().filter(|group| group.rows(review).len() > 0);
+        let noticed = NOTICED.into_iter().map(|(group, ..)| group).filter(|group| group.rows(review).len() > 0);
         checks(Status::Fail)
             .chain(checks(Status::Warn))
             .chain(noticed)
@@ -98,24 +103,7 @@ impl RowGroup {
 
     /// Its title, and why it matters.
     pub fn words(self, review: &Review) -> (&'static str, &'static str) {
-        match self {
-            Self::Check(_) => self.check(review).map_or(("", ""), |check| (check.title, check.why)),
-            Self::Pairs(PairKind::Contradiction) => {
-                ("Contradictions", "An agent believes whichever side it happens to recall.")
-            }
-            Self::Pairs(PairKind::Duplicate) => {
-                ("Duplicates", "Each copy costs tokens, and one of them will fall out of date.")
-            }
-            Self::Pairs(PairKind::Drift) => {
-                ("Drift", "Each agent reads its own file, so they work by different rules.")
-            }
-            Self::Minor => ("Minor", "These are true, and most people let them be."),
-            Self::Dismissed => ("Dismissed", "Each comes back when its line changes."),
-            Self::Stale => {
-                ("Stale notes", "An agent trusts an old note as much as a new one. Confirm, edit or archive it.")
-            }
-            Self::Links => ("Missing links", "A link lets an agent that found one note find the other."),
-            Self::Islands => ("Islands", "These notes link to each other, and to nothing else."),
-        }
+        let noticed = NOTICED.into_iter().find(|(group, ..)| *group == self).map(|(_, title, why)| (title, why));
+        noticed.or_else(|| self.check(review).map(|check| (check.title, check.why))).unwrap_or_default()
     }
 }

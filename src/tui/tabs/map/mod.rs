@@ -40,8 +40,7 @@ impl MapTab {
     fn scene(&self) -> Rc<Scene> {
         let (mut known, grid) = (self.laid_out.borrow_mut(), self.grid.get().max((1, 1)));
         known.take_if(|scene| scene.grid != grid);
-        let lay_out = || Scene::new(&self.graph, &self.groups, &self.view, self.page, grid, self.is_one_project);
-        known.get_or_insert_with(|| Rc::new(lay_out())).clone()
+        known.get_or_insert_with(|| Rc::new(Scene::new(self, grid))).clone()
     }
 
     fn selected(&self) -> Option<SpotKind> {

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use itertools::Itertools;
 
+use super::MapTab;
 use crate::{
     search::graph::{Graph, Group, Node},
     sys::display::{count, grouped},
@@ -49,14 +50,7 @@ pub struct Scene {
 }
 
 impl Scene {
-    pub fn new(
-        graph: &Graph,
-        groups: &[Group],
-        view: &View,
-        page: usize,
-        grid: (i32, i32),
-        is_one_project: bool,
-    ) -> Self {
+    pub fn new(MapTab { graph, groups, view, page, is_one_project, .. }: &MapTab, grid: (i32, i32)) -> Self {
         let room = ((grid.0 * grid.1) as usize * 3 / 4).clamp(3, 48);
         let notes = |nodes: &[usize]| nodes.iter().map(|at| SpotKind::Note(*at)).collect::<Vec<_>>();
         let (group, centre) = match view {
@@ -75,7 +69,7 @@ impl Scene {
                 near.truncate(room.min(16).max(graph.neighbours[centre].len() + 1));
                 (format!("Around {}", label(&graph.nodes[centre])), notes(&near))
             }
-            _ if graph.nodes.len() <= room.min(16) || groups.len() == 1 || is_one_project => {
+            _ if graph.nodes.len() <= room.min(16) || groups.len() == 1 || *is_one_project => {
                 let all: Vec<_> = groups.iter().flat_map(|group| &group.nodes).copied().collect();
                 (count(all.len(), "note"), notes(&linked_together(graph, &all)))
             }

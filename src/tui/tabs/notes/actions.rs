@@ -66,11 +66,7 @@ impl TabKeys for NotesTab {
             Self::key("y", "copy", "Copy the note").on_note(|_, note| copy(note)),
             Self::key("w", "wash", "Propose to slim or tidy the note").on_chosen(propose::wash),
             Self::key("W", "", "Have the model tighten the note").on_note(|_, note| propose::tighten(note)),
-            Self::key("M", "", "Show the note on the map").acts_on(
-                Self::selected_note,
-                "No note is selected.",
-                |note, _| Command::Open(Destination::Map(note)),
-            ),
+            Self::key("M", "", "Show the note on the map").on_note(|_, note| Command::Open(Destination::Map(note))),
             Self::key("H", "", "List the note's versions, and restore one").on_note(|_, note| versions::history(note)),
             Self::key("B", "", "Show who wrote each line").on_note(|_, note| versions::blame(note)),
             Self::key("", "", "Forget the note's old versions").acts_on(Self::selected_note, NO_NOTE, ask_to_forget),

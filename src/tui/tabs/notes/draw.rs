@@ -1,7 +1,5 @@
 //! Draws the Notes tab.
 
-use std::collections::HashSet;
-
 use super::{
     NotesTab,
     reader::NO_SUCH_NOTE,
@@ -10,7 +8,7 @@ use super::{
 use crate::{
     store::Entry,
     sys::display::{clip, count, grouped},
-    text::note::{NoteId, plain, short_name},
+    text::note::{plain, short_name},
     tui::prelude::*,
 };
 
@@ -56,7 +54,11 @@ fn draw_list(tab: &NotesTab, context: &Context, screen: &mut Screen, area: Rect)
         let heads = text(columns("type", "age", "tokens", "loads"), theme.muted);
         screen.put(top, spread(text(legend, theme.warn), heads, usize::from(top.width).saturating_sub(1)));
     }
-    tab.list.draw(screen, inner, Emphasis::On, |at, width| [row(tab, context, &tab.rows[at], &unreviewed, width)]);
+    tab.list.draw(screen, inner, Emphasis::On, |at, width| {
+        let node = &tab.rows[at];
+        let is_changed = !unreviewed.is_empty() && node.notes.iter().any(|entry| unreviewed.contains(&entry.id));
+        [row(tab, context, node, is_changed, width)]
+    });
     if tab.rows.is_empty() && context.can_browse {
         let words = match tab.finder {
             Some(_) => ["No name matches.", "Recall (3) searches the text too."],
@@ -104,16 +106,9 @@ fn columns(kind: &str, age: &str, tokens: &str, loads: &str) -> String {
     format!("{kind:<9} {age:>4} {tokens:>6} {loads:<5}")
 }
 
-fn row(
-    tab: &NotesTab,
-    context: &Context,
-    node: &TreeRow,
-    unreviewed: &HashSet<&NoteId>,
-    width: usize,
-) -> Line<'static> {
+fn row(tab: &NotesTab, context: &Context, node: &TreeRow, is_changed: bool, width: usize) -> Line<'static> {
     let theme = context.theme();
     let indent = raw(" ".repeat(node.depth.min(8)));
-    let is_changed = !unreviewed.is_empty() && node.notes.iter().any(|entry| unreviewed.contains(&entry.id));
     let changed = text(if is_changed { " *" } else { "" }, theme.warn);
     let Some(entry) = node.note() else {
         let marker = text(if node.is_open == Some(true) { "▾ " } else { "▸ " }, theme.muted);

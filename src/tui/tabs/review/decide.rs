@@ -1,10 +1,8 @@
 //! The decisions that Review offers, and why one is not open just now.
 
 use super::{
-    Action,
-    detail::ShownLoss,
-    items::{Group, ReviewItem},
-    moves,
+    Action, moves,
+    rows::{Group, ReviewItem, ShownLoss},
     state::ReviewTab,
 };
 use crate::{
@@ -84,13 +82,13 @@ pub fn disabled_reason(tab: &ReviewTab, action: Action, context: &Context) -> Op
         (CopyResume, _) if resume_command(tab, context).is_none() => "No conversation is known to have made this.",
         (FullScreen | Versions | Blame, _) if tab.placed().is_none() => "There is no diff here.",
         (Accept | Decline, Some(ReviewItem::Group(Group { author: None, .. }))) => "Settle these note by note.",
-        (Toggle | Edit | EditOutside, Some(ReviewItem::Group(_))) => "Choose one of its notes first.",
+        (Toggle | Edit(_), Some(ReviewItem::Group(_))) => "Choose one of its notes first.",
         (Accept, _) if assessment.is_unsettled => "Nothing is settled yet. Choose with m, t, b or e.",
-        (Edit | EditOutside, _) if chosen.is_some() => "Apply the moves first, and then edit the files.",
+        (Edit(_), _) if chosen.is_some() => "Apply the moves first, and then edit the files.",
         (Accept, _) if chosen.is_some() && changes_nothing() => {
             "No move is ticked. Tick one with space, or reject all with x."
         }
-        (Edit | EditOutside, _) if !is_asking && result().is_none() => "A deleted note has no text to edit.",
+        (Edit(_), _) if !is_asking && result().is_none() => "A deleted note has no text to edit.",
         (Rebase | Approve, Some(ReviewItem::Outside(_) | ReviewItem::Group(_))) => {
             "This change is on disk already: keep it with a, or revert it with x."
         }
@@ -144,7 +142,9 @@ pub fn footer_label(tab: &ReviewTab, action: Action, usual: &'static str, contex
             "unapprove"
         }
         (Next, _) if tab.detail.hunks.len() < 2 => return None,
-        (Rebase | Approve | Edit | BringBack | KeepRoutine, _) if disabled_reason(tab, action, context).is_some() => {
+        (Rebase | Approve | Edit(_) | BringBack | KeepRoutine, _)
+            if disabled_reason(tab, action, context).is_some() =>
+        {
             return None;
         }
         (Accept | Decline | Toggle, None) => return None,
@@ -165,8 +165,7 @@ pub fn perform(tab: &mut ReviewTab, action: Action, context: &Context) -> Comman
             }
             tab.load(context)
         }
-        (Action::Edit, _) => edit(tab, item, EditorChoice::BuiltIn),
-        (Action::EditOutside, _) => edit(tab, item, EditorChoice::External),
+        (Action::Edit(editor), _) => edit(tab, item, editor),
         (Action::KeepAll, _) => ask_to_keep_all(tab, context),
         (Action::KeepRoutine, _) => {
             let all = context.snapshot.changes.clone();
@@ -189,7 +188,15 @@ pub fn perform(tab: &mut ReviewTab, action: Action, context: &Context) -> Comman
             let outside = with_choices(tab, outside);
             Command::write_undoably(move |store| Ok(settle(store, &[outside])?.sentence(store)))
         }
-        (_, ReviewItem::Proposal(assessed)) => decide_proposal(tab, &assessed.proposal, action),
+        (Action::Toggle, ReviewItem::Proposal(assessed)) if let Some((hunk, is_skipped)) = cursor(tab) => {
+            moves::set_skipped(assessed.proposal.id.clone(), hunk, !is_skipped)
+        }
+        (Action::Approve, ReviewItem::Proposal(assessed)) if let Some(shown) = tab.loss() => {
+            toggle_approval(assessed.proposal.id.clone(), shown)
+        }
+        (Action::Accept, ReviewItem::Proposal(assessed)) => accept(assessed.proposal.clone()),
+        (Action::Decline, ReviewItem::Proposal(assessed)) => reject(assessed.proposal.id.clone()),
+        (Action::Rebase, ReviewItem::Proposal(assessed)) => rebase(assessed.proposal.id.clone(), Overlaps::Refuse),
         _ => Command::None,
     }
 }
@@ -234,26 +241,17 @@ fn edit(tab: &ReviewTab, item: ReviewItem, editor: EditorChoice) -> Command {
     Command::edit_text(Subject { note: change.note.clone(), base, target }, placed.hunk.new.start + 1, editor)
 }
 
-fn decide_proposal(tab: &ReviewTab, proposal: &Proposal, action: Action) -> Command {
-    let id = proposal.id.clone();
-    match action {
-        Action::Toggle => {
-            cursor(tab).map_or(Command::None, |(hunk, is_skipped)| moves::set_skipped(id, hunk, !is_skipped))
-        }
-        Action::Approve => tab.loss().map_or(Command::None, |shown| toggle_approval(id, shown)),
-        Action::Accept => {
-            let as_shown = proposal.clone();
-            Command::write_undoably(move |store| {
-                Ok(inbox::accept(store, &id, Vec::new(), Some(&as_shown))?.sentence().into())
-            })
-        }
-        Action::Decline => Command::write_and_say(Touches::Inbox, move |store| {
-            inbox::reject(store, &id)?;
-            Ok("Rejected. Press u to undo.".into())
-        }),
-        Action::Rebase => rebase(id, Overlaps::Refuse),
-        _ => Command::None,
-    }
+fn accept(as_shown: Proposal) -> Command {
+    Command::write_undoably(move |store| {
+        Ok(inbox::accept(store, &as_shown.id, Vec::new(), Some(&as_shown))?.sentence().into())
+    })
+}
+
+fn reject(id: ProposalId) -> Command {
+    Command::write_and_say(Touches::Inbox, move |store| {
+        inbox::reject(store, &id)?;
+        Ok("Rejected. Press u to undo.".into())
+    })
 }
 
 fn toggle_approval(proposal: ProposalId, shown: &ShownLoss) -> Command {

@@ -3,10 +3,8 @@
 use ratatui::layout::{Constraint, Layout};
 
 use super::{
-    decide,
-    detail::ShownLoss,
-    items::{Entry, Group, ReviewItem},
-    moves,
+    decide, moves,
+    rows::{Entry, Group, ReviewItem, ShownLoss},
     state::{Pane, ReviewTab},
     three_way,
 };

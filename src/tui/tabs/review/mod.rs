@@ -1,20 +1,19 @@
-//! Review: one screen for proposals and for what others changed. `items` lists what waits, `detail` renders one row of
-//! it, and `state` has the selection. `decide` holds the decisions, `three_way` the questions about single facts,
-//! and `moves` the proposals that are ticked move by move.
+//! Review: one screen for proposals and for what others changed. `rows` lists what waits and renders one row of it, and
+//! `state` has the selection. `decide` holds the decisions, `three_way` the questions about single facts, and `moves`
+//! the proposals that are ticked move by move.
 
 mod decide;
-mod detail;
 mod draw;
-mod items;
 mod moves;
 mod questions;
+mod rows;
 mod state;
 mod three_way;
 
 use std::collections::BTreeSet;
 
 use self::{
-    items::{Entry, ReviewItem},
+    rows::{Entry, ReviewItem},
     state::Pane,
 };
 use crate::{
@@ -71,8 +70,8 @@ impl Tab for ReviewTab {
             is_footer_full: self.item(context).is_some(),
             is_loading: !context.is_loaded,
             is_in_detail: self.pane != Pane::Items,
-            typing: None,
             quit_question: self.has_skipped_hunks().then_some("Quit, and drop the hunks that you marked to skip?"),
+            ..TabStatus::default()
         }
     }
 
@@ -231,8 +230,7 @@ pub enum Action {
     Toggle,
     Next,
     Previous,
-    Edit,
-    EditOutside,
+    Edit(EditorChoice),
     AnswerAll,
     KeepAll,
     KeepRoutine,
@@ -257,8 +255,8 @@ const KEYS: &[Binding<Action>] = &[
     bind("space", Action::Toggle, "skip hunk", "Keep or skip the hunk or move, or tick a new fact"),
     bind("n", Action::Next, "next hunk", "Go to the next hunk or move, or leave a conflict for later"),
     bind("p", Action::Previous, "", "Go to the previous hunk or conflict"),
-    bind("e", Action::Edit, "edit", "Edit the result here"),
-    bind("E", Action::EditOutside, "", "Edit the result in your editor"),
+    bind("e", Action::Edit(EditorChoice::BuiltIn), "edit", "Edit the result here"),
+    bind("E", Action::Edit(EditorChoice::External), "", "Edit the result in your editor"),
     bind("A", Action::AnswerAll, "all", "Answer every open conflict of the note, or of the proposal"),
     bind("A", Action::KeepAll, "", "Mark every outside change as reviewed"),
     bind("R", Action::KeepRoutine, "keep routine", "Keep every updated value and all moved text"),

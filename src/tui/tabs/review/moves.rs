@@ -2,7 +2,7 @@
 
 use super::{
     Action,
-    items::ReviewItem,
+    rows::ReviewItem,
     state::{Pane, ReviewTab},
 };
 use crate::{

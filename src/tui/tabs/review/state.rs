@@ -3,9 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::{
-    detail::{Detail, ShownLoss, Skipped},
-    items::{self, Entry, ReviewItem},
     questions::{self, Outcome, QuestionRow},
+    rows::{self, Detail, Entry, ReviewItem, ShownLoss, Skipped},
 };
 use crate::{
     ops::inbox::{Proposal, Question},
@@ -67,7 +66,7 @@ impl ReviewTab {
 
     /// Lists what waits afresh, and stays on the row that was selected.
     pub fn list(&mut self, context: &Context) {
-        self.entries = items::entries(&context.snapshot);
+        self.entries = rows::entries(&context.snapshot);
         self.items.resize(self.entries.len());
         if let Some(at) =
             self.entries.iter().position(|entry| entry.key(&context.snapshot).as_ref() == Some(&self.detail.key))

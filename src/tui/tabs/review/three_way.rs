@@ -56,11 +56,10 @@ pub fn perform(tab: &mut ReviewTab, action: Action, context: &Context) -> Option
         Action::Toggle if question.answer == Some(Choice::Mine) => answer(Some(Choice::Theirs)),
         Action::Toggle => answer(Some(Choice::Mine)),
         Action::AnswerAll => ask_for_all(proposal, &question.note, context),
-        Action::Edit | Action::EditOutside if matches!(row, QuestionRow::Note { .. }) => {
+        Action::Edit(_) if matches!(row, QuestionRow::Note { .. }) => {
             Command::error("Unfold the note with Enter, and choose one fact.")
         }
-        Action::Edit => edit(proposal, question, EditorChoice::BuiltIn),
-        Action::EditOutside => edit(proposal, question, EditorChoice::External),
+        Action::Edit(editor) => edit(proposal, question, editor),
         Action::Previous => {
             tab.questions.go(Motion::Up);
             Command::None

@@ -1,8 +1,7 @@
-//! System: the `wiring`, `tending` and what it costs, the observer, how notes are used, and updates. Each section's
+//! System: the `wiring`, the work in the `background` and its cost, how notes are used, and updates. Each section's
 //! file describes it as a [`Page`], on a worker, and has its commands.
 
-mod observing;
-mod tending;
+mod background;
 mod updating;
 mod wiring;
 
@@ -26,8 +25,8 @@ impl SystemTab {
         self.pages.get(self.panes.list.selected()?)
     }
 
-    fn shows(&self, section: Section) -> bool {
-        self.panes.list.selected() == Some(section as usize)
+    fn shows(&self, (title, _): Section) -> bool {
+        self.page().is_some_and(|page| page.title == title)
     }
 
     fn show_page(&mut self) {
@@ -35,37 +34,20 @@ impl SystemTab {
     }
 
     fn show_updates(&mut self) {
-        self.panes.list.resize(Section::ALL.len());
-        self.panes.list.select(Section::Update as usize);
+        self.panes.list.resize(SECTIONS.len());
+        self.panes.list.go(Motion::Bottom);
         self.show_page();
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Section {
-    Wiring,
-    Queue,
-    Observer,
-    Usage,
-    Update,
-}
+/// A title, and the function that fills the section's page and returns its summary.
+type Section = (&'static str, fn(&Snapshot, &mut Page) -> String);
 
-impl Section {
-    const ALL: [Self; 5] = [Self::Wiring, Self::Queue, Self::Observer, Self::Usage, Self::Update];
-
-    fn read(self, snapshot: &Snapshot) -> Page {
-        let (title, describe): (_, fn(&Snapshot, &mut Page) -> String) = match self {
-            Self::Wiring => ("Wiring", wiring::describe),
-            Self::Queue => ("Queue and spend", tending::describe),
-            Self::Observer => ("Observer", observing::describe),
-            Self::Usage => ("Use of notes", describe_usage),
-            Self::Update => ("Updates", updating::describe),
-        };
-        let mut page = Page { title, theme: snapshot.theme, ..Page::default() };
-        page.summary = describe(snapshot, &mut page);
-        page
-    }
-}
+const WIRING: Section = ("Wiring", wiring::describe);
+const QUEUE: Section = ("Queue and spend", background::describe_tending);
+const OBSERVER: Section = ("Observer", background::describe_observer);
+const UPDATES: Section = ("Updates", updating::describe);
+const SECTIONS: [Section; 5] = [WIRING, QUEUE, OBSERVER, ("Use of notes", describe_usage), UPDATES];
 
 /// Lists the notes that agents open, and those that they never do.
 fn describe_usage(snapshot: &Snapshot, page: &mut Page) -> String {
@@ -86,7 +68,11 @@ fn describe_usage(snapshot: &Snapshot, page: &mut Page) -> String {
 impl Tab for SystemTab {
     fn refresh(&mut self, _: &Context) -> Command {
         Command::read(Lane::Detail, move |snapshot| {
-            let pages = Section::ALL.map(|section| section.read(snapshot));
+            let pages = SECTIONS.map(|(title, describe)| {
+                let mut page = Page { title, theme: snapshot.theme, ..Page::default() };
+                page.summary = describe(snapshot, &mut page);
+                page
+            });
             Ok(Command::update(move |tab: &mut Self, _| {
                 tab.panes.list.resize(pages.len());
                 tab.pages = pages.into();
@@ -135,7 +121,7 @@ impl Draw for SystemTab {
         let title = self.page().map_or("", |page| page.title);
         let inner = screen.panel(right, title, Emphasis::when(self.panes.is_reading));
         match &self.running_update {
-            Some(running) if self.shows(Section::Update) => running.draw(screen, inner),
+            Some(running) if self.shows(UPDATES) => running.draw(screen, inner),
             _ => self.panes.pager.draw(screen, inner),
         }
     }
@@ -143,23 +129,24 @@ impl Draw for SystemTab {
 
 impl TabKeys for SystemTab {
     fn keys() -> Vec<Key<Self>> {
-        use Section::*;
         vec![
-            Self::key("i", "install hooks", "Install Claude Code's hooks").under(Wiring, wiring::connect),
-            Self::key("", "", "Remove Claude Code's hooks").under(Wiring, wiring::disconnect),
-            Self::key("e", "tending", "Turn tending on or off in this workspace").under(Queue, tending::toggle),
-            Self::key("t", "tend now", "Run the worker's round now").under(Queue, tending::tend_now),
-            Self::key("c", "credit", "Ask the model provider whether it answers").under(Queue, tending::check_credit),
+            Self::key("i", "install hooks", "Install Claude Code's hooks").under(WIRING, wiring::connect),
+            Self::key("", "", "Remove Claude Code's hooks").under(WIRING, wiring::disconnect),
+            Self::key("e", "tending", "Turn tending on or off in this workspace")
+                .under(QUEUE, background::toggle_tending),
+            Self::key("t", "tend now", "Run the worker's round now").under(QUEUE, background::tend_now),
+            Self::key("c", "credit", "Ask the model provider whether it answers")
+                .under(QUEUE, background::check_credit),
             Self::key("o", "on/off", "Turn the observer on or off in this workspace")
-                .under(Observer, observing::toggle),
+                .under(OBSERVER, background::toggle_observer),
             Self::key("m", "mute", "Mute or unmute background model calls and advice here")
-                .under(Observer, observing::toggle_mute),
+                .under(OBSERVER, background::toggle_mute),
             Self::key("a", "advice to note", "Turn the observer's advice into a note")
-                .under(Observer, observing::choose_advice),
-            Self::key("n", "pass now", "Run a pass of the observer now").under(Observer, observing::observe_now),
-            Self::key("r", "check", "Look for a new release").under(Update, updating::check),
-            Self::key("U", "update", "Update to the newest release").under(Update, updating::plan),
-            Self::key("B", "roll back", "Go back to the version before").under(Update, updating::ask_to_roll_back),
+                .under(OBSERVER, background::choose_advice),
+            Self::key("n", "pass now", "Run a pass of the observer now").under(OBSERVER, background::observe_now),
+            Self::key("r", "check", "Look for a new release").under(UPDATES, updating::check),
+            Self::key("U", "update", "Update to the newest release").under(UPDATES, updating::plan),
+            Self::key("B", "roll back", "Go back to the version before").under(UPDATES, updating::ask_to_roll_back),
         ]
     }
 }
@@ -172,7 +159,7 @@ impl Key<SystemTab> {
             None => (!context.snapshot.is_installed).then(|| update::UNMANAGED.into()),
         };
         let key = self.does(move |_, _| flow()).in_footer_if(move |tab, _| tab.shows(section));
-        if section == Section::Update { key.disabled_by(why_no_update) } else { key }
+        if section.0 == UPDATES.0 { key.disabled_by(why_no_update) } else { key }
     }
 }
 

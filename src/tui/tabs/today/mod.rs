@@ -16,7 +16,7 @@ use crate::{
     tui::{
         flows::{self, knit, propose, trunk},
         prelude::*,
-        snapshot::{Focus, Waiting},
+        snapshot::Waiting,
     },
 };
 
@@ -64,13 +64,9 @@ impl TodayTab {
         if let Some(item) = self.item(context) {
             return Command::Open(Destination::Waiting(item.place));
         }
-        if let Some(project) =
-            self.selected(PROJECTS).and_then(|at| Some(other_projects(context).get(at)?.project.clone()))
-        {
-            return Command::read(Lane::Read, move |snapshot| {
-                let focus = Command::Focus(Focus::on(&project, &snapshot.store));
-                Ok(Command::update(|tab: &mut Self, _| tab.chosen = WAITING).and(focus))
-            });
+        if let Some(pending) = self.selected(PROJECTS).and_then(|at| other_projects(context).into_iter().nth(at)) {
+            let focus = Command::Focus(Some(Box::new(pending.project.clone())));
+            return Command::update(|tab: &mut Self, _| tab.chosen = WAITING).and(focus);
         }
         match self.selected_note(context) {
             Some(note) => Command::open_note(note, self.resume_point(context).map(|point| point.line)),
@@ -146,10 +142,6 @@ impl Tab for TodayTab {
         Command::None
     }
 
-    fn review_changed(&mut self, context: &Context) -> Command {
-        self.refresh(context)
-    }
-
     fn open(&mut self, to: &Destination, _: Option<TabId>, context: &Context) -> Option<Command> {
         match to {
             Destination::Waiting(Place::Stranded(at)) => Some(flows::projects::settle_stranded(*at, context)),
@@ -158,6 +150,10 @@ impl Tab for TodayTab {
             }
             _ => None,
         }
+    }
+
+    fn status(&self, _: &Context) -> TabStatus {
+        TabStatus { shows_review: true, ..TabStatus::default() }
     }
 
     fn navigate(&mut self, navigation: Navigation, context: &Context) -> Command {

@@ -1,11 +1,22 @@
-//! The observer in the console: what it advises and sends, as it happens.
+//! The work in the background: the queue that tending distils and what it costs, and what the observer advises and
+//! sends.
 
-use super::Page;
+use super::{MAX_LISTED, Page};
 use crate::{
-    ops::conversations::observe::{
-        self, Advice, AdviceStatus, consent,
-        report::{self, ObserverStatus, Stats, TaskLedger},
+    llm::Client,
+    ops::{
+        background::tend::{
+            self,
+            audit::{AuditReport, ConversationStatus},
+            credit::Credit,
+            worker,
+        },
+        conversations::observe::{
+            self, Advice, AdviceStatus, consent,
+            report::{self, ObserverStatus, Stats, TaskLedger},
+        },
     },
+    store::activity::workspace::{self, Workspace},
     sys::display::count,
     tui::prelude::*,
 };
@@ -20,7 +31,7 @@ fn advice(ledgers: &[TaskLedger]) -> Vec<&Advice> {
     all
 }
 
-pub fn describe(snapshot: &Snapshot, page: &mut Page) -> String {
+pub fn describe_observer(snapshot: &Snapshot, page: &mut Page) -> String {
     let (store, theme) = (&snapshot.store, page.theme);
     let (status, ledgers) = (ObserverStatus::of(store), TaskLedger::all(store));
     page.say(format!("It is {} in {}. {}", status.word(), store.paths.tilde(&status.workspace), status.consequence()));
@@ -64,7 +75,7 @@ pub fn describe(snapshot: &Snapshot, page: &mut Page) -> String {
     format!("{}, {summary}", status.word())
 }
 
-pub fn toggle() -> Command {
+pub fn toggle_observer() -> Command {
     Command::read(Lane::Read, |snapshot| {
         let status = ObserverStatus::of(&snapshot.store);
         if status.enabled {
@@ -114,4 +125,59 @@ fn keep(advice: &Advice) -> Command {
     Command::write_and_say(Touches::Notes, move |store| {
         Ok(format!("Remembered as {}.", report::keep(store, &id)?.note.path))
     })
+}
+
+pub fn toggle_tending() -> Command {
+    Command::read(Lane::Read, |Snapshot { store, .. }| {
+        if Workspace::at(&store.paths, &store.paths.cwd).tend {
+            return Ok(Command::write_and_say(Touches::Status, |store| Ok(tend::set_tending(store, false)?.sentence)));
+        }
+        // As with the command, tending can be allowed before there is a model; the answer then says what is missing.
+        let model = Client::new(store).map_or("the model that you set up".into(), |client| client.destination());
+        let question =
+            format!("Send excerpts of this workspace's conversations, and its notes, to {model} in the background?");
+        let enable = Command::write_and_say(Touches::Status, |store| Ok(tend::set_tending(store, true)?.sentence));
+        Ok(Dialog::confirm(question, enable).into())
+    })
+}
+
+pub fn tend_now() -> Command {
+    Command::write_and_say(Touches::Status, |store| {
+        worker::wake(store)?;
+        Ok("The worker has started. What it proposes will appear in Review.".into())
+    })
+}
+
+pub fn check_credit() -> Command {
+    Command::call(Touches::Status, |store| {
+        let credit = Credit::probe(store);
+        Ok(if credit.reason.is_some() { Command::error(credit.standing()) } else { Command::say(credit.standing()) })
+    })
+}
+
+pub fn describe_tending(snapshot: &Snapshot, page: &mut Page) -> String {
+    let (store, theme) = (&snapshot.store, page.theme);
+    let (credit, audit, here) =
+        (Credit::read(store), AuditReport::of(store), Workspace::at(&store.paths, &store.paths.cwd));
+    page.field("Model", credit.standing(), "");
+    let spent =
+        if credit.spent > 0 { bar(credit.spent as f64 / credit.daily_tokens.max(1) as f64, 12) } else { String::new() };
+    page.field("Spend", credit.spend(), spent);
+    let state = match (here.muted, here.tend) {
+        (true, _) => "muted",
+        (false, true) => "on",
+        (false, false) => "off",
+    };
+    page.field("Tending", state, format!("in {}", store.paths.tilde(&workspace::top(&store.paths.cwd))));
+    page.heading(format!("Conversations: {}", audit.summary()));
+    for audited in audit.conversations.iter().take(MAX_LISTED) {
+        let remark =
+            [store.clock.ago(audited.at)].into_iter().chain(audited.reason.clone()).collect::<Vec<_>>().join("; ");
+        let style = if audited.status == ConversationStatus::Missed { theme.warn } else { theme.accent };
+        page.entry(&format!("{:<9}", audited.status), style, &audited.project, remark);
+    }
+    page.hint(
+        "A conversation is archived when it ends. Only where tending is on does the model distil it into proposals.",
+    );
+    format!("{} queued", audit.queued)
 }
