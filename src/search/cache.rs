@@ -19,16 +19,13 @@ use crate::{
 
 /// Changes whenever the same notes would be indexed differently.
 const INDEX_FOLDER: &str = concat!("5-", env!("CARGO_PKG_VERSION"));
+const TOP_FOLDER: &str = "recall";
 const VECTORS_FOLDER: &str = "vectors";
-
-fn top_folder(paths: &Paths) -> PathBuf {
-    paths.cache.join("recall")
-}
 
 /// Named by where the root is, so that it stays right even if the registry of ids is lost.
 pub fn root_folder(store: &Store, root: &Root) -> PathBuf {
     let place = Hash::of(root.location().as_os_str().as_bytes()).short(16);
-    top_folder(&store.paths).join(if root.kind.holds_instructions() { place + "-rules" } else { place })
+    store.paths.cache.join(TOP_FOLDER).join(if root.kind.holds_instructions() { place + "-rules" } else { place })
 }
 
 pub fn index_folder(root_folder: &Path) -> PathBuf {
@@ -50,7 +47,7 @@ pub fn remove_other_versions(root_folder: &Path) {
 
 /// Deletes the index of every root. The vectors took long to make, and stay.
 pub fn remove_indexes(paths: &Paths) -> Result<()> {
-    for folder in files::grandchildren(&top_folder(paths)) {
+    for folder in files::grandchildren(&paths.cache.join(TOP_FOLDER)) {
         if !folder.ends_with(VECTORS_FOLDER) {
             files::optional(fs::remove_dir_all(&folder)).during("delete", &folder)?;
         }

@@ -153,14 +153,9 @@ pub struct Shift {
 }
 
 fn mean(outcomes: &[QueryResult]) -> Scores {
-    let of = |pick: fn(&Scores) -> f64| {
-        outcomes.iter().map(|outcome| pick(&outcome.scores)).sum::<f64>() / outcomes.len().max(1) as f64
-    };
-    Scores {
-        ndcg_at_10: of(|scores| scores.ndcg_at_10),
-        recall_at_5: of(|scores| scores.recall_at_5),
-        mrr: of(|scores| scores.mrr),
-    }
+    let number = outcomes.len().max(1) as f64;
+    let of = |pick: fn(Scores) -> f64| outcomes.iter().map(|outcome| pick(outcome.scores)).sum::<f64>() / number;
+    Scores { ndcg_at_10: of(|one| one.ndcg_at_10), recall_at_5: of(|one| one.recall_at_5), mrr: of(|one| one.mrr) }
 }
 
 impl EvalReport {

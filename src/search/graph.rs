@@ -179,8 +179,7 @@ impl Graph {
                 components.push(self.group(None, nodes));
             }
         }
-        components.sort_by_key(|group| std::cmp::Reverse(group.nodes.len()));
-        components.into_iter().skip(1).collect()
+        components.into_iter().sorted_by_key(|group| std::cmp::Reverse(group.nodes.len())).skip(1).collect()
     }
 
     /// In Graphviz's language, with a subgraph for each group.
@@ -190,9 +189,9 @@ impl Graph {
         let mut dot = String::from("digraph memory {\n  node [shape=box, style=rounded];\n");
         for (number, group) in groups.iter().enumerate() {
             dot += &format!("  subgraph cluster_{number} {{\n    label={};\n", quote(&group.name));
-            dot.extend(
-                group.nodes.iter().map(|at| format!("    {} [label={}];\n", id(*at), quote(&self.nodes[*at].name))),
-            );
+            for &at in &group.nodes {
+                dot += &format!("    {} [label={}];\n", id(at), quote(&self.nodes[at].name));
+            }
             dot += "  }\n";
         }
         for edge in &self.edges {

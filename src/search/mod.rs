@@ -26,7 +26,6 @@ mod report;
 mod score;
 pub mod semantic;
 mod snippet;
-mod succession;
 mod syntax;
 mod terms;
 #[cfg(test)]

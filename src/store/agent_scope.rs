@@ -1,9 +1,21 @@
-//! What hooks and MCP may see from one working directory: its project, and the memory that belongs to none.
+//! Which notes are a project's, and which of them an agent that works in one folder may see, or loads.
 
-use std::{collections::BTreeSet, path::PathBuf};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::{Path, PathBuf},
+};
 
-use super::{Project, Root, RootKind, Store, sharing::unconfirmed::Unconfirmed};
-use crate::text::note::{MAIN_INDEX, NoteId, stem};
+use super::{
+    Project, Root, RootKind, Store,
+    projects::{InstructionFolders, InstructionNames},
+    registry::Registry,
+    sharing::unconfirmed::Unconfirmed,
+};
+use crate::{
+    agents::{StartingPlace, Wanted},
+    sys::{checkout::Checkout, files},
+    text::note::{MAIN_INDEX, NoteId, RootId, stem},
+};
 
 #[derive(Debug, Clone)]
 pub struct AgentScope {
@@ -55,5 +67,71 @@ impl AgentScope {
 
     pub fn sees_note(&self, store: &Store, note: &NoteId) -> bool {
         store.root(&note.root).is_ok_and(|root| self.sees(root, &note.path))
+    }
+}
+
+static NO_DRAFTS: BTreeMap<PathBuf, Option<&str>> = BTreeMap::new();
+
+impl Root {
+    fn belongs_to(&self, path: &str, project: &Project) -> bool {
+        match &self.project {
+            Some(id) => *id == project.id,
+            None => self.project_of(path).is_some_and(|folder| project.owns_folder(folder)),
+        }
+    }
+
+    /// Whether the note at a path is this project's, or is shared by all that are where it is.
+    pub fn concerns(&self, path: &str, project: &Project) -> bool {
+        self.belongs_to(path, project) || self.project_of(path).is_none() && self.applies_at(&project.path)
+    }
+}
+
+impl Store {
+    /// The id of the project that a note belongs to, or the name of its folder in the trunk's `projects/`.
+    pub fn project_of<'a>(&'a self, note: &'a NoteId) -> Option<&'a str> {
+        self.root(&note.root).ok()?.project_of(&note.path)
+    }
+
+    pub fn belongs_to(&self, note: &NoteId, project: &Project) -> bool {
+        self.root(&note.root).is_ok_and(|root| root.belongs_to(&note.path, project))
+    }
+
+    /// The name of a project's folder in the trunk's `projects/`, which may not exist yet.
+    pub fn trunk_folder_of(&self, project: &Project) -> String {
+        let existing = files::names_in(&self.trunk().dir.join("projects"));
+        let own = existing.into_iter().filter(|name| project.owns_folder(name)).min_by_key(|name| *name != project.id);
+        own.or_else(|| project.folder_keys().next()).unwrap_or_default()
+    }
+
+    /// Where an agent works on a project: the working directory if that is in it, or else its checkout.
+    pub fn folder_of(&self, project: &Project) -> PathBuf {
+        if project.path == self.projects.working.path { self.paths.cwd.clone() } else { project.working_folder() }
+    }
+
+    /// Each folder whose instruction files have ever been a root, with that root's id.
+    pub fn instruction_roots_by_folder(&self) -> Vec<(PathBuf, RootId)> {
+        let known = Registry::load(&self.paths).roots.into_iter();
+        known.filter(|root| root.listed).map(|root| (root.location, root.id)).collect()
+    }
+
+    /// What [`crate::agents::context`] needs to know of a folder.
+    pub fn starting_place<'a>(&'a self, dir: &'a Path, wanted: Wanted) -> StartingPlace<'a> {
+        let checkout = Checkout::around(dir);
+        let mut folders_below = Vec::new();
+        if wanted != Wanted::Start && !self.paths.home.starts_with(&checkout.top) {
+            let tracked =
+                InstructionFolders::in_checkout(&self.paths, &checkout, &InstructionNames::of_all_agents(&self.paths));
+            folders_below.extend(tracked.folders.iter().map(|folder| checkout.top.join(folder)));
+            folders_below.retain(|folder| folder.starts_with(dir) && folder != dir);
+        }
+        let trusted = &self.trusted;
+        let untrusted = checkout.top.ancestors().take_while(|above| !trusted.iter().any(|known| known == above));
+        let fences = untrusted.filter(|above| !self.paths.home.starts_with(above)).map(Path::to_owned).collect();
+        let project = self.projects.around(dir).map(|project| &project.id);
+        let memory =
+            self.roots.iter().filter(|root| root.kind == RootKind::AutoMemory && root.project.as_ref() == project);
+        let memory_folders = memory.map(|root| root.dir.clone()).collect();
+        let (drafts, only_within) = (&NO_DRAFTS, None);
+        StartingPlace { paths: &self.paths, dir, checkout, folders_below, fences, memory_folders, drafts, only_within }
     }
 }

@@ -7,7 +7,10 @@ use std::{
 
 use jiff::Timestamp;
 
-use super::git::{Commit, Entry, EntryKind, Id, Repository, renames, trees::TreeReader};
+use super::git::{
+    Commit, Entry, EntryKind, Id, Repository,
+    trees::{TreeReader, deletions_and_renames},
+};
 use crate::{
     sys::{error::Result, log::OrLog},
     text::{diff, note::is_markdown_or_rule},
@@ -128,7 +131,7 @@ impl Repository {
         changes.retain(|change| change.after.is_none() || Path::new(&change.path) == path);
         let read =
             |name: &str, id| self.text_blob(id).ok().filter(|_| is_markdown_or_rule(name) || !name.contains('/'));
-        let renamed = renames::deletions(&changes, &read).into_iter().filter(|(_, became)| became.is_some());
+        let renamed = deletions_and_renames(&changes, &read).into_iter().filter(|(_, became)| became.is_some());
         let is_same = |old: &str| self.blob_in(parent, old.as_ref()).ok() == self.blob_in(commit, path).ok();
         let Some((old, _)) = renamed.max_by_key(|(old, _)| is_same(old)) else { return Ok((None, path.to_owned())) };
         Ok((self.blob_in(parent, old.as_ref())?, old.into()))

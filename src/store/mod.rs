@@ -1,8 +1,8 @@
 //! Everything on disk: roots, the corpus, the transaction, history and git. Only this module writes notes.
 //!
 //! A [`Store`] is opened once for each command, or for one repository alone. `projects` finds the projects, `discover`
-//! their roots, and `registry` gives each root a lasting id. [`corpus`] lists their notes, `select` turns what was
-//! typed into one of them, and `locate` that into a file. Every write is a [`Transaction`], which [`reach`] judges, and
+//! their roots, and `registry` gives each root a lasting id. [`corpus`] lists their notes, `locate` turns what was
+//! typed into one of them, and that into a file. Every write is a [`Transaction`], which [`reach`] judges, and
 //! which `journal` carries out through `swap`, keeping old versions in `objects` and a record in [`history`], from
 //! which `undo` works. `baseline` and `snapshot` track what has been reviewed, including other programs' edits.
 //! [`summaries`] is the cache of whatever is computed from files. [`past`] knows what a project's repository once had.
@@ -26,7 +26,6 @@ pub mod ledger;
 mod locate;
 mod objects;
 pub mod past;
-mod placement;
 mod projects;
 mod prune;
 pub mod reach;
@@ -35,7 +34,6 @@ mod registry;
 mod remote;
 mod root;
 mod sample;
-mod select;
 pub mod sharing;
 pub mod site;
 mod snapshot;

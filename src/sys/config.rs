@@ -8,7 +8,7 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use toml::de::{DeTable, DeValue};
-use toml_edit::{DocumentMut, Item};
+use toml_edit::{DocumentMut, Item, TomlError};
 
 use super::{
     error::{Code, Error, Result},
@@ -249,9 +249,8 @@ impl Config {
     /// Stores `typed` under `key`, read as the type of that key's default.
     pub fn set(paths: &Paths, key: &Key, typed: &str) -> Result<Self> {
         let text = files::read_text(&paths.config_file())?.unwrap_or_default();
-        let mut document: DocumentMut = text.parse().map_err(|cause: toml_edit::TomlError| {
-            broken(&text, cause.span(), cause.message(), paths).with_source(cause)
-        })?;
+        let unparsed = |cause: TomlError| broken(&text, cause.span(), cause.message(), paths).with_source(cause);
+        let mut document: DocumentMut = text.parse().map_err(unparsed)?;
         let mut item = document.as_item_mut();
         for part in key.name.split('.') {
             if item.is_none() {

@@ -1,17 +1,17 @@
 //! A local model that reads two English sentences, and says whether one contradicts the other.
 //!
-//! This file puts its files in place. `tokenizer` splits the sentences, and `network` runs on them.
+//! This file puts its files in place. It splits the sentences into tokens, and `network` runs on them.
 //! Callers ask [`Verdicts`], which remembers the answers.
 
 mod network;
-mod tokenizer;
 
 use std::path::PathBuf;
 
-use self::{
-    network::{MAX_TOKENS, Network},
-    tokenizer::Tokenizer,
-};
+use foldhash::HashMap;
+use serde::Deserialize;
+use unicode_normalization::UnicodeNormalization;
+
+use self::network::{MAX_TOKENS, Network};
 use super::{Progress, hub::HubFile};
 use crate::{
     store::Summaries,
@@ -135,5 +135,58 @@ impl Verdicts {
             self.0.put((before, after), REVISION, &model.contradiction(before, after)?);
         }
         Ok(())
+    }
+}
+
+const UNKNOWN: u32 = 3;
+/// What a character that no piece has costs, as a log probability.
+const UNKNOWN_SCORE: f32 = -30.0;
+const MAX_PIECE: usize = 48;
+
+/// Splits each word into its likeliest sequence of pieces, by a unigram model.
+struct Tokenizer {
+    /// Each piece's id and log probability.
+    pieces: HashMap<String, (u32, f32)>,
+}
+
+impl Tokenizer {
+    fn parse(json: &[u8]) -> serde_json::Result<Self> {
+        #[derive(Deserialize)]
+        struct File {
+            model: Unigram,
+        }
+        #[derive(Deserialize)]
+        struct Unigram {
+            vocab: Vec<(String, f32)>,
+        }
+        let File { model } = serde_json::from_slice(json)?;
+        // The first four mark the input's parts, and text must not be able to spell them.
+        let pieces = model.vocab.into_iter().zip(0..).skip(4).map(|((piece, score), id)| (piece, (id, score)));
+        Ok(Self { pieces: pieces.collect() })
+    }
+
+    fn encode(&self, text: &str) -> Vec<u32> {
+        let text: String = text.nfkc().collect();
+        text.split_whitespace().flat_map(|word| self.encode_word(&format!("▁{word}"))).collect()
+    }
+
+    fn encode_word(&self, word: &str) -> Vec<u32> {
+        // For each byte offset: the best score up to it, and the start and id of the last piece on that way.
+        let mut best = vec![(f32::NEG_INFINITY, 0, UNKNOWN); word.len() + 1];
+        best[0].0 = 0.0;
+        for (start, first) in word.char_indices() {
+            for end in (start + 1..=word.len().min(start + MAX_PIECE)).filter(|end| word.is_char_boundary(*end)) {
+                let unknown = (end == start + first.len_utf8()).then_some((UNKNOWN, UNKNOWN_SCORE));
+                if let Some((id, score)) = self.pieces.get(&word[start..end]).copied().or(unknown)
+                    && best[start].0 + score > best[end].0
+                {
+                    best[end] = (best[start].0 + score, start, id);
+                }
+            }
+        }
+        let ends = std::iter::successors(Some(word.len()), |end| Some(best[*end].1)).take_while(|end| *end > 0);
+        let mut ids: Vec<_> = ends.map(|end| best[end].2).collect();
+        ids.reverse();
+        ids
     }
 }

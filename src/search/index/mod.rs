@@ -27,7 +27,6 @@ use super::{
     document::{self, Document},
     indexes,
     ranking::{Field, PerField},
-    succession,
 };
 use crate::{
     store::{
@@ -203,7 +202,7 @@ impl Index {
         }
         index.mean_lengths =
             std::array::from_fn(|field| words[field].max(1) as f64 / f64::from(notes_with_field[field].max(1)));
-        index.successors = succession::successors(store, &index.documents);
+        index.successors = document::successors(store, &index.documents);
         index
     }
 

@@ -51,9 +51,8 @@ impl Verdicts {
         let file = VERDICTS.file(&store.paths);
         let pending = transaction.records.extract_if(.., |(path, _)| *path == file.name).last();
         let pending = pending.and_then(|(_, bytes)| serde_json::from_slice(&bytes?).ok());
-        let Some(mut verdicts) = pending.map_or_else(|| file.load(), |pending| Ok(Some(pending)))? else {
-            return Ok(());
-        };
+        let verdicts = if pending.is_some() { pending } else { file.load()? };
+        let Some(mut verdicts) = verdicts else { return Ok(()) };
         for (from, to) in moves {
             if !verdicts.dismissed.is_empty() {
                 let names: Vec<_> = verdicts.names_of(from).filter(|name| *name != to).cloned().collect();

@@ -2,7 +2,7 @@
 //!
 //! A `backend` answers a few primitive questions: `library` with libgit2, and `program` with the person's `git`, for
 //! the layouts that libgit2 cannot read. All else is written once, above them. `objects` parses commits and trees,
-//! `trees` compares trees and `renames` pairs their files. `ignores` applies the ignore rules, `working` compares the
+//! and `trees` compares trees and finds the renames. `ignores` applies the ignore rules, `working` compares the
 //! files on disk with a commit, `texts` reads the notes that differ, and `sight` says whether git sees a file.
 //! `trunk` commits the trunk's own repository.
 
@@ -11,7 +11,6 @@ mod ignores;
 mod library;
 mod objects;
 mod program;
-pub mod renames;
 mod repository;
 mod sight;
 mod texts;

@@ -189,8 +189,8 @@ impl Repository {
         match now {
             Now::Gone => Ok(None),
             Now::LeftOut => {
-                let tree = self.head()?.map(|head| self.commit(head)).transpose()?.map(|commit| commit.tree);
-                let found = tree.map(|tree| self.follow(tree, name.as_ref())).transpose()?.flatten();
+                let Some(head) = self.head()? else { return Ok(None) };
+                let found = self.follow(self.commit(head)?.tree, name.as_ref())?;
                 found.and_then(|(_, entry)| entry.file()).map(|blob| self.text(Some(blob))).transpose()
             }
             Now::OnDisk if !file.starts_with(&self.top) => Err(leaves_repository(name.as_ref())),

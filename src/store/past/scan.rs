@@ -17,8 +17,8 @@ use super::{
 };
 use crate::{
     store::git::{
-        Entry, Id, Repository, renames,
-        trees::{FileChange, TreeReader},
+        Entry, Id, Repository,
+        trees::{FileChange, TreeReader, deletions_and_renames},
     },
     sys::error::Result,
     text::{
@@ -203,7 +203,7 @@ impl Scan<'_> {
             let is_compared = is_own_code(path) || path.ends_with(".md");
             self.text(repository, Some(id).filter(|_| is_compared)?, MAX_FOLLOWED)
         };
-        let deletions = renames::deletions(&changes, &read).into_iter();
+        let deletions = deletions_and_renames(&changes, &read).into_iter();
         let deletions = deletions.map(|(path, became)| (path.to_owned(), became.map(str::to_owned))).collect();
         changes.retain(|change| change.before.is_some() && (is_own_code(&change.path) || is_manifest(&change.path)));
         Ok(ScannedCommit { id, at: commit.at.as_second(), deletions, edits: changes })

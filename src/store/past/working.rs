@@ -16,8 +16,8 @@ use super::{
 use crate::{
     store::{
         git::{
-            Commit, Entry, EntryKind, Id, Ignores, Repository, renames,
-            trees::FileChange,
+            Commit, Entry, EntryKind, Id, Ignores, Repository,
+            trees::{FileChange, deletions_and_renames},
             working::{Now, WorkingChange},
         },
         summaries::{Revision, Summaries, fingerprint},
@@ -250,7 +250,7 @@ impl WorkingCopy {
         };
         let has_deletions = changes.iter().any(is_gone);
         let one_sided: Vec<_> = changes.iter().filter(|_| has_deletions).filter_map(one_sided).collect();
-        let deletions = renames::deletions(&one_sided, &|path, id| self.read(path).or_else(|| committed(id)));
+        let deletions = deletions_and_renames(&one_sided, &|path, id| self.read(path).or_else(|| committed(id)));
         let became: foldhash::HashMap<_, _> = deletions.into_iter().collect();
 
         let read = |WorkingChange { path, before, now }| Uncommitted {

@@ -2,10 +2,9 @@
 //! by scanning the disk.
 //!
 //! A [`Project`] is found by its path, and recognised by its `fingerprint`. `known` gives it a lasting id, which the
-//! person's `choices` and other machines' `claims` tie to folders of the trunk. `nested` finds the instruction files in
+//! person's choices and other machines' `claims` tie to folders of the trunk. `nested` finds the instruction files in
 //! its subfolders. `discover` then makes the roots of each.
 
-mod choices;
 mod claims;
 mod fingerprint;
 mod known;
@@ -23,10 +22,9 @@ pub use self::nested::search_only_at;
 pub(super) use self::nested::{InstructionFolders, InstructionNames};
 use self::project::{Reading, key};
 pub use self::{
-    choices::{PROJECT_CHOICES, ProjectChoices},
     claims::{Claim, Claims},
     fingerprint::{Fingerprint, Likeness},
-    known::KNOWN_PROJECTS,
+    known::{KNOWN_PROJECTS, PROJECT_CHOICES, ProjectChoices},
     project::Project,
 };
 use super::{Summaries, registry::Registry};

@@ -17,8 +17,8 @@ use crate::{
             observe,
         },
         inbox::{self, Assessed, ProposalKind},
-        search::recall,
     },
+    search::Index,
     store::{
         Store,
         activity::{
@@ -128,7 +128,7 @@ fn round(store: &Store, end: Instant, drained: &mut Drained) {
     }
 
     WorkerStatus::announce(paths, "indexing");
-    drained.keep_error(recall::update_index(store).and_then(|()| usage::fold(paths)));
+    drained.keep_error(Index::commit_all(store).and_then(|()| usage::fold(paths)));
     Conversation::sweep(paths);
     drained.keep_error(observe::sweep(paths, store.clock));
 

@@ -63,11 +63,6 @@ pub fn confident_notes(store: &Store, query: &Query) -> Result<Vec<NoteId>> {
     search_once(store, Index::open_quickly(store)?, query, |search| Ok(search.confident()))
 }
 
-/// Stores every change in the index, so that the next hook has nothing to read.
-pub fn update_index(store: &Store) -> Result<()> {
-    Index::commit_all(store)
-}
-
 fn with_search<T>(store: &Store, index: &Index, query: &Query, read: impl FnOnce(&Search) -> Result<T>) -> Result<T> {
     read(&Search::run(store, index, &Ranking::load(store), query)?)
 }
