@@ -128,6 +128,7 @@ impl Ranking {
             }
             usable.or(defaults[section][key].as_f64()).unwrap_or_default()
         };
+        let is_unknown = |key: &String| !IGNORED.contains(&key.as_str()) && keys(&defaults).all(|known| known != *key);
         Self {
             k1: weight("bm25", "k1", 1e3),
             b: weight("bm25", "b", 1.0),
@@ -143,9 +144,7 @@ impl Ranking {
             least_likeness: weight("semantic", "floor", 1.0),
             whole_note: weight("semantic", "whole_note_share", 1.0),
             faults,
-            unknown: keys(&given)
-                .filter(|key| !IGNORED.contains(&key.as_str()) && keys(&defaults).all(|known| known != *key))
-                .collect(),
+            unknown: keys(&given).filter(is_unknown).collect(),
         }
     }
 }

@@ -117,16 +117,12 @@ impl Registry {
 
     fn assign(&mut self, paths: &Paths, roots: &mut [Root]) {
         for root in roots {
-            if self.knows(root).is_none() {
-                self.register(paths, root);
-            }
-            if let Some(known) = self.knows(root) {
-                root.id = known.id.clone();
-            }
+            let known = self.knows(root).map(|known| known.id.clone());
+            root.id = known.unwrap_or_else(|| self.register(paths, root));
         }
     }
 
-    fn register(&mut self, paths: &Paths, root: &Root) {
+    fn register(&mut self, paths: &Paths, root: &Root) -> RootId {
         let location = root.location();
         let is_own_trunk = location == crate::sys::paths::real(&paths.trunk());
         let wanted = if is_own_trunk { TRUNK_ID.to_owned() } else { root.id.to_string() };
@@ -142,7 +138,8 @@ impl Registry {
         self.unclaimed.retain(|lost| lost.id != id);
         let listed = root.kind.holds_instructions();
         self.positions.insert((location.clone(), listed), self.roots.len());
-        self.roots.push(Registered { id, location, listed });
+        self.roots.push(Registered { id: id.clone(), location, listed });
+        id
     }
 }
 

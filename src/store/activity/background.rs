@@ -31,9 +31,8 @@ impl WorkerStatus {
     /// The system frees a dead worker's lock, so whatever it last said then reads as idle.
     pub fn read(paths: &Paths) -> Self {
         let said = if Lock::is_held(paths, WORKER_LOCK) { ACTIVITY.file(paths).peek() } else { None };
-        let activity = said
-            .filter(|word| word.len() < 20 && word.bytes().all(|byte| byte.is_ascii_lowercase()))
-            .unwrap_or("idle".into());
+        let is_word = |word: &String| word.len() < 20 && word.bytes().all(|byte| byte.is_ascii_lowercase());
+        let activity = said.filter(is_word).unwrap_or("idle".into());
         Self { activity, inbox: Kind::Proposal.keys(paths).len() }
     }
 

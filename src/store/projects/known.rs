@@ -39,11 +39,10 @@ pub(super) fn remember(paths: &Paths, known: &mut Vec<Project>, seen: &[Project]
         Ok(all)
     };
     let before: Vec<_> = known.iter().map(|project| project.path.clone()).collect();
-    match store().or_log("register new projects") {
-        Some(all) => *known = all,
-        None => {
-            merge_seen(paths, known, seen).iter().try_for_each(end_trust).or_log("set a project's roots aside");
-        }
+    if let Some(all) = store().or_log("register new projects") {
+        *known = all;
+    } else {
+        merge_seen(paths, known, seen).iter().try_for_each(end_trust).or_log("set a project's roots aside");
     }
     known.iter().filter(|project| project.replaced.is_some() && !before.contains(&project.path)).cloned().collect()
 }

@@ -13,8 +13,8 @@ use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::{
+    Privacy,
     drafts::Drafts,
-    effect::Privacy,
     readers::{Audience, Reader, Standing},
     statements::{Likeness, Role, Statement, statements},
 };

@@ -8,8 +8,8 @@ use std::{
 use foldhash::HashSet;
 
 use super::{
+    Intent,
     drafts::{Drafts, Matching},
-    effect::Intent,
     statements::{Role, Statement, statements},
     view::{Arrival, View},
 };
@@ -273,9 +273,8 @@ impl<'a> Comparison<'a> {
     /// Whether it is a note of the trunk, which an agent looks up as it does a note of its own memory.
     fn is_recalled(&self, file: &Path) -> bool {
         let trunk = self.store.trunk();
-        trunk
-            .note_at(file)
-            .is_some_and(|note| !note.path.starts_with("life/") && corpus::exclusion(trunk, &note.path).is_none())
+        let Some(note) = trunk.note_at(file) else { return false };
+        !note.path.starts_with("life/") && corpus::exclusion(trunk, &note.path).is_none()
     }
 
     fn find_undelivered(&self, sides: &Sides, gathered: &mut Gathered) {
