@@ -27,7 +27,7 @@ pub use self::{
     fact::{Fact, Heading, PlacedFact},
     force::Force,
     frontmatter::Frontmatter,
-    sentence::sentences,
+    sentence::{Sentence, sentences},
 };
 
 #[derive(Debug, Default)]
@@ -39,6 +39,8 @@ pub struct Document<'a> {
     pub blocks: Vec<Block<'a>>,
     /// Whether the first heading stands above all the rest.
     has_title: bool,
+    /// The kind of file, as its own text shows it. Its path is left out, so that moving a file changes no rule.
+    kind: &'static str,
 }
 
 /// The blocks of a text, for a caller that needs nothing else of it.

@@ -11,7 +11,8 @@ use super::{
 
 impl<'a> Document<'a> {
     pub fn of(text: &'a str) -> Self {
-        let start = Frontmatter::parse(text).end;
+        let frontmatter = Frontmatter::parse(text);
+        let start = frontmatter.end;
         let lines = Lines::new(text);
         let document = Self { text, ..Self::default() };
         let mut splitter = Splitter { text, lines, document, open: Vec::new(), covered: start };
@@ -80,7 +81,20 @@ impl<'a> Document<'a> {
         document.has_title =
             document.headings.split_first().is_some_and(is_title) && unheaded.all(|fact| fact.kind == BlockKind::Other);
         document.blocks = document.split_into_blocks(start, &splitter.lines, &inside_items);
+        document.kind = kind_of_file(&frontmatter, &document.facts);
         document
+    }
+}
+
+fn kind_of_file(frontmatter: &Frontmatter, facts: &[Fact]) -> &'static str {
+    let has = |key: &str| frontmatter.get(key).is_some();
+    let stated = frontmatter.text("type");
+    match ["feedback", "user", "project", "reference"].into_iter().find(|kind| Some(*kind) == stated) {
+        Some(kind) => kind,
+        None if ["paths", "globs", "applyTo", "alwaysApply"].into_iter().any(has) => "scoped",
+        None if has("description") => "described",
+        None if facts.iter().take(20).filter(|fact| markdown::is_pointer(fact.text)).count() > 2 => "index",
+        None => "plain",
     }
 }
 

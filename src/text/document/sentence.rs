@@ -3,8 +3,10 @@
 use std::ops::Range;
 
 use super::{
-    Block, BlockKind, Document, Force, force,
+    Block, BlockKind, Document, Force,
+    force::{self, Judgement, Setting},
     markdown::{ends_in_colon, is_pointer},
+    setting::end_of_lead,
 };
 
 #[derive(Debug, Clone)]
@@ -13,6 +15,8 @@ pub struct Sentence<'a> {
     /// Its bytes in the document.
     pub span: Range<usize>,
     pub force: Force,
+    /// How likely it is to be a rule, from 0 to 1.
+    pub chance: f32,
 }
 
 impl<'a> Document<'a> {
@@ -22,17 +26,48 @@ impl<'a> Document<'a> {
         let words = block.words();
         let start = block.span.start + block.text.find(words).unwrap_or(0);
         let spans = if is_running_text(block) { sentences(words) } else { vec![Range { start: 0, end: words.len() }] };
-        let is_demanded = self.is_demanded(at);
+        let judge = self.judge_in(at);
         let sentence = |span: Range<usize>| {
             let text = &words[span.clone()];
-            Sentence { text, span: start + span.start..start + span.end, force: force_in(block, is_demanded, text) }
+            let Judgement { force, chance } = judge(text);
+            Sentence { text, span: start + span.start..start + span.end, force, chance }
         };
         spans.into_iter().map(sentence).collect()
     }
 
     /// The force that some words have in the block at a position.
     pub fn force_of(&self, at: usize, text: &str) -> Force {
-        force_in(&self.blocks[at], self.is_demanded(at), text)
+        self.judge_in(at)(text).force
+    }
+
+    fn judge_in(&self, at: usize) -> impl Fn(&str) -> Judgement {
+        let (kind, is_demanded, setting) = (self.blocks[at].kind, self.is_demanded(at), self.setting_of(at));
+        move |text| match kind {
+            BlockKind::Item | BlockKind::Paragraph | BlockKind::Row | BlockKind::Code if is_demanded => {
+                Judgement { force: Force::Firm, chance: force::judge(text, &setting).chance }
+            }
+            BlockKind::Item | BlockKind::Paragraph | BlockKind::Row => force::judge(text, &setting),
+            _ => Judgement { force: Force::Fact, chance: 0.0 },
+        }
+    }
+
+    /// What the classifier is told about the block at a position. Its neighbours are left out, so that deleting one
+    /// sentence does not change the force of another.
+    pub fn setting_of(&self, at: usize) -> Setting<'a> {
+        let block = &self.blocks[at];
+        let shape = match block.kind {
+            BlockKind::Item if block.words().starts_with("[ ]") => "box",
+            BlockKind::Item if block.words().starts_with("[x]") || block.words().starts_with("[X]") => "ticked",
+            BlockKind::Item if is_pointer(block.text) => "pointer",
+            BlockKind::Item if block.is_numbered() => "numbered",
+            BlockKind::Item if block.indent() > 0 => "sub-item",
+            BlockKind::Item => "item",
+            BlockKind::Row => "row",
+            _ => "paragraph",
+        };
+        let mut titles = self.titles_above(at);
+        let headings = [(); 2].map(|()| titles.next().unwrap_or_default());
+        Setting { shape, file_kind: self.kind, headings, lead: block.lead.map_or("", |lead| self.blocks[lead].words()) }
     }
 
     /// The force of a block: that of its firmest sentence.
@@ -46,25 +81,17 @@ impl<'a> Document<'a> {
 
     /// Whether a block stands under a lead-in such as "Never do these:", and so is a rule without saying so itself.
     pub fn is_demanded(&self, at: usize) -> bool {
-        let mut leads = self.leads(at).map(|lead| &self.blocks[lead]);
-        leads.any(|lead| ends_in_colon(lead.text) && force::is_firm(super::setting::end_of_lead(lead.text)))
+        const MAX_WORDS: usize = 8;
+        let demands = |lead: &str| {
+            let last = sentences(end_of_lead(lead)).pop().map_or("", |span| &end_of_lead(lead)[span]);
+            last.split_whitespace().count() <= MAX_WORDS && force::is_firm(last)
+        };
+        self.leads(at).map(|lead| self.blocks[lead].words()).any(|lead| ends_in_colon(lead) && demands(lead))
     }
 }
 
 fn is_running_text(block: &Block) -> bool {
     matches!(block.kind, BlockKind::Item | BlockKind::Paragraph) && !is_pointer(block.text)
-}
-
-fn force_in(block: &Block, is_demanded: bool, text: &str) -> Force {
-    match block.kind {
-        BlockKind::Heading | BlockKind::TableHead | BlockKind::Field | BlockKind::Other => Force::Fact,
-        _ if is_demanded => Force::Firm,
-        BlockKind::Code => Force::Fact,
-        _ if is_running_text(block) => Force::of(text),
-        // A cell or an index's line is a fragment, and "Run the tests" in one describes a script or a note.
-        _ if force::is_firm(text) => Force::Firm,
-        _ => Force::Fact,
-    }
 }
 
 /// The spans of the sentences in some prose. A stop in code, or before a small letter, ends none.
