@@ -74,7 +74,7 @@ pub fn print_loss(page: &mut Page, loss: &Loss, remark: &str) {
     let tone = match loss.kind {
         LossKind::Removed | LossKind::Changed => Bad,
         LossKind::Reworded => Warn,
-        LossKind::Updated | LossKind::Moved => Muted,
+        LossKind::Updated | LossKind::Kept | LossKind::Moved => Muted,
     };
     page.put(Accent, format!("  {} ", loss.id)).put(Muted, format!("line {}  ", loss.line));
     page.put(tone, format!("{}: ", loss.label())).put(Plain, &loss.summary).line(Muted, remark);

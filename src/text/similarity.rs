@@ -134,6 +134,11 @@ impl<T> Pool<T> {
         Self { index: TermIndex::new(entries.iter().map(|(_, terms)| &terms[..])), entries }
     }
 
+    /// How many entries have a term.
+    pub fn count(&self, term: Term) -> usize {
+        self.index.count(term)
+    }
+
     /// As [`TermIndex::candidates`].
     pub fn candidates(&self, terms: &[Term], expected: usize, limit: usize) -> impl Iterator<Item = &(T, Vec<Term>)> {
         self.index.candidates(terms, expected, limit).into_iter().map(|at| &self.entries[at])

@@ -209,8 +209,9 @@ pub fn losses_of(store: &Store, files: Vec<(&Change, Option<&Source>, &[Finding]
         name: store.label(&change.note),
         before: text_of(&change.base),
         after: result.map_or("", Source::text),
+        is_memory: true,
     });
-    let destinations = Destinations::new(own.chain(others.iter().map(OtherFile::destination)).collect());
+    let destinations = Destinations::new(own.chain(others.iter().map(|other| other.destination(store))).collect());
     let of_file = |(change, result, findings): &(&Change, Option<&Source>, &[Finding])| {
         let file = Rewrite { name: store.label(&change.note), before: change.base.as_ref(), after: *result };
         match timing {

@@ -7,7 +7,7 @@ use std::{
 };
 
 use crate::{
-    checks::gate::losses::{Destination, Loss, LossKind, Severity},
+    checks::gate::losses::{Destination, Loss, LossKind},
     store::{
         Store,
         git::ChangedFile,
@@ -28,10 +28,10 @@ pub struct OtherFile {
 }
 
 impl OtherFile {
-    pub fn destination(&self) -> Destination<'_> {
+    pub fn destination(&self, store: &Store) -> Destination<'_> {
         let [before, after] =
             [&self.changed.before, &self.changed.after].map(|text| text.as_deref().unwrap_or_default());
-        Destination { name: self.changed.name.clone(), before, after }
+        Destination { name: self.changed.name.clone(), before, after, is_memory: store.note_at(&self.file).is_some() }
     }
 
     pub fn draft(&self) -> Draft<'_> {
@@ -66,8 +66,7 @@ pub fn unloaded_rules(
     for unloading in unloadings.iter().filter(is_lost) {
         let own = drafts.iter().zip(&*losses).find(|(draft, _)| draft.file == unloading.file);
         let is_told = |rule: &Unloaded| {
-            let is_lost_rule = |loss: &Loss| loss.severity == Severity::Rule && loss.kind <= LossKind::Changed;
-            own.is_some_and(|(_, losses)| losses.iter().any(|loss| covers(loss, rule.lines) && is_lost_rule(loss)))
+            own.is_some_and(|(_, losses)| losses.iter().any(|loss| covers(loss, rule.lines) && loss.is_lost_rule()))
         };
         for rule in unloading.statements.iter().filter(|statement| statement.is_rule && !is_told(statement)) {
             let event = events.entry((&unloading.file, unloading.to.as_ref().map(|_| rule.lines))).or_default();

@@ -47,13 +47,7 @@ impl Reader {
     pub fn read_block(&mut self, document: &Document, at: usize) -> Vec<Claim> {
         let block = &document.blocks[at];
         let Some(fact) = document.fact_at(block.span.start) else { return Vec::new() };
-        let parents = std::iter::successors(block.parent, |at| document.blocks[*at].parent);
-        let items = parents.map(|at| &document.blocks[at]).filter(|parent| parent.kind == BlockKind::Item);
-        let mut above: Vec<_> = items.map(|item| item.words()).collect();
-        let headings = fact.headings.join(", ");
-        above.extend(fact.table_head.and_then(|head| head.lines().next()).into_iter().chain(fact.lead));
-        above.push(&headings);
-        let context = self.context(Vec::from_iter(above.into_iter().rev().map(end_of_lead)));
+        let context = self.context_of(document, at);
         let mut claims = self.read_text(block.text, block.kind, block.line);
         for claim in &mut claims {
             (claim.place.fact, claim.place.block) = (fact.line, at);
@@ -62,7 +56,17 @@ impl Reader {
         claims
     }
 
-    fn context(&mut self, above: Vec<&str>) -> Arc<[Token]> {
+    /// The tokens of what a block stands under: its headings, lead-in, table head and parent items.
+    pub fn context_of(&mut self, document: &Document, at: usize) -> Arc<[Token]> {
+        let block = &document.blocks[at];
+        let Some(fact) = document.fact_at(block.span.start) else { return Arc::default() };
+        let parents = std::iter::successors(block.parent, |at| document.blocks[*at].parent);
+        let items = parents.map(|at| &document.blocks[at]).filter(|parent| parent.kind == BlockKind::Item);
+        let mut above: Vec<_> = items.map(|item| item.words()).collect();
+        let headings = fact.headings.join(", ");
+        above.extend(fact.table_head.and_then(|head| head.lines().next()).into_iter().chain(fact.lead));
+        above.push(&headings);
+        let above = Vec::from_iter(above.into_iter().rev().map(end_of_lead));
         let key = Term::of_all(above.iter().map(|text| Term::of(text)));
         if let Some(known) = self.contexts.get(&key) {
             return known.clone();

@@ -4,10 +4,11 @@ use std::sync::OnceLock;
 
 use foldhash::{HashMap, HashSet};
 
+use super::wording::{Arrivals, Wording, sentence_term, sentence_terms};
 use crate::text::{
     claims::Reader,
     document::{
-        Block, BlockKind, blocks,
+        Block, BlockKind, Document, blocks,
         markdown::{LineKind, classify_lines},
     },
     note::privacy::is_only_a_mark,
@@ -23,17 +24,20 @@ pub struct Destination<'a> {
     /// What it held already has not moved there.
     pub before: &'a str,
     pub after: &'a str,
+    /// Whether it is memory. A rule that turns up in other words in a changelog, say, is not kept by that.
+    pub is_memory: bool,
 }
 
 #[derive(Default)]
 pub struct Destinations<'a> {
     files: Vec<Destination<'a>>,
     /// Made only once something is missing.
-    arrivals: OnceLock<Arrivals>,
+    arrivals: OnceLock<NewBlocks>,
+    sentences: OnceLock<Arrivals>,
 }
 
 /// The new blocks of all the files, each with its file's position.
-struct Arrivals {
+struct NewBlocks {
     by_key: HashMap<Term, Vec<usize>>,
     by_terms: Pool<usize>,
 }
@@ -49,11 +53,11 @@ pub(super) fn terms_of(reader: &mut Reader, block: &Block) -> Vec<Term> {
 
 impl<'a> Destinations<'a> {
     pub fn new(files: Vec<Destination<'a>>) -> Self {
-        Self { files, arrivals: OnceLock::new() }
+        Self { files, ..Self::default() }
     }
 
     /// `None` if there is no other file to look in.
-    fn arrivals(&self, own_name: &str) -> Option<&Arrivals> {
+    fn arrivals(&self, own_name: &str) -> Option<&NewBlocks> {
         let find = || {
             let (mut by_key, mut terms, mut reader) = (HashMap::<_, Vec<_>>::default(), Vec::new(), Reader::default());
             for (at, file) in self.files.iter().enumerate() {
@@ -66,9 +70,35 @@ impl<'a> Destinations<'a> {
                     }
                 }
             }
-            Arrivals { by_key, by_terms: Pool::new(terms.into_iter()) }
+            NewBlocks { by_key, by_terms: Pool::new(terms.into_iter()) }
         };
         self.files.iter().any(|file| file.name != own_name).then(|| self.arrivals.get_or_init(find))
+    }
+
+    /// The new sentences of the files that are memory. `None` if there is no other file to look in.
+    pub(super) fn sentences(&self, own_name: &str) -> Option<&Arrivals> {
+        let find = || {
+            let (mut found, mut reader) = (Vec::new(), Reader::default());
+            for (file, Destination { before, after, .. }) in
+                self.files.iter().enumerate().filter(|(_, it)| it.is_memory)
+            {
+                let known: HashSet<_> = blocks(before).iter().flat_map(sentence_terms).collect();
+                let document = Document::of(after);
+                for at in (0..document.blocks.len()).filter(|at| document.blocks[*at].is_prose()) {
+                    if sentence_terms(&document.blocks[at]).iter().any(|term| !known.contains(term)) {
+                        let new =
+                            Wording::of_block(&mut reader, &document, at, |it| !known.contains(&sentence_term(it)));
+                        found.extend(new.into_iter().map(|wording| wording.in_file(file)));
+                    }
+                }
+            }
+            Wording::pool(found)
+        };
+        self.files.iter().any(|file| file.name != own_name).then(|| self.sentences.get_or_init(find))
+    }
+
+    pub(super) fn file(&self, at: usize) -> &Destination<'a> {
+        &self.files[at]
     }
 
     /// The other file that has this very block now.

@@ -1,22 +1,21 @@
-//! The losses in one block that is still there: each rule that left it, and one for whatever else changed.
+//! The losses in one block that is still there: each rule whose words changed, and one for whatever else changed.
+
+use foldhash::HashSet;
 
 use super::{
     destinations::terms_of,
+    fate::Inquiry,
     loss::{Loss, LossKind, Severity, Subject, contrast, plain},
     pairing::{Fate, Pairing},
 };
 use crate::{
     checks::gate::{Class, Finding},
-    sys::{
-        display::{count, one_line},
-        ids::GateFindingId,
-    },
+    sys::display::count,
     text::{
         claims::{Reader, Role, ValueKind},
         diff,
-        document::{Block, BlockKind, Force, keys::sentence_key, sentences},
-        note::Edit,
-        similarity::{Term, containment, similarity},
+        document::{Block, BlockKind, keys::sentence_key, sentences},
+        similarity::{containment, similarity},
     },
 };
 
@@ -34,7 +33,7 @@ pub fn changed_sentences<'a>(old: &'a Block, new: &'a Block) -> [Vec<&'a str>; 2
     };
     let (old, new) = (of(old), of(new));
     let only_in = |own: &[(&'a str, String)], other: &[(&str, String)]| {
-        let keys: foldhash::HashSet<_> = other.iter().map(|(_, key)| key).collect();
+        let keys: HashSet<_> = other.iter().map(|(_, key)| key).collect();
         own.iter().filter(|(_, key)| !keys.contains(key)).map(|(sentence, _)| *sentence).collect()
     };
     [only_in(&old, &new), only_in(&new, &old)]
@@ -52,62 +51,44 @@ pub fn replaced_values(reader: &mut Reader, before: &str, after: &str) -> Option
 pub fn losses(reader: &mut Reader, pairing: &Pairing, at: usize, mut findings: Vec<&Finding>) -> Vec<Loss> {
     let Some(partner) = pairing.fates[at].partner() else { return Vec::new() };
     let (old, new) = (&pairing.old[at], &pairing.new[partner]);
-    let force = |sentence: &str| pairing.before().force_of(at, sentence);
     if findings.is_empty() && (pairing.fates[at] == Fate::Same(partner) || !old.is_prose()) {
         return Vec::new();
     }
-    let whole = pairing.loss_of_block(LossKind::Changed, at);
-    let [mut gone, come] = changed_sentences(old, new);
-    gone.retain(|sentence| !pairing.has_kept(at, sentence));
-    let arrived: Vec<_> = come.iter().map(|sentence| reader.terms(sentence)).collect();
-    let all_arrived = reader.terms(&come.join(" "));
-    let is_still_here = |terms: &[Term]| {
-        arrived.iter().any(|other| similarity(terms, other) >= MIN_LIKENESS) || containment(terms, &all_arrived) >= 0.5
-    };
-
-    let mut losses = Vec::new();
-    let mut changed_rules = Vec::new();
-    for rule in gone.clone().into_iter().filter(|sentence| force(sentence).is_rule()) {
-        let terms = reader.terms(rule);
-        let is_still_here = is_still_here(&terms);
-        let elsewhere = if is_still_here { None } else { pairing.holder_of(&terms) };
-        if elsewhere.is_some_and(|holder| holder.key().contains(&sentence_key(rule))) {
-            gone.retain(|sentence| *sentence != rule);
-        } else if is_still_here || elsewhere.is_some() || old.words() == rule {
-            changed_rules.push(rule);
-        } else {
-            gone.retain(|sentence| *sentence != rule);
-            let flat = one_line(rule);
-            let own = findings
-                .extract_if(.., |finding| gone.is_empty() || flat.contains(finding.value.trim_end_matches(['.', '*'])));
-            losses.push(
-                removed_sentence(&whole, (old, new), rule, own.map(|finding| finding.id.clone()).collect()).of_a_rule(),
-            );
+    let rules = Inquiry::of_block(reader, pairing, at, &mut findings);
+    let mut losses: Vec<_> = rules.iter().map(|rule| rule.loss(pairing)).collect();
+    let [mut gone, mut come] = changed_sentences(old, new);
+    let of_rules: HashSet<_> =
+        rules.iter().flat_map(|it| [Some(&it.rule), it.nearest.as_ref()]).flatten().map(|it| &*it.text).collect();
+    gone.retain(|sentence| !pairing.has_kept(at, sentence) && !of_rules.contains(sentence));
+    if let Some(first) = losses.first_mut().filter(|_| gone.is_empty()) {
+        first.findings.extend(findings.iter().map(|finding| finding.id.clone()));
+        // An objection that fits no one sentence still keeps the block from passing unread.
+        if first.is_routine() && findings.iter().any(|finding| finding.class.is_about_meaning()) {
+            *first = Loss { kind: LossKind::Reworded, ..first.clone() }.of_a_rule();
         }
+        return losses;
     }
-    if findings.is_empty() && changed_rules.is_empty() {
-        for sentence in gone {
+    if findings.is_empty() {
+        let arrived: Vec<_> = come.iter().map(|sentence| reader.terms(sentence)).collect();
+        let all_arrived = reader.terms(&come.join(" "));
+        for sentence in gone.into_iter().filter(|sentence| old.words() != *sentence) {
             let terms = reader.terms(sentence);
-            if old.words() != sentence && !is_still_here(&terms) && pairing.holder_of(&terms).is_none() {
-                losses.push(removed_sentence(&whole, (old, new), sentence, Vec::new()));
+            let is_still_here = arrived.iter().any(|other| similarity(&terms, other) >= MIN_LIKENESS)
+                || containment(&terms, &all_arrived) >= 0.5;
+            if !is_still_here && pairing.holder_of(&terms).is_none() {
+                losses.push(pairing.loss_of_sentences(LossKind::Removed, at, sentence));
             }
         }
         return losses;
     }
+    come.retain(|sentence| !of_rules.contains(sentence));
     let (before, after) = (gone.join(" "), come.join(" "));
-    let values = replaced_values(reader, &before, &after);
-    let (kind, severity, subject) = match changed_rules[..] {
-        [] if pairing.before().is_rule(at)
-            && findings.iter().any(|finding| finding.class == Class::Swap)
-            && gone.is_empty() =>
-        {
-            (LossKind::Changed, Severity::Rule, Subject::Rule)
-        }
-        [] => of_fact(reader, (old, new), &findings, values.is_some()),
-        _ => {
-            let is_firm = changed_rules.iter().any(|rule| force(rule) == Force::Firm);
-            of_rule(&changed_rules, is_firm, &findings, values)
-        }
+    let is_swapped = gone.is_empty() && findings.iter().any(|finding| finding.class == Class::Swap);
+    let (kind, severity, subject) = if is_swapped && pairing.before().is_rule(at) {
+        (LossKind::Changed, Severity::Rule, Subject::Rule)
+    } else {
+        let only_values_differ = replaced_values(reader, &before, &after).is_some();
+        of_fact(reader, (old, new), &findings, only_values_differ)
     };
     let summary = match (old.kind, findings.iter().min_by_key(|finding| finding.class)) {
         (BlockKind::Code, _) => code_summary(old, new),
@@ -116,62 +97,21 @@ pub fn losses(reader: &mut Reader, pairing: &Pairing, at: usize, mut findings: V
         _ => contrast(&before, &after),
     };
     let findings = findings.iter().map(|finding| finding.id.clone()).collect();
-    let mut restoration = whole.restoration.clone();
+    let mut whole = pairing.loss_of_block(kind, at);
     if matches!(old.kind, BlockKind::Item | BlockKind::Paragraph) && matches!(pairing.fates[at], Fate::Became(_)) {
         // A sentence that is wholly new is no part of the loss, and stays.
         let departed: Vec<_> = gone.iter().map(|sentence| reader.terms(sentence)).collect();
-        for (sentence, terms) in come.iter().zip(&arrived) {
-            if come.len() > 1 && departed.iter().all(|other| similarity(terms, other) < MIN_LIKENESS) || gone.is_empty()
+        for sentence in &come {
+            let terms = reader.terms(sentence);
+            if come.len() > 1 && departed.iter().all(|other| similarity(&terms, other) < MIN_LIKENESS)
+                || gone.is_empty()
             {
-                restoration[0].text += &format!(" {sentence}");
+                whole.restoration[0].text += &format!(" {sentence}");
             }
         }
     }
-    losses.push(Loss { kind, severity, subject, summary, findings, restoration, ..whole });
+    losses.push(Loss { severity, subject, summary, findings, ..whole });
     losses
-}
-
-/// One sentence of a block. It goes back after the sentence that it followed.
-fn removed_sentence(whole: &Loss, (old, new): (&Block, &Block), sentence: &str, findings: Vec<GateFindingId>) -> Loss {
-    let start = old.text.find(sentence).unwrap_or(0);
-    let earlier = &old.text[old.text.len() - old.words().len()..start.max(old.text.len() - old.words().len())];
-    let previous = sentences(earlier).pop().map(|span| &earlier[span]);
-    let insertion = match previous {
-        None => {
-            let at = new.span.start + new.text.len() - new.words().len();
-            Edit::new(at..at, format!("{sentence} "))
-        }
-        Some(previous) => {
-            let at = new.span.start + new.text.find(previous).map_or(new.text.len(), |at| at + previous.len());
-            Edit::new(at..at, format!(" {sentence}"))
-        }
-    };
-    let is_row = old.kind == BlockKind::Row || new.kind == BlockKind::Row;
-    let line = old.line + old.text[..start].matches('\n').count();
-    let restoration = if is_row { whole.restoration.clone() } else { vec![insertion] };
-    Loss { findings, restoration, ..Loss::new(LossKind::Removed, line, sentence.to_owned()) }
-}
-
-/// A new number in a firm rule moves a limit. In a mere instruction, such as which port to use, it is an update.
-fn of_rule(
-    changed: &[&str],
-    is_firm: bool,
-    findings: &[&Finding],
-    values: Option<Vec<ValueKind>>,
-) -> (LossKind, Severity, Subject) {
-    let is_amount = |kind: &ValueKind| kind.is_numeric() || *kind == ValueKind::Date;
-    let is_replaced = |finding: &Finding| {
-        finding.class == Class::Vanished && changed.iter().any(|rule| one_line(rule) == finding.value)
-    };
-    let objects = findings.iter().any(|finding| finding.class.is_about_meaning() || is_replaced(finding));
-    match values {
-        Some(kinds) if kinds.iter().all(is_amount) && !is_firm && !objects => {
-            (LossKind::Updated, Severity::Detail, Subject::Value)
-        }
-        Some(_) if is_firm => (LossKind::Changed, Severity::Rule, Subject::Rule),
-        _ if objects => (LossKind::Changed, Severity::Rule, Subject::Rule),
-        _ => (LossKind::Reworded, Severity::Rule, Subject::Rule),
-    }
 }
 
 fn of_fact(
@@ -196,7 +136,7 @@ fn of_fact(
     let mut values = |block: &Block| {
         let values =
             reader.tokens(block.words()).into_iter().filter(|token| token.kind().is_some() && !token.is_quoted);
-        foldhash::HashSet::from_iter(values.map(|token| token.term))
+        HashSet::from_iter(values.map(|token| token.term))
     };
     let (had, has) = (values(old), values(new));
     let [old_words, new_words] = [old, new].map(|block| terms_of(reader, block));

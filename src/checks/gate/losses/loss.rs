@@ -21,10 +21,12 @@ pub enum LossKind {
     Removed,
     /// It says something else now.
     Changed,
-    /// Its words changed, and no check of meaning objects.
+    /// Its words changed, and a person has to compare them.
     Reworded,
     /// Only a value in it changed.
     Updated,
+    /// A rule still holds in other words: merged, split, strengthened or retyped.
+    Kept,
     Moved,
 }
 
@@ -74,6 +76,7 @@ impl LossKind {
             Self::Removed => "removed",
             Self::Changed => "changed",
             Self::Reworded => "reworded",
+            Self::Kept => "kept",
             Self::Updated => "updated",
             Self::Moved => "moved",
         }
@@ -97,9 +100,24 @@ pub struct Loss {
     /// It in a line: the text, the section's title, or the old and the new words.
     pub summary: String,
     pub findings: Vec<GateFindingId>,
+    /// For a rule, its own sentence beside what it became.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rule: Option<RuleChange>,
     /// The edits of the new text that bring it back.
     #[serde(skip)]
     pub restoration: Vec<Edit>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct RuleChange {
+    pub was: String,
+    /// What it became or, if it is gone, the new sentence that is most like it.
+    pub now: Option<String>,
+    /// The other file that `now` stands in.
+    pub now_in: Option<String>,
+    /// How likely it is that the rule is lost, in percent.
+    pub chance: u8,
+    pub firm: bool,
 }
 
 impl Loss {
@@ -117,6 +135,7 @@ impl Loss {
             after: None,
             to: None,
             findings: Vec::new(),
+            rule: None,
             restoration: Vec::new(),
         }
     }
@@ -127,18 +146,38 @@ impl Loss {
 
     /// Nothing is lost by it, so in a change that is on disk already it needs no reading.
     pub fn is_routine(&self) -> bool {
-        matches!(self.kind, LossKind::Updated | LossKind::Moved)
+        matches!(self.kind, LossKind::Updated | LossKind::Kept | LossKind::Moved)
+    }
+
+    /// A rule is surely gone, or says something else. Nothing else is called a lost rule, anywhere.
+    pub fn is_lost_rule(&self) -> bool {
+        self.severity == Severity::Rule && self.kind <= LossKind::Changed
+    }
+
+    /// A rule's words changed, and whether it still holds is for a person to say.
+    pub fn is_to_compare(&self) -> bool {
+        self.severity == Severity::Rule && self.kind == LossKind::Reworded
+    }
+
+    /// Whether it was worded firmly, and how likely it is to be lost. The higher, the more it is likely to matter.
+    pub fn weight(&self) -> (bool, u8) {
+        self.rule.as_ref().map_or_else(|| (force::is_firm(&self.before), 100), |rule| (rule.firm, rule.chance))
     }
 
     /// Sorts the most serious first.
     pub fn rank(&self) -> impl Ord + Copy + use<> {
-        // Among equals, what is worded most firmly is most likely to matter.
-        (self.is_routine(), self.severity, self.kind, !force::is_firm(&self.before))
+        (
+            self.is_routine(),
+            self.severity,
+            self.kind.max(LossKind::Changed),
+            std::cmp::Reverse(self.weight()),
+            self.kind,
+        )
     }
 
     /// The start of its old text, on one line.
     pub fn opening(&self) -> String {
-        plain(strip_bullet(&self.before))
+        plain(strip_bullet(self.rule.as_ref().map_or(&self.before, |rule| &rule.was)))
     }
 
     /// `rule removed`

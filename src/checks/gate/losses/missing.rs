@@ -3,25 +3,29 @@
 use std::ops::Range;
 
 use super::{
-    loss::{Loss, LossKind, Severity, Subject, plain},
+    fate::Inquiry,
+    loss::{Loss, LossKind, RuleChange, Severity, Subject, plain},
     pairing::{Fate, Pairing},
 };
 use crate::{
     checks::gate::{Class, Finding},
     sys::display::{clip, count},
-    text::document::{Block, BlockKind},
+    text::{
+        claims::Reader,
+        document::{Block, BlockKind},
+    },
 };
 
 /// So many facts in a row are one passage, and fewer are each their own loss.
 const MIN_PASSAGE: usize = 4;
 
 /// `findings` are those of each old block.
-pub fn losses(pairing: &Pairing, findings: &[Vec<&Finding>]) -> Vec<Loss> {
+pub fn losses(reader: &mut Reader, pairing: &Pairing, findings: &[Vec<&Finding>]) -> Vec<Loss> {
     let mut losses = Vec::new();
     let mut start = 0;
     for run in pairing.fates.chunk_by(|a, b| a.partner().is_none() == b.partner().is_none()) {
         if run[0].partner().is_none() {
-            Grouper { pairing, findings, losses: &mut losses }.add_run(start..start + run.len());
+            Grouper { pairing, findings, losses: &mut losses, reader }.add_run(start..start + run.len());
         }
         start += run.len();
     }
@@ -32,6 +36,7 @@ struct Grouper<'a> {
     pairing: &'a Pairing<'a>,
     findings: &'a [Vec<&'a Finding>],
     losses: &'a mut Vec<Loss>,
+    reader: &'a mut Reader,
 }
 
 impl Grouper<'_> {
@@ -112,6 +117,12 @@ impl Grouper<'_> {
         let (rules, mut others): (Vec<usize>, Vec<usize>) =
             members.iter().partition(|at| self.pairing.before().is_rule(**at));
         for at in rules {
+            let mut findings = self.findings[at].clone();
+            let inquiries = Inquiry::of_block(self.reader, self.pairing, at, &mut findings);
+            if inquiries.iter().any(|inquiry| inquiry.verdict().0 != LossKind::Removed) {
+                self.add_by_sentence(at, &inquiries, &findings);
+                continue;
+            }
             // What illustrates a rule goes with it.
             let from = others.partition_point(|other| *other < at);
             let is_under_it = |(other, next): &(&usize, usize)| {
@@ -121,10 +132,12 @@ impl Grouper<'_> {
             let own: Vec<_> = [at].into_iter().chain(others.drain(from..from + length)).collect();
             let loss = self.loss_of(&(at..at + own.len()), &own);
             // The summary starts at its firmest sentence.
-            let (document, end) = (self.pairing.before(), self.pairing.old[at].span.end);
-            let firmest = document.sentences_of(at).into_iter().rev().max_by_key(|sentence| sentence.force);
-            let summary = plain(&document.text[firmest.map_or(end, |sentence| sentence.span.start)..end]);
-            self.losses.push(Loss { summary, ..loss }.of_a_rule());
+            let firmest = inquiries.iter().rev().max_by_key(|inquiry| inquiry.rule.force);
+            let block = &self.pairing.old[at];
+            let text =
+                firmest.map_or(block.words(), |it| &self.pairing.before().text[it.rule.span.start..block.span.end]);
+            let rule = firmest.map(|inquiry| RuleChange { was: loss.before.clone(), ..inquiry.change(self.pairing) });
+            self.losses.push(Loss { summary: plain(text), rule, ..loss }.of_a_rule());
         }
         if others.is_empty() {
             return;
@@ -135,6 +148,22 @@ impl Grouper<'_> {
             let severity = if says_something { Severity::Fact } else { Severity::Detail };
             self.losses.push(Loss { severity, ..loss });
         }
+    }
+
+    /// For a block that is gone while some rule of it may live on: a loss for each rule, and one for what else it said.
+    fn add_by_sentence(&mut self, at: usize, rules: &[Inquiry], other_findings: &[&Finding]) {
+        let pairing = self.pairing;
+        let first = self.losses.len();
+        self.losses.extend(rules.iter().map(|rule| rule.loss(pairing)));
+        let mut rest = pairing.before().sentences_of(at);
+        rest.retain(|it| {
+            rules.iter().all(|known| known.rule.span != it.span)
+                && !pairing.has_kept(at, it.text)
+                && pairing.holder_of(&self.reader.terms(it.text)).is_none()
+        });
+        let holder = if rest.is_empty() { first } else { self.losses.len() };
+        self.losses.extend(rest.iter().map(|sentence| pairing.loss_of_sentences(LossKind::Removed, at, sentence.text)));
+        self.losses[holder].findings.extend(other_findings.iter().map(|finding| finding.id.clone()));
     }
 
     fn says_something(&self, members: &[usize]) -> bool {

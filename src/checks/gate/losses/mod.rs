@@ -1,19 +1,23 @@
 //! Groups the gate's findings into what a person would call one event, the most serious first.
 //!
-//! `pairing` says what became of each block of the old text, looking in the
-//! `destinations` for what moved. `missing` makes losses of the blocks that are gone, and `edited` of those that
-//! changed. Each finding goes to the block that it is in. `restore` works out how each loss can be brought back.
-//! `reworded` adds what only a proposal is held to.
+//! `pairing` says what became of each block of the old text, looking in the `destinations` for what moved. `missing` makes
+//! losses of the blocks that are gone, and `edited` of those that changed. Both leave each changed rule to `fate`, and
+//! `rules` makes a loss of its answer. Each finding goes to the block that it is in. `restore` works out how each loss
+//! can be brought back. `reworded` adds what only a proposal is held to.
 
 mod destinations;
 mod edited;
+pub mod fate;
 mod loss;
 mod missing;
-mod pairing;
+mod pair;
+pub mod pairing;
 mod restore;
 mod reworded;
+mod rules;
 #[cfg(test)]
 mod tests;
+mod wording;
 
 use foldhash::HashMap;
 use unicode_segmentation::UnicodeSegmentation;
@@ -21,7 +25,7 @@ use unicode_segmentation::UnicodeSegmentation;
 use self::pairing::{Fate, Pairing};
 pub use self::{
     destinations::{Destination, Destinations},
-    loss::{Loss, LossKind, Severity, Subject, tally},
+    loss::{Loss, LossKind, RuleChange, Severity, Subject, tally},
 };
 use super::{Class, Finding, FindingSide, Rewrite};
 use crate::{
@@ -76,7 +80,8 @@ fn gathered(
     losses
 }
 
-fn grouped(pairing: &Pairing, findings: &[Finding]) -> Vec<Loss> {
+/// The findings of each old block, and those that are about none.
+pub fn place<'a>(pairing: &Pairing, findings: &'a [Finding]) -> (Vec<Vec<&'a Finding>>, Vec<&'a Finding>) {
     let mut origins = vec![None; pairing.new.len()];
     for (at, fate) in pairing.fates.iter().enumerate().rev() {
         if let Some(partner) =
@@ -98,8 +103,13 @@ fn grouped(pairing: &Pairing, findings: &[Finding]) -> Vec<Loss> {
             None => unplaced.push(finding),
         }
     }
-    let mut losses = missing::losses(pairing, &by_block);
+    (by_block, unplaced)
+}
+
+fn grouped(pairing: &Pairing, findings: &[Finding]) -> Vec<Loss> {
+    let (by_block, unplaced) = place(pairing, findings);
     let mut reader = Reader::default();
+    let mut losses = missing::losses(&mut reader, pairing, &by_block);
     for (at, findings) in by_block.into_iter().enumerate() {
         losses.extend(edited::losses(&mut reader, pairing, at, findings));
     }

@@ -4,7 +4,10 @@ use std::cell::OnceCell;
 
 use foldhash::{HashMap, HashSet};
 
-use super::destinations::{Destinations, terms_of};
+use super::{
+    destinations::{Destinations, terms_of},
+    wording::{Arrivals, Wording, sentence_term, sentence_terms},
+};
 use crate::text::{
     align::FileEdit,
     claims::Reader,
@@ -49,6 +52,9 @@ pub struct Pairing<'a> {
     /// The sentences of the fresh blocks, each with its lead-ins and that block's position.
     arrived: HashMap<(Term, Term), usize>,
     old_sentences: OnceCell<HashSet<Term>>,
+    /// For each old block, and each new one, the last unchanged block above it, by its position in the new text.
+    places: [Vec<Option<usize>>; 2],
+    new_sentences: OnceCell<Arrivals>,
 }
 
 /// For each block, one term for the lead-ins and table head above it.
@@ -60,19 +66,6 @@ fn lead_terms(document: &Document) -> Vec<Term> {
     };
     let own: Vec<_> = document.blocks.iter().map(term).collect();
     (0..own.len()).map(|at| Term::of_all(document.leads(at).filter_map(|lead| own[lead]))).collect()
-}
-
-/// The same for two sentences that differ only in case, emphasis or wrapping, also within a quotation.
-fn sentence_term(sentence: &str) -> Term {
-    Term::of(&sentence_key(&Vec::from_iter(sentence.lines().map(|line| line.trim_start_matches([' ', '>']))).join(" ")))
-}
-
-fn sentence_terms(block: &Block) -> Vec<Term> {
-    let words = block.words();
-    if !block.is_prose() {
-        return vec![Term::of(&block.key())];
-    }
-    sentences(words).into_iter().map(|span| sentence_term(&words[span])).collect()
 }
 
 impl Fate<'_> {
@@ -103,8 +96,27 @@ impl<'a> Pairing<'a> {
         }
         let missing = (0..old.len()).filter(|at| fates[*at] == Fate::Gone);
         let missing: Vec<_> = missing.map(|at| (at, terms_of(&mut reader, &old[at]))).collect();
-        let old_sentences = OnceCell::new();
-        let mut pairing = Self { edit, old, new, fates, fresh, name, destinations, leads, arrived, old_sentences };
+        let last_above = |above: &mut Option<usize>, own: Option<usize>| Some(std::mem::replace(above, own.or(*above)));
+        let twins = edit.twins.backward.iter().enumerate();
+        let places = [
+            fates.iter().map(|fate| fate.partner()).scan(None, last_above).collect(),
+            twins.map(|(at, twin)| twin.and(Some(at))).scan(None, last_above).collect(),
+        ];
+        let (old_sentences, new_sentences) = Default::default();
+        let mut pairing = Self {
+            edit,
+            old,
+            new,
+            fates,
+            fresh,
+            name,
+            destinations,
+            leads,
+            arrived,
+            old_sentences,
+            places,
+            new_sentences,
+        };
         pairing.pair_reworded(&missing);
         for (at, terms) in &missing {
             if pairing.fates[*at] == Fate::Gone {
@@ -161,11 +173,7 @@ impl<'a> Pairing<'a> {
 
     /// The most alike are paired first.
     fn pair_reworded(&mut self, missing: &[(usize, Vec<Term>)]) {
-        // A block's place is the last unchanged one above it, by its position in the new text.
-        let last_above = |above: &mut Option<usize>, own: Option<usize>| Some(std::mem::replace(above, own.or(*above)));
-        let old_places: Vec<_> = self.fates.iter().map(|fate| fate.partner()).scan(None, last_above).collect();
-        let twins = self.edit.twins.backward.iter().enumerate();
-        let new_places: Vec<_> = twins.map(|(at, twin)| twin.and(Some(at))).scan(None, last_above).collect();
+        let [old_places, new_places] = &self.places;
         let (mut links, mut merges) = (Vec::new(), Vec::new());
         for (old, terms) in missing {
             let expected = self.fresh.entries.partition_point(|(at, _)| Some(*at) < old_places[*old]);
@@ -196,5 +204,68 @@ impl<'a> Pairing<'a> {
         candidates
             .find(|(block, theirs)| block.is_prose() && containment(terms, theirs) >= MIN_MERGED)
             .map(|(block, _)| block)
+    }
+}
+
+/// Where the sentence that a rule became may be.
+impl Pairing<'_> {
+    /// The sentences of the fresh blocks, without those that only stayed in their block while it was edited.
+    fn new_sentences(&self) -> &Arrivals {
+        self.new_sentences.get_or_init(|| {
+            let became =
+                |(at, fate): (usize, &Fate)| if let Fate::Became(new) = fate { Some((*new, at)) } else { None };
+            let origins: HashMap<_, _> = self.fates.iter().enumerate().filter_map(became).collect();
+            let mut reader = Reader::default();
+            let read = |&(at, _): &(usize, _)| {
+                let stayed =
+                    HashSet::from_iter(origins.get(&at).into_iter().flat_map(|old| sentence_terms(&self.old[*old])));
+                Wording::of_block(&mut reader, &self.edit.new.document, at, |it| !stayed.contains(&sentence_term(it)))
+            };
+            Wording::pool(self.fresh.entries.iter().filter(|(at, _)| self.new[*at].is_prose()).flat_map(read).collect())
+        })
+    }
+
+    /// Up to `limit` each of the new sentences in the rule's own block, elsewhere in its file, and in other files.
+    pub fn candidates(&self, rule: &Wording, limit: usize) -> impl Iterator<Item = &Wording> {
+        let own = self.new_sentences();
+        let block = self.fates[rule.block].partner().or(self.places[0][rule.block]).unwrap_or(0);
+        let expected = own.entries.partition_point(|(new, _)| new.block < block);
+        let mut found: Vec<_> = own.candidates(&rule.terms, expected, limit).collect();
+        let near = own.entries[expected..].iter().take(limit);
+        found.extend(Vec::from_iter(near.filter(|near| found.iter().all(|other| other.0.span != near.0.span))));
+        let others = self
+            .destinations
+            .sentences(self.name)
+            .into_iter()
+            .flat_map(|all| all.candidates(&rule.terms, 0, 2 * limit));
+        found.extend(others.filter(|(new, _)| self.file_of(new) != Some(self.name)).take(limit));
+        found.into_iter().map(|(new, _)| new)
+    }
+
+    /// The name of a new sentence's file, if that is another one.
+    pub fn file_of(&self, new: &Wording) -> Option<&str> {
+        new.file.map(|file| self.destinations.file(file).name.as_str())
+    }
+
+    /// Whether a new sentence is in what the rule's block became, or between the same unchanged blocks.
+    pub fn is_in_place(&self, rule: &Wording, new: &Wording) -> bool {
+        let is_partner = self.fates[rule.block].partner() == Some(new.block);
+        new.file.is_none() && (is_partner || self.places[0][rule.block] == self.places[1][new.block])
+    }
+
+    pub fn has_same_leads(&self, rule: &Wording, new: &Wording) -> bool {
+        new.file.is_none() && self.leads[0][rule.block] == self.leads[1][new.block]
+    }
+
+    /// How many new sentences of the whole edit have a term.
+    pub fn arrivals_with(&self, term: Term) -> usize {
+        self.new_sentences().count(term).max(self.destinations.sentences(self.name).map_or(0, |all| all.count(term)))
+    }
+
+    pub fn arrival_count(&self) -> usize {
+        self.new_sentences()
+            .entries
+            .len()
+            .max(self.destinations.sentences(self.name).map_or(0, |all| all.entries.len()))
     }
 }

@@ -1,6 +1,6 @@
 //! The strict reading of a proposal: whatever is not there word for word, in its setting, is a loss.
 //!
-//! Word lists miss many rules, such as "The production database is read-only for agents". So here any sentence or heading
+//! The classifier misses one rule in seven, and a proposal can wait for a person. So here any sentence or heading
 //! may be one.
 
 use super::{
@@ -22,7 +22,7 @@ pub fn add(pairing: &Pairing, losses: &mut Vec<Loss>) {
     let mut is_reported = vec![false; pairing.old.len()];
     for loss in losses.iter_mut() {
         let is_open = |at: usize| pairing.before().is_rule(at) && !pairing.is_word_for_word(at);
-        if loss.kind == LossKind::Updated && within(loss).any(is_open) {
+        if loss.kind == LossKind::Kept || loss.kind == LossKind::Updated && within(loss).any(is_open) {
             (loss.kind, loss.severity, loss.subject) = (LossKind::Reworded, Severity::Rule, Subject::Rule);
         }
         // An updated value has its finding, and that waits for a person.

@@ -10,7 +10,8 @@ fn losses_beside(before: &str, after: &str, other: &str) -> Vec<Loss> {
     let [before, after] = [before, after].map(|text| Source::new(text.into()));
     let rewrite = [Rewrite { name: "a".into(), before: Some(&before), after: Some(&after) }];
     let findings = gate::check(&rewrite).remove(0).findings;
-    let destinations = Destinations::new(vec![Destination { name: "docs/x.md".into(), before: "", after: other }]);
+    let destinations =
+        Destinations::new(vec![Destination { name: "docs/x.md".into(), before: "", after: other, is_memory: true }]);
     // Not only `of`, which would hide a panic.
     let edit = FileEdit::of(before.text(), after.text());
     let pairing = Pairing::new("a", &edit, &destinations);
@@ -162,7 +163,8 @@ proptest! {
 fn stops_an_agent(before: &str, after: &str, other: &str) -> bool {
     let [before, after] = [before, after].map(|text| Source::new(text.into()));
     let rewrite = Rewrite { name: "a".into(), before: Some(&before), after: Some(&after) };
-    let destinations = Destinations::new(vec![Destination { name: "b".into(), before: "", after: other }]);
+    let destinations =
+        Destinations::new(vec![Destination { name: "b".into(), before: "", after: other, is_memory: true }]);
     of_proposal(&rewrite, &[], &destinations).iter().any(|loss| !loss.is_routine())
 }
 

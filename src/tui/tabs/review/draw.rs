@@ -196,7 +196,7 @@ fn loss_row(tab: &ReviewTab, context: &Context, shown: &ShownLoss, is_proposal: 
         _ if is_proposal && !loss.findings.is_empty() => ("✓", theme.good),
         LossKind::Removed | LossKind::Changed if !is_proposal => ("✗", theme.bad),
         LossKind::Removed | LossKind::Changed | LossKind::Reworded => ("•", theme.warn),
-        LossKind::Updated | LossKind::Moved => ("·", theme.muted),
+        LossKind::Updated | LossKind::Kept | LossKind::Moved => ("·", theme.muted),
     };
     let place = match tab.detail.changes.len() {
         _ if shown.effect.is_some() => String::new(),

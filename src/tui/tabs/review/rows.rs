@@ -172,6 +172,7 @@ impl ShownLoss {
             to: None,
             summary: effect.message.clone(),
             findings: Vec::from_iter((!effect.is_secret()).then(|| effect.id.to_string().into())),
+            rule: None,
             restoration: Vec::new(),
         };
         let note = NoteId::new(&effect.root.clone().unwrap_or("".into()), effect.path.as_str());

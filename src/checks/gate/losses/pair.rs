@@ -1,0 +1,161 @@
+//! Compares a rule with the one sentence that it most likely became.
+
+use std::ops::Range;
+
+use super::{edited::replaced_values, loss::LossKind, wording::Wording};
+use crate::{
+    checks::gate::Class,
+    text::{
+        claims::{Reader, Role, ValueKind},
+        diff::changed_runs,
+        document::Force,
+        lexicon::{CLAIMS, WordList},
+    },
+};
+
+static CONJUNCTIONS: WordList = CLAIMS.list("conjunctions");
+static NEGATIONS: WordList = CLAIMS.list("negations");
+
+/// A rule with no more terms than this says one thing, so a change to it is a change to that thing.
+const MAX_SIMPLE_TERMS: usize = 7;
+/// So many words may go, and as many come, in a small change.
+const MAX_SMALL_CHANGE: usize = 3;
+
+pub struct Pair<'a> {
+    pub old: &'a Wording,
+    pub new: &'a Wording,
+    /// Of the gate's findings about either.
+    pub classes: Vec<Class>,
+    pub is_in_place: bool,
+    /// The new sentence is in the block that the rule's own became.
+    pub is_in_its_block: bool,
+    pub has_same_leads: bool,
+    /// Some other new sentence about the same thing may hold a ban, as when the rule was split.
+    pub may_forbid_elsewhere: bool,
+}
+
+impl Pair<'_> {
+    /// Any of these keeps the rule from being called kept, unless that is certain.
+    pub fn signs_of_loss(&self) -> [(&'static str, bool); 10] {
+        let Self { old, new, .. } = self;
+        let limits = |it: &Wording| it.count(|role| matches!(role, Role::Condition | Role::Exception));
+        let only_in = |one: &Wording, other: &Wording| one.terms.iter().filter(|term| !other.knows(**term)).count();
+        let (gone, come) = (only_in(old, new), only_in(new, old));
+        let order =
+            |it: &Wording| Vec::from_iter(it.tokens.iter().filter(|token| token.is_content()).map(|token| token.term));
+        let is_number = |class: &Class| matches!(class, Class::Number | Class::Unit | Class::Precision);
+        [
+            ("negation_lost", old.is_negative() && !new.may_be_negative()),
+            ("negation_gained", new.is_negative() && !old.may_be_negative()),
+            ("hedged", new.hedges() > old.hedges()),
+            ("limited", limits(new) > limits(old)),
+            ("gate_objects", self.classes.iter().any(|class| class.is_about_meaning())),
+            ("number_lost", self.classes.iter().any(is_number)),
+            ("only_shortened", gone > 0 && come == 0),
+            // "in production code" narrows a rule, and so may any word or two.
+            ("few_words_added", gone == 0 && (1..=MAX_SMALL_CHANGE).contains(&come)),
+            ("few_words_replaced", (1..=2).contains(&gone) && (1..=2).contains(&come)),
+            ("reordered", old.terms == new.terms && order(old) != order(new)),
+        ]
+    }
+
+    /// The answer, if the words alone give it.
+    pub fn certain_fate(&self, reader: &mut Reader) -> Option<LossKind> {
+        let [old_words, new_words] = [self.old, self.new].map(|it| bare_words(&it.text));
+        let [old_words, new_words] =
+            [&old_words, &new_words].map(|words| Vec::from_iter(words.iter().map(String::as_str)));
+        let runs = changed_runs(&old_words, &new_words);
+        let is_kept =
+            self.is_retyped_or_widened(&old_words, &new_words, &runs) || is_a_clause_of(&old_words, &new_words);
+        if is_kept && self.has_same_leads && !self.classes.contains(&Class::Swap) && self.keeps_its_sign() {
+            return Some(LossKind::Kept);
+        }
+        if self.is_in_its_block && self.is_reversed(&runs) {
+            return Some(LossKind::Changed);
+        }
+        let kinds = replaced_values(reader, &self.old.text, &self.new.text).filter(|_| self.is_in_place)?;
+        let is_amount = |kind: &ValueKind| kind.is_numeric() || *kind == ValueKind::Date;
+        let is_limit = self.old.count(|role| matches!(role, Role::Bound(_) | Role::TrailingBound(_))) > 0;
+        Some(match (kinds.iter().all(is_amount), self.old.force == Force::Firm, is_limit) {
+            (true, true, true) => LossKind::Changed,
+            // In a mere instruction, such as which port to use, a new number is an update.
+            (true, false, false) if !self.classes.iter().any(|class| class.is_about_meaning()) => LossKind::Updated,
+            // Another name may follow the code, or may turn the rule round.
+            _ => LossKind::Reworded,
+        })
+    }
+
+    /// A ban that rested on a mark or a lead-in alone must not have lost it, and nothing else may have gained one.
+    fn keeps_its_sign(&self) -> bool {
+        if self.old.is_negative() { self.new.is_negative() } else { !self.new.is_forbidden }
+    }
+
+    fn is_reversed(&self, runs: &[(Range<usize>, Range<usize>)]) -> bool {
+        let Self { old, new, .. } = self;
+        let is_small = runs.iter().map(|(gone, _)| gone.len()).sum::<usize>() <= MAX_SMALL_CHANGE
+            && runs.iter().map(|(_, come)| come.len()).sum::<usize>() <= MAX_SMALL_CHANGE;
+        let reverses = |class: &Class| class.is_about_meaning() && *class != Class::Condition;
+        let has_dropped_its_ban = old.force == Force::Firm && old.is_negative() && !new.may_be_negative();
+        is_small && self.classes.iter().any(reverses)
+            || has_dropped_its_ban && old.terms.len() <= MAX_SIMPLE_TERMS && !self.may_forbid_elsewhere
+    }
+
+    /// Whether the new sentence has the rule's very words in their order, and adds at most further members of a list:
+    /// "Never log tokens" in "Never log tokens or cookies".
+    fn is_retyped_or_widened(
+        &self,
+        old_words: &[&str],
+        new_words: &[&str],
+        runs: &[(Range<usize>, Range<usize>)],
+    ) -> bool {
+        let joins = |word: &&str| *word == "," || CONJUNCTIONS.contains(word);
+        let are_members = |run: &[&str]| {
+            (run.first().is_some_and(joins) || run.last().is_some_and(joins))
+                && run.split(joins).all(|member| member.len() <= MAX_SMALL_CHANGE)
+                // A run that opens the sentence may be "On Fridays,".
+                && !std::ptr::eq(run.as_ptr(), new_words.as_ptr())
+        };
+        let is_harmless = |(gone, come): &(Range<usize>, Range<usize>)| {
+            old_words[gone.clone()].iter().all(|word| *word == ",")
+                && (come.is_empty() || are_members(&new_words[come.clone()]))
+        };
+        let operators =
+            |it: &Wording| it.count(|role| !matches!(role, Role::Word | Role::Name | Role::Value(_) | Role::And));
+        // One more member widens a ban or a list of duties. After "or", it gives an order a way out.
+        let alternatives = |words: &[&str]| words.iter().filter(|word| **word == "or").count();
+        runs.is_empty()
+            || runs.iter().all(is_harmless)
+                && operators(self.old) == operators(self.new)
+                && (self.old.is_negative() || alternatives(old_words) == alternatives(new_words))
+                && self.old.count(|role| matches!(role, Role::Exception | Role::Only | Role::Condition)) == 0
+                && !self.classes.contains(&Class::Condition)
+    }
+}
+
+/// Whether the rule stands whole in the new sentence, joined to other orders as two merged rules are.
+fn is_a_clause_of(old: &[&str], new: &[&str]) -> bool {
+    static LIMITING: [WordList; 3] =
+        [CLAIMS.list("conditions"), CLAIMS.list("exceptions"), CLAIMS.list("clause_breaks")];
+    let Some(start) = new.windows(old.len().max(1)).position(|run| run == old) else { return false };
+    let (before, after) = (&new[..start], &new[start + old.len()..]);
+    let is_opened = matches!(before, [] | [.., ";" | "and"]);
+    let is_closed = match after {
+        [] | [";" | "and", ..] | [",", "and", ..] => true,
+        [",", next, ..] => NEGATIONS.contains(next),
+        _ => false,
+    };
+    let rest = [before, after].concat().join(" ");
+    is_opened && is_closed && !LIMITING.iter().any(|list| list.is_in(&rest))
+}
+
+/// Without markup, quotation marks and emoji. A comma or semicolon is a word of its own. Case tells apart two flags or paths, and nothing else.
+fn bare_words(text: &str) -> Vec<String> {
+    let text =
+        text.replace(['`', '\'', '’', '"', '“', '”'], "").replace("**", "").replace(", ", " , ").replace("; ", " ; ");
+    let is_dressing = |c: char| matches!(c, '*' | '_' | '.' | ':' | '!') || c >= '\u{2600}' && !c.is_alphanumeric();
+    let words = text
+        .split_whitespace()
+        .map(|word| word.trim_end_matches(is_dressing).trim_start_matches(|c| c != '.' && is_dressing(c)));
+    let cased = |word: &str| if word.starts_with(['-', '/', '$']) { word.to_owned() } else { word.to_lowercase() };
+    words.filter(|word| !word.is_empty()).map(cased).collect()
+}

@@ -1,0 +1,120 @@
+//! A sentence as it is compared when the fate of a rule is judged.
+
+use std::{ops::Range, sync::Arc};
+
+use crate::text::{
+    claims::{Duty, Negation, Reader, Role, Token},
+    document::{Block, Document, Force, Sentence, keys::sentence_key, sentences},
+    lexicon::{CLAIMS, WordList},
+    similarity::{Pool, Term, term_set},
+};
+
+static FORBIDDING: WordList = CLAIMS.list("forbidding");
+
+#[derive(Debug, Clone)]
+pub struct Wording {
+    pub text: String,
+    /// The position of its file among the destinations. `None` is the file that is being judged.
+    pub file: Option<usize>,
+    pub block: usize,
+    /// In its file's text.
+    pub span: Range<usize>,
+    pub force: Force,
+    /// How likely it is to be a rule.
+    pub chance: f32,
+    pub tokens: Vec<Token>,
+    /// Its content terms, as a set.
+    pub terms: Vec<Term>,
+    /// The tokens of its headings and lead-ins.
+    pub context: Arc<[Token]>,
+    /// It stands under a lead-in or heading such as "Never:", or is marked with a sign such as ❌.
+    pub is_forbidden: bool,
+}
+
+/// The sentences that an edit added, in the order of their files.
+pub type Arrivals = Pool<Wording>;
+
+/// The same for two sentences that differ only in case, emphasis or wrapping, also within a quotation.
+pub fn sentence_term(sentence: &str) -> Term {
+    Term::of(&sentence_key(&Vec::from_iter(sentence.lines().map(|line| line.trim_start_matches([' ', '>']))).join(" ")))
+}
+
+/// One term for each sentence of a block.
+pub fn sentence_terms(block: &Block) -> Vec<Term> {
+    let words = block.words();
+    if !block.is_prose() {
+        return vec![Term::of(&block.key())];
+    }
+    sentences(words).into_iter().map(|span| sentence_term(&words[span])).collect()
+}
+
+impl Wording {
+    /// Those sentences of a block that pass a test.
+    pub fn of_block(
+        reader: &mut Reader,
+        document: &Document,
+        at: usize,
+        is_wanted: impl Fn(&str) -> bool,
+    ) -> Vec<Self> {
+        let mut sentences = document.sentences_of(at);
+        sentences.retain(|sentence| is_wanted(sentence.text));
+        let context = reader.context_of(document, at);
+        let above = document.above(at).next().map_or("", |above| document.blocks[above].words());
+        let is_forbidden = FORBIDDING.is_in(&above[above.ceil_char_boundary(above.len().saturating_sub(60))..]);
+        let read = |sentence: Sentence| {
+            let tokens = reader.tokens(sentence.text);
+            Self {
+                text: sentence.text.to_owned(),
+                file: None,
+                block: at,
+                span: sentence.span,
+                force: sentence.force,
+                chance: sentence.chance,
+                terms: term_set(tokens.iter().filter(|token| token.is_content()).map(|token| token.term)),
+                tokens,
+                context: context.clone(),
+                is_forbidden: is_forbidden || sentence.text.contains(['❌', '🚫', '⛔', '✗', '✘']),
+            }
+        };
+        sentences.into_iter().map(read).collect()
+    }
+
+    pub fn in_file(self, file: usize) -> Self {
+        Self { file: Some(file), ..self }
+    }
+
+    pub fn pool(all: Vec<Self>) -> Arrivals {
+        Pool::new(all.into_iter().map(|wording| {
+            let terms = wording.terms.clone();
+            (wording, terms)
+        }))
+    }
+
+    pub fn has(&self, term: Term) -> bool {
+        self.terms.binary_search(&term).is_ok()
+    }
+
+    /// Whether the term is in the sentence, or in what it stands under.
+    pub fn knows(&self, term: Term) -> bool {
+        self.has(term) || self.context.iter().any(|token| token.term == term)
+    }
+
+    pub fn count(&self, test: impl Fn(Role) -> bool) -> usize {
+        self.tokens.iter().filter(|token| test(token.role)).count()
+    }
+
+    /// Whether it plainly forbids or denies something.
+    pub fn is_negative(&self) -> bool {
+        self.is_forbidden || self.count(|role| role == Role::Negation(Negation::Plain)) > 0
+    }
+
+    /// Whether it has any word that could do the work of a negation, such as "only" or "instead of".
+    pub fn may_be_negative(&self) -> bool {
+        self.is_negative() || self.count(|role| matches!(role, Role::Negation(_) | Role::Only | Role::Bound(_))) > 0
+    }
+
+    /// How many words make it a wish, a habit or a choice.
+    pub fn hedges(&self) -> usize {
+        self.count(|role| matches!(role, Role::Duty(Duty::May | Duty::Usual | Duty::Hedged)))
+    }
+}
