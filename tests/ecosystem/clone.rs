@@ -6,15 +6,16 @@ use std::{
     process::Command,
 };
 
-use crate::{Result, corpus::Repository};
+use crate::Result;
+
+pub const PATH: &str = "/usr/bin:/bin";
 
 pub struct GitClone {
     pub git_dir: PathBuf,
 }
 
 impl GitClone {
-    pub fn find(clones: &Path, repository: &Repository) -> Result<Self> {
-        let Repository { name, commit, .. } = repository;
+    pub fn find(clones: &Path, name: &str, commit: &str) -> Result<Self> {
         let folder = clones.join(name.replace('/', "+"));
         let clone_it = format!("Run `git clone --bare https://github.com/{name} {}`.", folder.display());
         let git_dir = [".git", "", "repo/.git", "repo"]
@@ -47,9 +48,9 @@ impl GitClone {
         self.git(&["cat-file", "blob", blob])
     }
 
-    fn git(&self, args: &[&str]) -> Result<String> {
+    pub fn git(&self, args: &[&str]) -> Result<String> {
         let mut git = Command::new("git");
-        git.env_clear().env("PATH", crate::home::PATH).arg("--git-dir").arg(&self.git_dir).args(args);
+        git.env_clear().env("PATH", PATH).arg("--git-dir").arg(&self.git_dir).args(args);
         let output = git.output().map_err(|error| format!("cannot run git: {error}. Install it."))?;
         if !output.status.success() {
             let (command, dir, said) =

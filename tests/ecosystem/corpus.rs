@@ -62,7 +62,7 @@ impl<Label> Sentence<Label> {
     }
 }
 
-#[derive(Debug, Clone, Copy, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum SentenceLabel {
     Rule,
@@ -135,7 +135,7 @@ fn attach<Label: DeserializeOwned>(
     Ok(())
 }
 
-fn read<Row: DeserializeOwned>(file: &str) -> Result<Vec<Row>> {
+pub fn read<Row: DeserializeOwned>(file: &str) -> Result<Vec<Row>> {
     let path = format!("{}/tests/ecosystem/{file}", env!("CARGO_MANIFEST_DIR"));
     let text = std::fs::read_to_string(&path)
         .map_err(|error| format!("cannot read {path}: {error}. Run this through `cargo run`, in a checkout."))?;

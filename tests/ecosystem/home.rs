@@ -7,9 +7,12 @@ use std::{
     process::Command,
 };
 
-use crate::{Result, clone::GitClone, corpus::Repository};
+use crate::{
+    Result,
+    clone::{GitClone, PATH},
+    corpus::Repository,
+};
 
-pub const PATH: &str = "/usr/bin:/bin";
 /// Where a repository publishes what Claude Code keeps outside it.
 pub const MEMORY: &str = ".claude/memory/";
 /// Slim and doctor go by the age of an entry, so the clock stands still, later than every pinned commit.

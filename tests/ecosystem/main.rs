@@ -99,6 +99,10 @@ impl Options {
         Part::value_variants().iter().copied().filter(|part| self.part.is_empty() || self.part.contains(part))
     }
 
+    fn clone_of(&self, repository: &Repository) -> Result<GitClone> {
+        GitClone::find(&self.clones, &repository.name, &repository.commit)
+    }
+
     fn shows_rows_of(&self, repository: &Repository) -> bool {
         self.show_held_out || repository.split() == Split::Tuning
     }
@@ -110,7 +114,7 @@ fn run(options: &Options) -> Result<ExitCode> {
     let repositories = options.repositories()?;
     if let Some(wanted) = options.sample {
         for repository in repositories.iter().filter(|it| options.shows_rows_of(it)) {
-            sample::print(&builds, repository, &GitClone::find(&options.clones, repository)?, wanted)?;
+            sample::print(&builds, repository, &options.clone_of(repository)?, wanted)?;
         }
         return Ok(ExitCode::SUCCESS);
     }
@@ -119,7 +123,7 @@ fn run(options: &Options) -> Result<ExitCode> {
     for (index, repository) in repositories.iter().enumerate() {
         eprintln!("[{}/{}] {}", index + 1, repositories.len(), repository.name);
         let observe = |brain| {
-            let clone = GitClone::find(&options.clones, repository)?;
+            let clone = options.clone_of(repository)?;
             options.parts().map(|part| part.observe(brain, repository, &clone)).collect::<Result<Observation>>()
         };
         // Both builds are scored on the same repositories, so a failure of either leaves this one out.
