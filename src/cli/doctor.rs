@@ -258,10 +258,23 @@ pub fn check(store: &Store, out: Output, args: Check) -> Result<Exit> {
         CheckFormat::Sarif => Output { json: true }.show(&sarif::of(&checked.report), |_| {}),
         CheckFormat::Github => out.show(&checked, |page| {
             print_annotations(page, &checked.report);
+            for Finding { path, line, message, .. } in checked.to_compare.iter().flat_map(Finding::each_place) {
+                page.say(format!(
+                    "::notice file={},line={line},title=Compare::{}",
+                    escape_property(path),
+                    escape(message)
+                ));
+            }
             print_total(page, &checked);
         }),
         CheckFormat::Text => out.show(&checked, |page| {
             print_findings(page, store, &checked.report, usize::MAX, Ids::Hidden);
+            if !checked.to_compare.is_empty() {
+                page.put(Accent, "compare ").line(Strong, "Reworded rules, which do not fail the check");
+            }
+            for finding in &checked.to_compare {
+                print_finding(page.put(Muted, INDENT), store, finding, usize::MAX);
+            }
             let checks = checked.report.checks.iter();
             print_skipped(page, checks.filter(|check| check.needs_history() && checked.not_checked.is_empty()));
             print_total(page, &checked);
@@ -271,7 +284,7 @@ pub fn check(store: &Store, out: Output, args: Check) -> Result<Exit> {
     Ok(if passes { Exit::Done } else { Exit::Failed })
 }
 
-fn print_total(page: &mut Page, CheckReport { report, not_checked, baseline }: &CheckReport) {
+fn print_total(page: &mut Page, CheckReport { report, not_checked, baseline, .. }: &CheckReport) {
     page.lines(Bad, not_checked.iter().map(|why| format!("Not checked: {why}.")));
     let (files, known) = (count(report.notes, "file"), report.dismissed.len());
     let total = match baseline {

@@ -140,7 +140,7 @@ fn changes_made(store: &Store, edited: &[NoteId], original: Option<&str>) -> Res
     own.take(MAX_CHANGES).map(|step| changes::load(store, step)).collect()
 }
 
-/// Updates and moves are routine, and a rewording that no check objects to is for the person to judge.
+/// The agent is told only what is surely lost. A rule to compare is for the person to judge.
 fn report_losses(store: &Store, changed: &[Change]) -> Result<Frame> {
     let mut frame = Frame::default();
     let changed = masked(changed, &mut frame.masker);
@@ -150,7 +150,9 @@ fn report_losses(store: &Store, changed: &[Change]) -> Result<Frame> {
         changes::moves::other_files(store, assessment.findings.iter().map(|found| (&found.note, None)), &notes);
     let mut losses = assessment.with_losses(store, &changed, Timing::Made { others: &others }).losses;
     losses.retain(|FileLoss { loss, .. }| {
-        !loss.is_routine() && (!loss.findings.is_empty() || loss.kind == LossKind::Removed)
+        loss.is_lost_rule()
+            || loss.kind == LossKind::Removed
+            || loss.kind == LossKind::Changed && !loss.findings.is_empty()
     });
     tracing::debug!(changes = changed.len(), losses = losses.len(), "checked the changes to memory");
     if losses.is_empty() {

@@ -5,7 +5,7 @@ use crate::{
     checks::{
         gate::{
             self, Rewrite,
-            losses::{self, Destinations, Loss, LossKind, Severity},
+            losses::{self, Destinations, Loss, LossKind},
         },
         secrets::Masker,
     },
@@ -24,6 +24,7 @@ pub const CHECK: Check = Check {
     title: "Removed rules",
     finds: "With `check --base`, a rule that the branch removed, reversed or stopped loading",
     why: "No agent follows a rule that has left its instructions. Put it back, unless it was meant to go.",
+    reasons: &[Minor::ToCompare],
     runs: &[Run::Branch(check)],
     ..Check::DEFAULT
 };
@@ -55,7 +56,7 @@ fn check(store: &Store, base: &str) -> Result<Vec<Finding>> {
     }
     let changed: Vec<_> =
         files.into_iter().map(|changed| OtherFile { file: top.join(&changed.name), changed }).collect();
-    let destinations = Destinations::new(changed.iter().map(OtherFile::destination).collect());
+    let destinations = Destinations::new(changed.iter().map(|file| file.destination(store)).collect());
     let drafts: Vec<_> = changed.iter().map(OtherFile::draft).collect();
     let difference = store.load_difference(&drafts);
     // A file may have held instructions only by an import that is gone too.
@@ -78,9 +79,17 @@ fn check(store: &Store, base: &str) -> Result<Vec<Finding>> {
         }
     }
     for (file, losses) in changed.iter().zip(losses) {
-        for loss in losses.iter().filter(|loss| loss.severity == Severity::Rule && loss.kind <= LossKind::Changed) {
-            let fate = if loss.kind == LossKind::Removed { "was removed" } else { "now says something else" };
-            findings.push(finding(&file.changed, loss, &mut masker, |rule| format!("a rule {fate}: “{rule}”")));
+        for loss in losses.iter().filter(|loss| loss.is_lost_rule() || loss.is_to_compare()) {
+            let now =
+                loss.rule.as_ref().and_then(|rule| rule.now.as_deref()).filter(|_| loss.kind != LossKind::Removed);
+            let now = now.map(|now| format!(", now “{}”", quote(now, &mut masker))).unwrap_or_default();
+            let fate = match loss.kind {
+                LossKind::Removed => "was removed",
+                LossKind::Changed => "now says something else",
+                _ => "was reworded",
+            };
+            let found = finding(&file.changed, loss, &mut masker, |rule| format!("a rule {fate}: “{rule}”{now}"));
+            findings.push(found.minor_if(loss.is_to_compare(), Minor::ToCompare));
         }
     }
     findings.extend(not_checked);
@@ -95,9 +104,13 @@ fn losses_in(file: &ChangedFile, destinations: &Destinations) -> Vec<Loss> {
 }
 
 fn finding(file: &ChangedFile, loss: &Loss, masker: &mut Masker, message: impl FnOnce(&str) -> String) -> Finding {
-    let rule = clip(&one_line(strip_bullet(&masker.mask(&loss.before))), 200).into_owned();
+    let rule = quote(loss.rule.as_ref().map_or(&loss.before, |rule| &rule.was), masker);
     let finding = Finding::of_file(file.name.clone(), message(&rule));
     Finding { line: line_after(file, loss.line), subject: Some(rule), ..finding }
+}
+
+fn quote(text: &str, masker: &mut Masker) -> String {
+    clip(&one_line(strip_bullet(&masker.mask(text))), 200).into_owned()
 }
 
 /// Where a line of the old text would stand in the new.

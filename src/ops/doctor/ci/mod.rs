@@ -10,7 +10,7 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use self::baseline::Baseline;
-use super::{Finding, Patience, Progress, Report, check::Need, examine::Examination};
+use super::{Finding, Patience, Progress, Report, check::Need, examine::Examination, minor::Minor};
 use crate::{
     checks::secrets::mask,
     store::{Catalog, Store, git::Repository},
@@ -36,6 +36,9 @@ pub struct CheckReport {
     /// What git could not answer, and why. The check does not pass with any of these.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub not_checked: Vec<String>,
+    /// With a base, the rules that were reworded and may or may not still hold. They do not fail the check.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub to_compare: Vec<Finding>,
     /// The file that was written.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub baseline: Option<PathBuf>,
@@ -62,11 +65,19 @@ pub fn run(store: &Store, request: &CheckRequest, progress: Progress) -> Result<
     }
     let is_known = |finding: &Finding| request.writes_baseline || known.has(&file_of(store, finding), finding);
     let mut report = found.into_report(store, &catalog, is_known);
+    let mut to_compare: Vec<_> =
+        report.minor.extract_if(.., |finding| finding.minor == Some(Minor::ToCompare)).collect();
     if request.shows_minor {
         let minor = std::mem::take(&mut report.minor);
         report.extend(minor);
     }
-    for finding in report.checks.iter_mut().flat_map(|check| &mut check.findings).chain(&mut report.dismissed) {
+    for finding in report
+        .checks
+        .iter_mut()
+        .flat_map(|check| &mut check.findings)
+        .chain(&mut report.dismissed)
+        .chain(&mut to_compare)
+    {
         name_from_top(store, finding);
     }
 
@@ -75,7 +86,12 @@ pub fn run(store: &Store, request: &CheckRequest, progress: Progress) -> Result<
         report.dismissed.retain(|finding| request.shows_minor || finding.minor.is_none());
         Baseline::of(&report.dismissed).write(file)?;
     }
-    Ok(CheckReport { report, not_checked: not_checked.iter().map(|why| mask(why)).collect(), baseline: written })
+    Ok(CheckReport {
+        report,
+        to_compare,
+        not_checked: not_checked.iter().map(|why| mask(why)).collect(),
+        baseline: written,
+    })
 }
 
 /// A finding's path, relative to the top of the repository.
