@@ -8,21 +8,30 @@ use super::{
 };
 use crate::{
     checks::gate::losses,
-    ops::review::changes::{self, OutsideReport, Part},
+    ops::{
+        notes::projects,
+        review::changes::{self, Card, CardItem, CardKind, Decision, Origin, Outside, Part, Queue, Tally},
+    },
     store::Store,
     sys::{
-        display::count,
+        display::{clip, count},
         error::{Exit, Result},
     },
 };
+
+/// Notes of one folded row that are named for a person; JSON and `--diff` have them all.
+const MAX_NAMED: usize = 10;
 
 #[derive(Debug, Args)]
 pub struct Changes {
     #[command(subcommand)]
     action: Option<Settle>,
-    /// Print each change's diff
+    /// Print every change with its diff and all its losses
     #[arg(long)]
     diff: bool,
+    /// Only the changes that concern this project
+    #[arg(long, global = true, value_name = "ID")]
+    project: Option<String>,
 }
 
 #[derive(Debug, Subcommand)]
@@ -36,7 +45,7 @@ enum Settle {
         /// Only what this conversation, or this move of git, did
         #[arg(long, value_name = "ID", conflicts_with = "skip")]
         conversation: Option<String>,
-        /// Only updated values and moved text
+        /// Only updated values, kept rules and moved text
         #[arg(long, conflicts_with_all = ["skip", "conversation", "paths"])]
         routine: bool,
     },
@@ -53,31 +62,48 @@ enum Settle {
         /// Its id, from `changes`
         loss: String,
     },
+    /// Accept one loss or added rule. With the last one in a note, its change is reviewed
+    LetGo {
+        /// Its id, from `changes`
+        id: String,
+    },
+    /// Take rules that an agent added out again
+    TakeOut {
+        /// Their id, from `changes`
+        id: String,
+    },
 }
 
-pub fn run(store: &Store, out: Output, Changes { action, diff }: Changes) -> Result<Exit> {
+pub fn run(store: &Store, out: Output, Changes { action, diff, project }: Changes) -> Result<Exit> {
+    let project = project.map(|typed| projects::find(store, &typed)).transpose()?;
     match action {
-        Some(action) => settle(store, out, action),
-        None => list(store, out, diff),
+        Some(action) => settle(store, out, changes::Changes::find(store)?.within(store, project), action),
+        None => {
+            let found = output::with_progress("Reading sentences", |progress| changes::list(store, project, progress))?;
+            list(store, out, &found, diff)
+        }
     }
 }
 
-fn list(store: &Store, out: Output, with_diffs: bool) -> Result<Exit> {
-    let report = output::with_progress("Reading sentences", |progress| changes::list(store, progress))?;
+fn list(store: &Store, out: Output, found: &changes::Changes, with_diffs: bool) -> Result<Exit> {
+    let report = found.report();
     out.show(&report, |page| {
-        for outside in &report.changes {
-            if with_diffs {
-                print_change(page, store, &outside.change);
-            } else {
-                page.put(Muted, format!("{:<8}", outside.change.kind.label())).say(store.label(&outside.change.note));
-            }
-            print_losses(page, store, outside, with_diffs);
+        if with_diffs {
+            found.changes.iter().for_each(|outside| print_whole(page, store, outside));
+        } else {
+            print_queue(page, store, &found.changes);
         }
         if !report.changes.is_empty() {
-            page.line(Muted, "Settle them with `brain changes keep [PATH...]` or `brain changes revert PATH...`.");
-            if report.changes.iter().flat_map(|outside| &outside.losses).any(|lost| !lost.routine) {
-                page.line(Muted, "`brain changes bring-back ID` puts back one loss.");
+            if !report.queue.is_empty() {
+                page.line(Muted, "`brain changes bring-back ID` puts one loss back, and `let-go ID` accepts it.");
             }
+            if found.changes.iter().flat_map(|outside| &outside.added).any(|added| !added.let_go) {
+                page.line(Muted, "`brain changes take-out ID` removes added rules, and `let-go ID` accepts them.");
+            }
+            page.line(
+                Muted,
+                "Settle whole notes with `brain changes keep [PATH...]` or `brain changes revert PATH...`.",
+            );
         } else if report.baselined.is_empty() {
             page.say("Nothing has changed since your last review.");
         }
@@ -95,34 +121,97 @@ fn list(store: &Store, out: Output, with_diffs: bool) -> Result<Exit> {
     })
 }
 
-fn print_losses(page: &mut Page, store: &Store, outside: &OutsideReport, with_diffs: bool) {
-    for author in &outside.by {
-        page.line(Muted, format!("  by {}  [{}]", author.describe(store.clock), author.short_id()));
+fn print_queue(page: &mut Page, store: &Store, all: &[Outside]) {
+    let (queue, totals) = (Queue::of(all), Tally::unwatched(all).parts());
+    if !totals.is_empty() {
+        page.line(Strong, totals.join(" · "));
     }
-    let is_shared = outside.by.len() + usize::from(outside.by_unknown) > 1;
-    let (folded, listed): (Vec<_>, Vec<_>) = outside.losses.iter().partition(|lost| lost.routine && !with_diffs);
-    for lost in listed {
-        let by = lost.by.as_ref().filter(|_| is_shared).map(|author| format!("  [{}]", author.short_id()));
-        print_loss(page, &lost.loss, &by.unwrap_or_default());
+    queue.cards.iter().for_each(|card| print_card(page, store, all, card));
+    for outside in all {
+        let mut facts = outside.facts_to_read().peekable();
+        if facts.peek().is_some() {
+            print_name(page, store, outside, "");
+        }
+        facts.for_each(|lost| print_loss(page, &lost.loss, ""));
     }
-    if !folded.is_empty() {
-        page.line(Muted, format!("  {}", losses::tally(folded.iter().map(|lost| &lost.loss))));
+    for row in &queue.git {
+        page.put(Accent, format!("{}: ", row.author.describe(store.clock))).put(Plain, row.summary());
+        page.line(Muted, format!("  [{}]", row.author.short_id()));
+        print_names(page, store, all, &row.changes);
+    }
+    if !queue.routine.is_empty() {
+        page.line(Accent, queue.routine_summary(all));
+        print_names(page, store, all, &queue.routine);
     }
 }
 
-fn settle(store: &Store, out: Output, action: Settle) -> Result<Exit> {
+fn print_card(page: &mut Page, store: &Store, all: &[Outside], card: &Card) {
+    let (outside, item) = (&all[card.change], card.item(all));
+    let (label, line) = match item {
+        CardItem::Loss(lost) if card.kind == CardKind::Compare => ("compare".into(), lost.loss.line),
+        CardItem::Loss(lost) => (lost.loss.label(), lost.loss.line),
+        CardItem::Added(added) => ("rule added".into(), added.line),
+    };
+    let tone = if card.kind <= CardKind::Note { Bad } else { Warn };
+    page.put(Accent, format!("{} ", item.id())).put(tone, format!("{label}: ")).say(clip(&item.summary(), 200));
+    let by = item.by().map_or("nobody known".into(), |by| format!("{} [{}]", by.describe(store.clock), by.short_id()));
+    let place = format!("{}:{line}", store.label(&outside.step.note));
+    page.line(Muted, format!("         {place}, which {}; by {by}", outside.reach.describe()));
+}
+
+fn print_names(page: &mut Page, store: &Store, all: &[Outside], positions: &[usize]) {
+    positions.iter().take(MAX_NAMED).for_each(|at| print_name(page, store, &all[*at], "  "));
+    if positions.len() > MAX_NAMED {
+        page.line(Muted, format!("  and {} more", positions.len() - MAX_NAMED));
+    }
+}
+
+/// With its routine losses, and the conversations that made it.
+fn print_name(page: &mut Page, store: &Store, outside: &Outside, indent: &str) {
+    page.put(Muted, format!("{indent}{:<8}", outside.step.kind().label())).put(Plain, store.label(&outside.step.note));
+    let routine = losses::tally(outside.losses.iter().filter(|lost| lost.routine).map(|lost| &lost.loss));
+    page.line(Muted, if routine.is_empty() { routine } else { format!("  {routine}") });
+    for author in outside.authorship.authors().iter().filter(|author| Origin::of(Some(author)) == Origin::Unwatched) {
+        page.line(Muted, format!("{indent}  by {}  [{}]", author.describe(store.clock), author.short_id()));
+    }
+}
+
+fn print_whole(page: &mut Page, store: &Store, outside: &Outside) {
+    print_change(page, store, &outside.change.report());
+    let authors = outside.authorship.authors();
+    for author in &authors {
+        page.line(Muted, format!("  by {}  [{}]", author.describe(store.clock), author.short_id()));
+    }
+    let is_shared = authors.len() + usize::from(outside.authorship.has_unknown) > 1;
+    for lost in &outside.losses {
+        let by = lost.by.as_ref().filter(|_| is_shared).map(|author| format!("  [{}]", author.short_id()));
+        print_loss(page, &lost.loss, &by.unwrap_or_default());
+    }
+}
+
+fn settle(store: &Store, out: Output, found: changes::Changes, action: Settle) -> Result<Exit> {
     let reviewed = match action {
-        Settle::Keep { paths, routine: true, .. } => match changes::keep_named(store, &paths, Part::Routine)? {
+        Settle::Keep { paths, routine: true, .. } => match changes::keep_named(store, found, &paths, Part::Routine)? {
             reviewed if reviewed.kept.is_empty() => return out.say(&reviewed, "No hunk is only an update or a move."),
             reviewed => reviewed,
         },
-        Settle::Keep { paths, conversation: Some(id), .. } => changes::keep_named(store, &paths, Part::Group(id))?,
-        Settle::Keep { paths, skip, .. } => changes::keep_named(store, &paths, Part::AllBut(skip))?,
-        Settle::Revert { paths, conversation } => changes::revert_named(store, &paths, conversation.as_deref())?,
+        Settle::Keep { paths, conversation: Some(id), .. } => {
+            changes::keep_named(store, found, &paths, Part::Group(id))?
+        }
+        Settle::Keep { paths, skip, .. } => changes::keep_named(store, found, &paths, Part::AllBut(skip))?,
+        Settle::Revert { paths, conversation } => changes::revert_named(store, found, &paths, conversation.as_deref())?,
         Settle::BringBack { loss } => {
-            let brought = changes::bring_back_named(store, &loss)?;
+            let brought = changes::bring_back_named(store, &found, &loss)?;
             return out.say(&brought, brought.sentence());
         }
+        Settle::LetGo { id } => return settle_card(store, out, &found, &id, Decision::Keep),
+        Settle::TakeOut { id } => return settle_card(store, out, &found, &id, Decision::Revert),
     };
     out.say(&reviewed, reviewed.sentence(store))
+}
+
+fn settle_card(store: &Store, out: Output, found: &changes::Changes, id: &str, decision: Decision) -> Result<Exit> {
+    let settled = changes::settle_card_named(store, found, id, decision)?;
+    let rest = if settled.reviewed { "is reviewed" } else { "still waits" };
+    out.say(&settled, format!("{} The rest of the change to {} {rest}.", settled.message, store.label(&settled.note)))
 }

@@ -92,6 +92,11 @@ impl Store {
         self.root(&note.root).ok()?.project_of(&note.path)
     }
 
+    /// Whether a note is among those that a view of one project shows. With no project, every note is.
+    pub fn concerns(&self, note: &NoteId, project: Option<&Project>) -> bool {
+        project.is_none_or(|project| self.root(&note.root).is_ok_and(|root| root.concerns(&note.path, project)))
+    }
+
     pub fn belongs_to(&self, note: &NoteId, project: &Project) -> bool {
         self.root(&note.root).is_ok_and(|root| root.belongs_to(&note.path, project))
     }

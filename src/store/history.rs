@@ -193,6 +193,9 @@ pub struct Operation {
     pub marks: Vec<Step>,
     /// Notes that the records are about.
     pub about: Vec<NoteId>,
+    /// The losses and added rules of those notes that the person let go, while the rest of their changes still waits.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub let_go: Vec<Hash>,
     /// Where each root was, so that a rollback needs nothing but the journal.
     pub roots: BTreeMap<RootId, PathBuf>,
     pub created_dirs: Vec<PathBuf>,

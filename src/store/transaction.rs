@@ -86,6 +86,8 @@ pub struct Transaction {
     pub records: Vec<(String, Option<Vec<u8>>)>,
     /// Notes that it is about, whether or not it writes them.
     pub about: Vec<NoteId>,
+    /// As [`Operation::let_go`].
+    pub let_go: Vec<Hash>,
     /// The reviewed version to leave each note with, where that does not follow from the writes.
     pub reviewed: Vec<(NoteId, Option<Version>)>,
     /// For a sync, the commit that it merged from.
@@ -124,9 +126,9 @@ impl Store {
     pub fn commit_under(&self, lock: &Lock, mut transaction: Transaction) -> Result<Option<OperationId>> {
         self.follow_moves(&mut transaction)?;
         self.require_approved_effects(&transaction)?;
-        let Transaction { kind, title, writes, records, about, reviewed, merge_base, .. } = transaction;
+        let Transaction { kind, title, writes, records, about, let_go, reviewed, merge_base, .. } = transaction;
         let mut operation = Operation::new(self.history.next_id(), self.clock.now(), self.actor, kind, title);
-        operation.about = about;
+        (operation.about, operation.let_go) = (about, let_go);
         operation.merge_base = merge_base;
         let mut touched = HashSet::new();
         for write in writes {
@@ -151,7 +153,7 @@ impl Store {
         }
         operation.marks = self.marks(&operation, &reviewed, &[])?;
         let is_idle = operation.marks.iter().all(|mark| mark.before == mark.after);
-        if is_idle && operation.files.is_empty() && operation.records.is_empty() {
+        if is_idle && operation.files.is_empty() && operation.records.is_empty() && operation.let_go.is_empty() {
             tracing::debug!(?kind, "the transaction changes nothing");
             return Ok(None);
         }

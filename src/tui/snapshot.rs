@@ -233,7 +233,7 @@ impl Focus {
     }
 
     pub fn shows(&self, store: &Store, note: &NoteId) -> bool {
-        self.project().is_none_or(|project| store.root(&note.root).is_ok_and(|root| root.concerns(&note.path, project)))
+        store.concerns(note, self.project())
     }
 }
 

@@ -129,7 +129,8 @@ fn require_discovery(store: &Store) -> Result<()> {
     Err(Error::new(Code::Usage, "projects are not opened while discovery is off", hint))
 }
 
-fn find<'a>(store: &'a Store, typed: &str) -> Result<&'a Project> {
+/// The project that a person means by an id or a name.
+pub fn find<'a>(store: &'a Store, typed: &str) -> Result<&'a Project> {
     require_discovery(store)?;
     store.projects.named(typed)?.ok_or_else(|| {
         Error::new(Code::NotFound, format!("there is no project `{typed}`"), "See `brain projects`.")

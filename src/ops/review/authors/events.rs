@@ -56,6 +56,8 @@ pub struct Events {
     by_note: HashMap<NoteId, Vec<Event>>,
     /// When each note's change was last kept or reverted as a whole.
     settled: HashMap<NoteId, Timestamp>,
+    /// The keys of what the person has let go since.
+    pub let_go: foldhash::HashSet<Hash>,
 }
 
 impl Events {
@@ -134,11 +136,18 @@ impl Events {
     fn add_operations(&mut self, store: &Store, notes: &[&NoteId]) {
         let wanted: foldhash::HashSet<_> = notes.iter().copied().collect();
         for (operation, is_undone) in store.history.newest_first().take(MAX_OPERATIONS).flatten() {
+            // Whatever is older came before the last review of every note.
+            if self.settled.len() == wanted.len() {
+                break;
+            }
             let at = store.history.exact_time(&operation);
             if matches!(operation.kind, OperationKind::Keep | OperationKind::Revert) && !is_undone {
                 for note in operation.notes().filter(|note| wanted.contains(note)) {
                     self.settled.entry(note.clone()).or_insert(at);
                 }
+            }
+            if !is_undone && operation.about.iter().all(|note| !self.settled.contains_key(note)) {
+                self.let_go.extend(&operation.let_go);
             }
             let via = match operation.actor {
                 _ if operation.kind == OperationKind::Revert && !is_undone => continue,

@@ -1,7 +1,8 @@
-//! `changes keep`, `revert` and `bring-back`: from what a person typed to the decision.
+//! The subcommands of `changes`: from what a person typed to the decision.
 
 use super::{
-    Changes, Decision, Outside, Reviewed, bring_back, keep, keep_routine, parts::BroughtBack, revert, settle_group,
+    CardItem, Changes, Decision, Outside, Reviewed, bring_back, cards::SettledCard, keep, keep_routine,
+    parts::BroughtBack, revert, settle_card, settle_group,
 };
 use crate::{
     store::Store,
@@ -19,8 +20,8 @@ pub enum Part {
 }
 
 /// `paths` are notes or folders; none means all.
-pub fn keep_named(store: &Store, paths: &[String], part: Part) -> Result<Reviewed> {
-    let mut selected = Changes::find(store)?.select(store, paths)?;
+pub fn keep_named(store: &Store, changes: Changes, paths: &[String], part: Part) -> Result<Reviewed> {
+    let mut selected = changes.select(store, paths)?;
     match part {
         Part::Routine => keep_routine(store, &selected),
         Part::Group(typed) => settle_group(store, &selected, &find_group(&selected, &typed)?, Decision::Keep),
@@ -40,26 +41,43 @@ pub fn keep_named(store: &Store, paths: &[String], part: Part) -> Result<Reviewe
     }
 }
 
-pub fn revert_named(store: &Store, paths: &[String], group: Option<&str>) -> Result<Reviewed> {
-    let selected = Changes::find(store)?.select(store, paths)?;
+pub fn revert_named(store: &Store, changes: Changes, paths: &[String], group: Option<&str>) -> Result<Reviewed> {
+    let selected = changes.select(store, paths)?;
     match group {
         Some(typed) => settle_group(store, &selected, &find_group(&selected, typed)?, Decision::Revert),
         None => revert(store, &selected),
     }
 }
 
-pub fn bring_back_named(store: &Store, loss: &str) -> Result<BroughtBack> {
-    let changes = Changes::find(store)?.changes;
-    let found =
-        changes.iter().find_map(|outside| Some((outside, outside.losses.iter().find(|lost| lost.loss.id == loss)?)));
-    let (outside, lost) = found.ok_or_else(|| {
-        Error::new(
-            Code::NotFound,
-            format!("there is no loss `{loss}`"),
-            "Ids change as a note does. See `brain changes`.",
-        )
-    })?;
-    bring_back(store, outside, &lost.loss)
+pub fn bring_back_named(store: &Store, changes: &Changes, id: &str) -> Result<BroughtBack> {
+    match find_item(changes, id)? {
+        (outside, CardItem::Loss(lost)) => bring_back(store, outside, &lost.loss),
+        (_, CardItem::Added(_)) => {
+            Err(Error::new(Code::Invalid, format!("`{id}` was added, and not lost"), "Use `brain changes take-out`."))
+        }
+    }
+}
+
+pub fn settle_card_named(store: &Store, changes: &Changes, id: &str, decision: Decision) -> Result<SettledCard> {
+    match (find_item(changes, id)?, decision) {
+        ((_, CardItem::Loss(_)), Decision::Revert) => {
+            Err(Error::new(Code::Invalid, format!("`{id}` was lost, and not added"), "Use `brain changes bring-back`."))
+        }
+        ((outside, item), _) => settle_card(store, outside, item, decision),
+    }
+}
+
+fn find_item<'a>(changes: &'a Changes, id: &str) -> Result<(&'a Outside, CardItem<'a>)> {
+    let find = |outside: &'a Outside| {
+        let mut items = outside.losses.iter().map(CardItem::Loss).chain(outside.added.iter().map(CardItem::Added));
+        Some((outside, items.find(|item| *item.id() == id)?))
+    };
+    let hint = "Ids change as a note does. See `brain changes`.";
+    changes
+        .changes
+        .iter()
+        .find_map(find)
+        .ok_or_else(|| Error::new(Code::NotFound, format!("there is no loss `{id}`"), hint))
 }
 
 fn find_group(changes: &[Outside], typed: &str) -> Result<String> {

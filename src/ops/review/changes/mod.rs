@@ -1,31 +1,40 @@
 //! What agents and other programs changed since the last review: list it, keep it, or revert it.
 //!
 //! The store's snapshot compares each note with its reviewed version. This file loads both versions, asks the gate
-//! what was lost, and asks `authors` by whom; `moves` finds the other files that text may have gone to. `settle` commits
-//! a decision about whole changes, and `parts` one about a conversation, a loss or what is `routine`.
-//! `commands` reads the arguments of both.
+//! what was lost, and asks `authors` by whom; `moves` finds the other files that text may have gone to, and `added` the
+//! new rules. The `queue` orders all that by its `stakes`. `settle` commits a decision about whole changes, `cards` one
+//! about a card, and `parts` one about a conversation, a loss or what is `routine`. `commands` reads their arguments.
 
+mod added;
+mod cards;
 mod commands;
 pub mod moves;
 mod parts;
+mod queue;
 mod routine;
 mod settle;
+mod stakes;
 
-use std::collections::BTreeMap;
+use std::{cell::LazyCell, collections::BTreeMap};
 
+use foldhash::HashSet;
 use jiff::Timestamp;
 use rayon::prelude::*;
 use serde::Serialize;
 
 pub use self::{
-    commands::{Part, bring_back_named, keep_named, revert_named},
+    added::AddedRules,
+    cards::settle_card,
+    commands::{Part, bring_back_named, keep_named, revert_named, settle_card_named},
     parts::{Decision, bring_back, keep_routine, settle_group},
+    queue::{Card, CardItem, CardKind, GitRow, Queue, Tally, losses_in_order},
     settle::{Reviewed, keep, revert},
+    stakes::{Loads, Origin, Reach},
 };
 use crate::{
     checks::gate::{
         Finding,
-        losses::{self, Loss, LossKind, Severity},
+        losses::{self, Loss, LossKind},
     },
     ops::{
         inbox::{Assessment, Change, ChangeReport, Timing, losses_of, meaning, text_of},
@@ -33,14 +42,15 @@ use crate::{
     },
     search::Progress,
     store::{
-        ReviewState, Store,
+        Project, ReviewState, Store,
         history::{Step, Version},
     },
     sys::{
         error::{Code, Error, Result},
         files::MAX_NOTE,
+        hash::Hash,
     },
-    text::note::{Resolver, RootId},
+    text::note::{NoteId, Resolver, RootId},
 };
 
 /// One note, from its reviewed version to its present one.
@@ -51,7 +61,11 @@ pub struct Outside {
     pub findings: Vec<Finding>,
     /// The most serious first.
     pub losses: Vec<OutsideLoss>,
+    /// The rules that an agent, or nobody known, added to it, if it always loads.
+    pub added: Vec<AddedRules>,
     pub authorship: Authorship,
+    /// Worked out only if there is something to read in its project.
+    pub reach: Reach,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -60,19 +74,38 @@ pub struct OutsideLoss {
     pub loss: Loss,
     pub routine: bool,
     pub by: Option<Author>,
+    /// The person has accepted it, and the rest of the change still waits.
+    pub let_go: bool,
+    #[serde(skip)]
+    pub key: Hash,
 }
 
 impl OutsideLoss {
-    /// A rule is gone, or says something else.
+    pub fn is_to_read(&self) -> bool {
+        !self.routine && !self.let_go
+    }
+
+    pub fn origin(&self) -> Origin {
+        Origin::of(self.by.as_ref())
+    }
+
+    /// A rule that an agent, or nobody known, has surely lost, and that the person has not let go.
     pub fn is_lost_rule(&self) -> bool {
-        self.loss.severity == Severity::Rule && self.loss.kind <= LossKind::Changed
+        self.loss.is_lost_rule() && !self.let_go && self.origin() == Origin::Unwatched
     }
 }
 
 impl Outside {
-    /// The losses that are not routine.
+    /// The losses that are neither routine nor let go.
     pub fn to_read(&self) -> impl Iterator<Item = &OutsideLoss> {
-        self.losses.iter().filter(|lost| !lost.routine)
+        self.losses.iter().filter(|lost| lost.is_to_read())
+    }
+
+    /// Where no line says who did something, it is the note's only author, or else nobody known.
+    fn author_or_only(&self, known: Option<&Author>) -> Option<Author> {
+        let stages = &self.authorship.stages;
+        let only = stages.last().filter(|last| self.authorship.is_all_by(&last.author.group));
+        known.or(only.map(|stage| &stage.author)).cloned()
     }
 
     /// What it lost, in a few words.
@@ -100,10 +133,20 @@ pub struct Changes {
 
 #[derive(Debug, Serialize)]
 pub struct ChangesReport {
+    /// Every loss that is yet to be read, the worst first.
+    pub queue: Vec<QueuedLoss>,
     pub changes: Vec<OutsideReport>,
     pub since: Option<Timestamp>,
     pub baselined: Vec<RootId>,
     pub offline: Vec<RootId>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct QueuedLoss {
+    #[serde(flatten)]
+    pub note: NoteId,
+    pub loss: OutsideLoss,
+    pub reach: Reach,
 }
 
 #[derive(Debug, Serialize)]
@@ -112,6 +155,7 @@ pub struct OutsideReport {
     pub change: ChangeReport,
     pub findings: Vec<Finding>,
     pub losses: Vec<OutsideLoss>,
+    pub added_rules: Vec<AddedRules>,
     /// The oldest first. It is empty if nobody is known.
     pub by: Vec<Author>,
     /// Some or all of the change is by nobody known.
@@ -157,6 +201,8 @@ impl Changes {
         let outside = |(step, change): (Step, Change)| Outside {
             findings: findings.get(&step.note).cloned().unwrap_or_default(),
             losses: Vec::new(),
+            added: Vec::new(),
+            reach: Reach::default(),
             authorship: Authorship::of(
                 text_of(&change.base),
                 text_of(&change.content),
@@ -171,7 +217,10 @@ impl Changes {
         for outside in &mut changes {
             by_project.entry(store.root(&outside.step.note.root)?.project.as_ref()).or_default().push(outside);
         }
-        by_project.into_par_iter().for_each(|(_, together)| add_losses(store, together));
+        by_project.into_par_iter().for_each(|(_, mut together)| {
+            add_losses(store, &mut together, &events.let_go);
+            add_new_rules_and_reach(store, &mut together, &events.let_go);
+        });
         Ok(Self {
             changes,
             since: snapshot.reviewed_at,
@@ -179,6 +228,35 @@ impl Changes {
             offline: snapshot.offline,
             unjudged: assessment.unjudged,
         })
+    }
+
+    /// Only the changes to the notes that concern a project, if one is given.
+    pub fn within(mut self, store: &Store, project: Option<&Project>) -> Self {
+        self.changes.retain(|outside| store.concerns(&outside.step.note, project));
+        self
+    }
+
+    pub fn report(&self) -> ChangesReport {
+        let queued = |(outside, lost): (&Outside, &OutsideLoss)| QueuedLoss {
+            note: outside.step.note.clone(),
+            loss: lost.clone(),
+            reach: outside.reach.clone(),
+        };
+        let report = |outside: &Outside| OutsideReport {
+            change: outside.change.report(),
+            findings: outside.findings.clone(),
+            losses: outside.losses.clone(),
+            added_rules: outside.added.clone(),
+            by: outside.authorship.authors(),
+            by_unknown: outside.authorship.has_unknown,
+        };
+        ChangesReport {
+            queue: losses_in_order(&self.changes).into_iter().map(queued).collect(),
+            changes: self.changes.iter().map(report).collect(),
+            since: self.since,
+            baselined: self.baselined.clone(),
+            offline: self.offline.clone(),
+        }
     }
 
     /// The changes to the notes or folders that these arguments name, or all of them for no argument.
@@ -194,7 +272,7 @@ impl Changes {
 }
 
 /// For the changes of one project, among which text may have moved.
-fn add_losses(store: &Store, together: Vec<&mut Outside>) {
+fn add_losses(store: &Store, together: &mut [&mut Outside], let_go: &HashSet<Hash>) {
     let suspects = together.iter().filter(|outside| !outside.findings.is_empty()).map(|outside| {
         (&outside.step.note, outside.authorship.stages.iter().find_map(|stage| stage.author.moved_from))
     });
@@ -205,18 +283,48 @@ fn add_losses(store: &Store, together: Vec<&mut Outside>) {
     let files =
         together.iter().map(|outside| (&outside.change, outside.change.content.as_ref(), &outside.findings[..]));
     let losses = losses_of(store, files.collect(), Timing::Made { others: &others });
-    for (outside, losses) in together.into_iter().zip(losses) {
+    for (outside, losses) in together.iter_mut().zip(losses) {
         let lines: Vec<_> = text_of(&outside.change.base).lines().collect();
+        let (mut found, mut repeats) = (Vec::new(), BTreeMap::new());
         for loss in losses {
             let own_lines = lines.get(loss.line.saturating_sub(1)..loss.last_line).unwrap_or_default();
-            let by = outside.authorship.remover_of(&loss.before, own_lines).cloned();
-            outside.losses.push(OutsideLoss { routine: loss.is_routine(), by, loss });
+            let by = outside.author_or_only(outside.authorship.remover_of(&loss.before, own_lines));
+            let (was, now) = match &loss.rule {
+                Some(rule) => (&rule.was, rule.now.as_deref().filter(|_| loss.kind != LossKind::Removed)),
+                None => (&loss.before, loss.after.as_deref()),
+            };
+            let repeat =
+                repeats.entry((was.clone(), now.map(str::to_owned))).and_modify(|seen| *seen += 1).or_insert(0);
+            let key =
+                Hash::of_parts(&[&outside.step.note.to_string(), was, now.unwrap_or_default(), &repeat.to_string()]);
+            found.push(OutsideLoss { routine: loss.is_routine(), by, let_go: let_go.contains(&key), key, loss });
         }
+        outside.losses = found;
     }
 }
 
-/// `changes`. `progress` is told how far the local model has read.
-pub fn list(store: &Store, progress: Progress) -> Result<ChangesReport> {
+fn add_new_rules_and_reach(store: &Store, together: &mut [&mut Outside], let_go: &HashSet<Hash>) {
+    let known = LazyCell::new(|| added::known_sentences(together));
+    let find = |outside: &&mut Outside| {
+        let mut found = added::find(outside, &|key| known.contains(key));
+        found.retain(|added| Origin::of(added.by.as_ref()) == Origin::Unwatched);
+        found.iter_mut().for_each(|added| added.let_go = let_go.contains(&added.key));
+        found
+    };
+    let added: Vec<_> = together.iter().map(find).collect();
+    drop(known);
+    if added.iter().all(Vec::is_empty) && together.iter().all(|outside| outside.to_read().next().is_none()) {
+        return;
+    }
+    let reach = stakes::reach_of(store, together);
+    for ((outside, added), reach) in together.iter_mut().zip(added).zip(reach) {
+        outside.added = if reach.loads == Loads::OnDemand { Vec::new() } else { added };
+        outside.reach = reach;
+    }
+}
+
+/// `changes`, of one project or of all. `progress` is told how far the local model has read.
+pub fn list(store: &Store, project: Option<&Project>, progress: Progress) -> Result<Changes> {
     let mut found = Changes::find(store)?;
     if found.unjudged > 0 {
         match meaning::judge(store, found.changes.iter().map(|outside| &outside.change), progress) {
@@ -224,13 +332,5 @@ pub fn list(store: &Store, progress: Progress) -> Result<ChangesReport> {
             Err(error) => store.notify(error.to_string()),
         }
     }
-    let Changes { changes, since, baselined, offline, .. } = found;
-    let report = |outside: Outside| OutsideReport {
-        change: outside.change.report(),
-        findings: outside.findings,
-        losses: outside.losses,
-        by: outside.authorship.authors(),
-        by_unknown: outside.authorship.has_unknown,
-    };
-    Ok(ChangesReport { changes: changes.into_iter().map(report).collect(), since, baselined, offline })
+    Ok(found.within(store, project))
 }

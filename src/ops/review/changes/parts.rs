@@ -38,16 +38,16 @@ impl BroughtBack {
     }
 }
 
-fn mode_of(step: &Step) -> u32 {
+pub(super) fn mode_of(step: &Step) -> u32 {
     step.after.or(step.before).map_or(0o600, |version| version.mode)
 }
 
-fn version(store: &Store, step: &Step, bytes: Option<Vec<u8>>) -> Result<Option<Version>> {
+pub(super) fn version(store: &Store, step: &Step, bytes: Option<Vec<u8>>) -> Result<Option<Version>> {
     bytes.map(|bytes| store.version_of(&bytes, mode_of(step))).transpose()
 }
 
 /// A note that is shown by a stand-in, because it is too large or its old version is lost, has no parts.
-fn require_whole_texts(store: &Store, Outside { step, change, .. }: &Outside) -> Result<()> {
+pub(super) fn require_whole_texts(store: &Store, Outside { step, change, .. }: &Outside) -> Result<()> {
     let is_whole = |version: Option<Version>, source: &Option<Source>| {
         version.map(|version| version.sha256) == source.as_ref().map(|source| Hash::of(source.bytes()))
     };
@@ -183,11 +183,21 @@ pub fn bring_back(store: &Store, outside: &Outside, loss: &Loss) -> Result<Broug
         let operation = super::settle::revert(store, std::slice::from_ref(outside))?.operation;
         return Ok(BroughtBack { operation, note: step.note.clone(), text: loss.opening() });
     }
+    let bytes = restored(change, loss)?;
+    let title = format!("Bring back a {} in {}", loss.subject.noun(), store.label(&step.note));
+    let mut transaction =
+        Transaction::new(OperationKind::Part, title, vec![restore(step, Some(bytes), Some(mode_of(step)))]);
+    transaction.reviewed.push((step.note.clone(), step.before));
+    Ok(BroughtBack { operation: store.commit(transaction)?, note: step.note.clone(), text: loss.opening() })
+}
+
+/// The bytes of a changed note with one loss put back.
+pub(super) fn restored(change: &Change, loss: &Loss) -> Result<Vec<u8>> {
     if loss.restoration.is_empty() {
         let message = format!("that cannot be brought back by itself: {}", loss.summary);
         return Err(Error::new(Code::Invalid, message, "Revert its hunk, or the whole note."));
     }
-    let bytes = match (&change.content, &change.base) {
+    Ok(match (&change.content, &change.base) {
         (Some(content), base) => {
             let restored = Source::new(content.splice(loss.restoration.clone())?);
             content.rewrite_towards(restored.text(), base.as_ref().unwrap_or(content))?
@@ -196,10 +206,5 @@ pub fn bring_back(store: &Store, outside: &Outside, loss: &Loss) -> Result<Broug
             let text = Source::new(Source::new(Vec::new()).splice(loss.restoration.clone())?);
             base.as_ref().map_or_else(|| Ok(text.bytes().to_vec()), |base| base.rewrite(text.text()))?
         }
-    };
-    let title = format!("Bring back a {} in {}", loss.subject.noun(), store.label(&step.note));
-    let mut transaction =
-        Transaction::new(OperationKind::Part, title, vec![restore(step, Some(bytes), Some(mode_of(step)))]);
-    transaction.reviewed.push((step.note.clone(), step.before));
-    Ok(BroughtBack { operation: store.commit(transaction)?, note: step.note.clone(), text: loss.opening() })
+    })
 }

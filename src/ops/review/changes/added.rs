@@ -1,0 +1,99 @@
+//! The rules that a change added to a note. Where that note always loads, each steers every conversation from then on.
+
+use foldhash::HashSet;
+use serde::Serialize;
+
+use super::Outside;
+use crate::{
+    checks::gate::losses::LossKind,
+    ops::{inbox::text_of, review::authors::Author},
+    sys::{display::one_line, hash::Hash, ids::LossId},
+    text::{
+        document::{
+            Document,
+            keys::sentence_key,
+            markdown::{is_pointer, strip_bullet},
+            sentences,
+        },
+        note::Edit,
+    },
+};
+
+/// The rules that one author added to one note.
+#[derive(Debug, Clone, Serialize)]
+pub struct AddedRules {
+    pub id: LossId,
+    /// Of the first, in the new text.
+    pub line: usize,
+    pub rules: Vec<String>,
+    pub by: Option<Author>,
+    pub let_go: bool,
+    #[serde(skip)]
+    pub key: Hash,
+    /// The edits of the new text that take them out.
+    #[serde(skip)]
+    pub removal: Vec<Edit>,
+}
+
+/// The sentences of some changes' old texts, and those that their changed rules became. Neither kind is added.
+pub fn known_sentences(changes: &[&mut Outside]) -> HashSet<String> {
+    let mut known = HashSet::default();
+    for outside in changes {
+        for block in Document::of(text_of(&outside.change.base)).blocks {
+            known.extend(sentences(block.words()).into_iter().map(|span| sentence_key(&block.words()[span])));
+        }
+        let successors = outside.losses.iter().map(|lost| &lost.loss).filter(|loss| loss.kind != LossKind::Removed);
+        for text in
+            successors.filter_map(|loss| loss.rule.as_ref().map_or(loss.after.as_ref(), |rule| rule.now.as_ref()))
+        {
+            let words = strip_bullet(text);
+            known.extend(sentences(words).into_iter().map(|span| sentence_key(&words[span])));
+        }
+    }
+    known
+}
+
+/// `is_known` is asked only about new lines that hold a rule.
+pub fn find(outside: &Outside, is_known: &dyn Fn(&str) -> bool) -> Vec<AddedRules> {
+    let old_lines: HashSet<_> = text_of(&outside.change.base).lines().map(str::trim).collect();
+    let document = Document::of(text_of(&outside.change.content));
+    let mut found = Vec::<AddedRules>::new();
+    // An index's line only announces a note, and new notes are routine.
+    for (at, block) in document.blocks.iter().enumerate().filter(|(_, it)| it.is_prose() && !is_pointer(it.text)) {
+        let Some(new_line) = block.text.lines().find(|line| !old_lines.contains(line.trim())) else { continue };
+        let all = document.sentences_of(at);
+        let is_new: Vec<_> = all.iter().map(|it| it.force.is_rule() && !is_known(&sentence_key(it.text))).collect();
+        let rules: Vec<_> = all.iter().zip(&is_new).filter(|(_, is_new)| **is_new).map(|(rule, _)| rule).collect();
+        if rules.is_empty() {
+            continue;
+        }
+        let by = outside.author_or_only(outside.authorship.author_of_line(new_line));
+        let group = |by: &Option<Author>| by.as_ref().map(|author| author.group.clone());
+        let position = found.iter().position(|added| group(&added.by) == group(&by)).unwrap_or_else(|| {
+            let (id, key) = (LossId::default(), Hash::of(""));
+            found.push(AddedRules {
+                id,
+                line: block.line,
+                rules: Vec::new(),
+                by,
+                let_go: false,
+                key,
+                removal: Vec::new(),
+            });
+            found.len() - 1
+        });
+        let added = &mut found[position];
+        added.rules.extend(rules.iter().map(|rule| one_line(rule.text)));
+        if rules.len() == all.len() && !document.has_children(at) {
+            added.removal.push(Edit::new(block.span.clone(), ""));
+        } else {
+            let with_space = |end: usize| end + usize::from(document.text[end..].starts_with(' '));
+            added.removal.extend(rules.iter().map(|rule| Edit::new(rule.span.start..with_space(rule.span.end), "")));
+        }
+    }
+    for added in &mut found {
+        added.key = Hash::of_parts(&["added", &outside.step.note.to_string(), &added.rules.join("\n")]);
+        added.id = added.key.short(8).into();
+    }
+    found
+}

@@ -1,0 +1,66 @@
+//! Settles one card: lets it go, or takes it back. With the last thing to read in a note, its whole change is reviewed.
+
+use serde::Serialize;
+
+use super::{
+    CardItem, Decision, Outside,
+    parts::{mode_of, require_whole_texts, restored, version},
+    settle::restore,
+};
+use crate::{
+    store::{
+        Store, Transaction,
+        history::{OperationId, OperationKind},
+    },
+    sys::{display::clip, error::Result},
+    text::note::NoteId,
+};
+
+#[derive(Debug, Serialize)]
+pub struct SettledCard {
+    pub operation: Option<OperationId>,
+    #[serde(flatten)]
+    pub note: NoteId,
+    /// Nothing else in the note's change had to be read, so all of it is reviewed.
+    pub reviewed: bool,
+    #[serde(skip)]
+    pub message: String,
+}
+
+pub fn settle_card(store: &Store, outside: &Outside, item: CardItem, decision: Decision) -> Result<SettledCard> {
+    store.require_person("settle changes that wait for review")?;
+    let Outside { step, change, .. } = outside;
+    let is_last = outside.to_read().all(|lost| lost.key == item.key())
+        && outside.added.iter().all(|added| added.let_go || added.key == item.key());
+    let (verb, done, text) = match (item, decision) {
+        (CardItem::Loss(lost), Decision::Keep) => ("Let go", "Let go of", lost.loss.opening()),
+        (CardItem::Loss(lost), Decision::Revert) => ("Bring back", "Brought back", lost.loss.opening()),
+        (CardItem::Added(_), Decision::Keep) => ("Keep", "Kept", item.summary()),
+        (CardItem::Added(_), Decision::Revert) => ("Take out", "Took out", item.summary()),
+    };
+    let noun = if let CardItem::Loss(lost) = item { lost.loss.subject.noun() } else { "new rule" };
+    let kind = if is_last { OperationKind::Keep } else { OperationKind::Part };
+    let mut transaction = Transaction::new(kind, format!("{verb} a {noun} in {}", store.label(&step.note)), Vec::new());
+    let mut result = step.after;
+    let message = format!("{done} \"{}\".", clip(&text, 44));
+    if decision == Decision::Revert {
+        // A copy of one rule would leave a file where the link was, and the two would drift apart.
+        if store.target_of_removed_link(&step.note).is_some() {
+            let operation = super::revert(store, std::slice::from_ref(outside))?.operation;
+            return Ok(SettledCard { operation, note: step.note.clone(), reviewed: true, message });
+        }
+        require_whole_texts(store, outside)?;
+        let bytes = match (item, &change.content) {
+            (CardItem::Loss(lost), _) => Some(restored(change, &lost.loss)?),
+            (CardItem::Added(added), content) => {
+                content.as_ref().map(|it| it.splice(added.removal.clone())).transpose()?
+            }
+        };
+        result = version(store, step, bytes.clone())?;
+        transaction.writes.push(restore(step, bytes, Some(mode_of(step))));
+    } else {
+        (transaction.about, transaction.let_go) = (vec![step.note.clone()], vec![item.key()]);
+    }
+    transaction.reviewed.push((step.note.clone(), if is_last { result } else { step.before }));
+    Ok(SettledCard { operation: store.commit(transaction)?, note: step.note.clone(), reviewed: is_last, message })
+}
