@@ -5,6 +5,7 @@ use clap::{Args, Subcommand, ValueEnum};
 use super::{
     doctor,
     output::{self, Output, Page, Tone::*},
+    status::print_status,
 };
 use crate::{
     ops::{
@@ -12,13 +13,14 @@ use crate::{
             self, Pair, PairKind,
             settle::{Settlement, settle_by_id},
         },
+        notes::projects,
         review::next::{self, Point},
         search::map,
         today::{
-            agenda::{SNOOZE_DAYS, Urgency},
+            agenda::SNOOZE_DAYS,
             metrics::{self, Metrics},
             review::{self, Review, ReviewDecision},
-            status::{self, Overview},
+            status,
         },
     },
     search::graph::Grouping,
@@ -38,7 +40,11 @@ const MAX_DAYS: usize = 40;
 #[derive(Debug, Subcommand)]
 pub enum Daily {
     /// See what waits for you
-    Status,
+    Status {
+        /// Only what concerns this project
+        #[arg(long, value_name = "ID")]
+        project: Option<String>,
+    },
     /// Hide an item of `status` for a while
     Snooze {
         id: String,
@@ -131,9 +137,15 @@ pub fn run(store: &Store, out: Output, command: Daily) -> Result<Exit> {
     match command {
         Daily::Doctor(args) => doctor::doctor(store, out, args),
         Daily::Check(args) => doctor::check(store, out, args),
-        Daily::Status => {
-            let overview = status::status(store)?;
-            out.show(&overview, |page| print_status(page, store, &overview))
+        Daily::Status { project } => {
+            let project = project.map(|typed| projects::find(store, &typed)).transpose()?;
+            let overview = status::status(store, project)?;
+            out.show(&overview, |page| {
+                print_status(page, &overview, project.map(|project| &*project.id));
+                if let Some(point) = &overview.next {
+                    print_point(page.say(""), store, point, 3);
+                }
+            })
         }
         Daily::Snooze { id, days } => snooze(store, out, &id, days),
         Daily::Coherence { action: None } => list_pairs(store, out),
@@ -157,27 +169,6 @@ pub fn run(store: &Store, out: Output, command: Daily) -> Result<Exit> {
             out.say(&settled, &settled.message)
         }
         Daily::Map(args) => map(store, &Catalog::load(store), out, &args),
-    }
-}
-
-fn print_status(page: &mut Page, store: &Store, overview: &Overview) {
-    let agenda = &overview.agenda;
-    let width = agenda.items.iter().map(|item| item.id.len()).max().unwrap_or(0);
-    for item in &agenda.items {
-        page.put(if item.urgency == Urgency::High { Bad } else { Accent }, format!("{:<9}", item.kind))
-            .put(Muted, format!("{:<width$}  ", item.id));
-        page.put(Plain, clip(&item.title, 60)).line(Muted, format!("  {}", clip(&item.detail, 60)));
-    }
-    match agenda.items.first() {
-        Some(first) => page.line(Muted, format!("Start with `{}`, or open the console.", first.command)),
-        None => page.line(Good, format!("Nothing is waiting in {}.", count(overview.notes, "note"))),
-    };
-    if !agenda.snoozed.is_empty() {
-        let ids: Vec<_> = agenda.snoozed.iter().map(|item| &*item.id).collect();
-        page.line(Muted, format!("Snoozed: {}.", ids.join(", ")));
-    }
-    if let Some(point) = &overview.next {
-        print_point(page.say(""), store, point, 3);
     }
 }
 

@@ -12,10 +12,13 @@ use super::{
     proposals::print_submitted,
 };
 use crate::{
-    ops::doctor::{
-        self, CheckResult, DoctorReport, DoctorRequest, Finding, Fixed, Listing, Patience, Report, Status,
-        ci::{self, CheckReport, CheckRequest, sarif},
-        dismiss::{self, Dismissal, Selection},
+    ops::{
+        doctor::{
+            self, CheckResult, DoctorReport, DoctorRequest, Finding, Fixed, Listing, Patience, Report, Status,
+            ci::{self, CheckReport, CheckRequest, sarif},
+            dismiss::{self, Dismissal, Selection},
+        },
+        notes::projects,
     },
     store::Store,
     sys::{
@@ -40,6 +43,9 @@ pub struct Doctor {
     /// List the findings that you dismissed
     #[arg(long, conflicts_with = "fix")]
     pub dismissed: bool,
+    /// Only what concerns this project, and the set-up
+    #[arg(long, value_name = "ID")]
+    pub project: Option<String>,
     #[command(subcommand)]
     pub action: Option<DoctorAction>,
 }
@@ -87,7 +93,8 @@ pub fn doctor(store: &Store, out: Output, args: Doctor) -> Result<Exit> {
         None if args.all => Listing::WithMinor,
         None => Listing::Usual,
     };
-    let request = DoctorRequest { fix: args.fix, listing, patience: Patience::Full };
+    let project = args.project.as_deref().map(|typed| projects::find(store, typed)).transpose()?;
+    let request = DoctorRequest { project, fix: args.fix, listing, patience: Patience::Full };
     let examined = output::with_progress("Checking", |progress| doctor::run(store, &request, progress))?;
     let DoctorReport { report, fixed } = &examined;
     out.show(&examined, |page| {
@@ -107,7 +114,7 @@ pub fn doctor(store: &Store, out: Output, args: Doctor) -> Result<Exit> {
         if request.fix.is_some() {
             print_fixed(page, store, fixed);
         } else {
-            print_next_steps(page, report, listing);
+            print_next_steps(page, report, listing, project.map(|project| &*project.id));
         }
     })?;
     Ok(if report.count(Status::Fail) > 0 && listing != Listing::Dismissed { Exit::Failed } else { Exit::Done })
@@ -133,10 +140,11 @@ fn explain(page: &mut Page, _: &Store, check: &doctor::Check) {
     }
 }
 
-fn print_next_steps(page: &mut Page, report: &Report, listing: Listing) {
+fn print_next_steps(page: &mut Page, report: &Report, listing: Listing, project: Option<&str>) {
     if report.repairable() > 0 {
         let all = if listing == Listing::WithMinor { "--all " } else { "" };
-        page.say(format!("`brain doctor {all}--fix` offers {}.", count(report.repairable(), "repair")));
+        let project = project.map(|id| format!("--project {id} ")).unwrap_or_default();
+        page.say(format!("`brain doctor {project}{all}--fix` offers {}.", count(report.repairable(), "repair")));
     }
     if report.findings().next().is_some() {
         page.say("`brain doctor dismiss FINDING` hides one until its line changes.");

@@ -20,6 +20,7 @@ mod projects;
 mod proposals;
 mod recall;
 mod setup;
+mod status;
 mod sync;
 mod wash;
 

@@ -31,8 +31,8 @@ pub enum Command {
     ShowError(String),
     Copy(String),
     GoTo(TabId),
-    /// Shows one project, or all.
-    Focus(Option<Box<Project>>),
+    /// Shows one project, or all, and then opens a destination there.
+    Focus(Option<Box<Project>>, Option<Destination>),
     Open(Destination),
     /// Opens an editor at a line of the subject.
     Edit(Box<Subject>, usize, EditorChoice),

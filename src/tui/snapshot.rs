@@ -1,7 +1,7 @@
 //! What every tab may read: the [`Context`], which only the shell changes, and in it the [`Snapshot`] of the disk. Jobs
 //! share that too. A [`Focus`] narrows it to one project. It holds no note's text, except for what waits for review.
 
-use std::{cmp::Reverse, collections::BTreeMap, path::PathBuf, sync::Arc};
+use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
 
 pub use super::watch::Touches;
 use super::{
@@ -12,15 +12,15 @@ use super::{
 use crate::{
     ops::{
         inbox::{self, Assessed},
-        notes::read::{self, OpenRoot},
         restructure::wash::gauge::{Gauged, gauge_loaded},
         review::{
-            changes::{Changes, OutsideLoss},
+            changes::{Changes, OutsideLoss, Queue},
             history::{self, Logged},
         },
         setup::install::update,
         today::{
             agenda::{self, Agenda},
+            projects::{ProjectLine, Waiting},
             review::Review,
         },
     },
@@ -33,7 +33,6 @@ use crate::{
     text::note::NoteId,
 };
 
-const RECENT_NOTES: usize = 30;
 const OPERATIONS: usize = 300;
 
 #[derive(Clone)]
@@ -47,16 +46,18 @@ pub struct Snapshot {
     /// The catalog has every project's notes. The lists below have only what this shows.
     pub focus: Focus,
     pub catalog: Arc<Catalog>,
-    pub roots: Vec<OpenRoot>,
     /// What is loaded at every start.
     pub loaded: Vec<Gauged>,
-    pub recent: Vec<Arc<Entry>>,
     pub proposals: Arc<[Assessed]>,
     pub changes: Arc<Changes>,
     /// These two are of every project.
     all_proposals: Arc<[Assessed]>,
     all_changes: Arc<Changes>,
     pub waiting_by_project: BTreeMap<String, Waiting>,
+    /// How many cards and proposals wait in the projects that are not shown.
+    waiting_elsewhere: usize,
+    /// The person has yet to do anything through `brain`.
+    pub is_unused: bool,
     /// Each with only the first of its files.
     pub operations: Arc<[Logged]>,
     pub snoozes: Snoozes,
@@ -82,10 +83,10 @@ impl Snapshot {
             all_proposals: Arc::default(),
             all_changes: Arc::default(),
             waiting_by_project: BTreeMap::new(),
+            waiting_elsewhere: 0,
+            is_unused: false,
             catalog: Arc::default(),
-            roots: Vec::new(),
             loaded: Vec::new(),
-            recent: Vec::new(),
             proposals: Arc::default(),
             changes: Arc::default(),
             operations: Arc::default(),
@@ -106,12 +107,7 @@ impl Snapshot {
         next.focus = self.focus.settled(&next.store);
         let listing = Listing::of(&next.store);
         next.catalog = Arc::new(self.catalog.reload_from(&next.store, &listing));
-        next.roots = read::roots(&next.store, &next.catalog);
-        next.roots.retain(|root| next.focus.shows(&next.store, &NoteId::new(&root.id, "")));
         next.loaded = gauge_loaded(&next.store).files;
-        let mut newest_first: Vec<_> = next.notes().collect();
-        newest_first.sort_by_key(|entry| Reverse(entry.stamp.modified()));
-        next.recent = newest_first.into_iter().take(RECENT_NOTES).cloned().collect();
         Ok((next, listing))
     }
 
@@ -123,7 +119,11 @@ impl Snapshot {
             let (next, listing) = self.read_notes(setup)?;
             browse(&next);
             let changes = next.store.snapshot_of(&listing).and_then(|snapshot| Changes::of(&next.store, snapshot));
-            Self { all_changes: Arc::new(or_notice(&next.store, changes)), ..next }
+            let changes = or_notice(&next.store, changes);
+            // The very first start shows the whole home, wherever it is made.
+            let is_first = self.focus == Focus::Undecided && changes.baselined.contains(&next.store.trunk().id);
+            let focus = if is_first && changes.changes.is_empty() { Focus::All } else { next.focus.clone() };
+            Self { all_changes: Arc::new(changes), focus, ..next }
         } else {
             self.clone()
         };
@@ -138,6 +138,7 @@ impl Snapshot {
                 operation.files.shrink_to_fit();
             }
             next.operations = operations.into();
+            next.is_unused = agenda::is_unused(store);
             next.narrow_what_waits();
         }
         next.snoozes = agenda::snoozes(store);
@@ -150,7 +151,8 @@ impl Snapshot {
 
     fn narrow_what_waits(&mut self) {
         let (proposals, changes) = (self.all_proposals.clone(), self.all_changes.clone());
-        self.waiting_by_project = waiting_by_project(&self.store, &proposals, &changes);
+        self.waiting_by_project =
+            Waiting::by_project(&self.store, proposals.iter().map(|assessed| &assessed.proposal), &changes.changes);
         if self.focus.project().is_none() {
             (self.proposals, self.changes) = (proposals, changes);
             return;
@@ -164,6 +166,8 @@ impl Snapshot {
             unjudged: changes.unjudged,
             ..Changes::default()
         });
+        let cards = |changes: &Changes| Queue::of(&changes.changes).cards.len();
+        self.waiting_elsewhere = proposals.len() - self.proposals.len() + cards(&changes) - cards(&self.changes);
     }
 
     pub fn shows(&self, note: &NoteId) -> bool {
@@ -179,9 +183,8 @@ impl Snapshot {
         self.changes.changes.iter().flat_map(|outside| &outside.losses)
     }
 
-    /// How many proposals and outside changes wait in the projects that are not shown.
     pub fn waiting_elsewhere(&self) -> usize {
-        self.all_proposals.len() + self.all_changes.changes.len() - self.waiting()
+        self.waiting_elsewhere
     }
 
     /// How many proposals and outside changes wait for review.
@@ -237,31 +240,6 @@ impl Focus {
     }
 }
 
-#[derive(Debug, Clone, Copy, Default)]
-pub struct Waiting {
-    /// The number of proposals and outside changes.
-    pub items: usize,
-    pub lost_rules: usize,
-}
-
-/// What waits in each project, by its id.
-pub fn waiting_by_project(store: &Store, proposals: &[Assessed], changes: &Changes) -> BTreeMap<String, Waiting> {
-    let proposed = proposals.iter().filter_map(|assessed| Some((&assessed.proposal.changes.first()?.note, 0)));
-    let changed = changes
-        .changes
-        .iter()
-        .map(|outside| (&outside.step.note, outside.losses.iter().filter(|lost| lost.is_lost_rule()).count()));
-    let mut waiting = BTreeMap::<_, Waiting>::new();
-    for (note, lost_rules) in proposed.chain(changed) {
-        if let Some(project) = store.projects.open.iter().find(|project| store.belongs_to(note, project)) {
-            let own = waiting.entry(project.id.clone()).or_default();
-            own.items += 1;
-            own.lost_rules += lost_rules;
-        }
-    }
-    waiting
-}
-
 pub struct Context {
     pub snapshot: Arc<Snapshot>,
     /// Whether the notes have been read.
@@ -271,6 +249,8 @@ pub struct Context {
     /// What the daily checks found, once they have run.
     pub review: Option<Arc<Review>>,
     pub agenda: Agenda,
+    /// Every project, whatever the focus. The one that is shown comes first.
+    pub projects: Vec<ProjectLine>,
     /// How many of how many notes the running checks have read.
     pub check_progress: (usize, usize),
     /// How many of how many notes are indexed, while that goes on.
@@ -286,6 +266,7 @@ impl Context {
             is_loaded: false,
             review: None,
             agenda: Agenda::default(),
+            projects: Vec::new(),
             check_progress: (0, 0),
             index_progress: None,
             tickets: Tickets::default(),

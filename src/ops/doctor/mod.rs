@@ -30,10 +30,15 @@ pub use self::{
     report::{CheckResult, Report},
 };
 pub use crate::{search::Progress, store::past::Patience};
-use crate::{store::Store, sys::error::Result};
+use crate::{
+    store::{Project, Store},
+    sys::error::Result,
+};
 
 #[derive(Debug)]
-pub struct DoctorRequest {
+pub struct DoctorRequest<'a> {
+    /// Only the findings that concern this project, or no note, are listed and repaired.
+    pub project: Option<&'a Project>,
     /// The names of checks or ids of findings to repair. An empty list means all, and `None` only checks.
     pub fix: Option<Vec<String>>,
     pub listing: Listing,
@@ -60,6 +65,10 @@ pub struct DoctorReport {
 pub fn run(store: &Store, request: &DoctorRequest, progress: Progress) -> Result<DoctorReport> {
     let examine = || {
         let (catalog, mut report) = examine_afresh(store, request.patience, progress);
+        if request.project.is_some() {
+            report.retain(|note| store.concerns(note, request.project));
+            report.notes = catalog.notes.iter().filter(|entry| store.concerns(&entry.id, request.project)).count();
+        }
         let listed = match request.listing {
             Listing::Usual => Vec::new(),
             Listing::WithMinor => std::mem::take(&mut report.minor),

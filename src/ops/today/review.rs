@@ -2,14 +2,18 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use rayon::prelude::*;
 use serde::Serialize;
 
-use super::{link_suggestions, link_suggestions::Suggestion, metrics::Metrics, stale, stale::Stale};
+use super::{
+    link_suggestions,
+    link_suggestions::Suggestion,
+    loads::{self, AgentLoad, Loads},
+    metrics::Metrics,
+    stale,
+    stale::Stale,
+};
 use crate::{
-    agents::AGENTS,
     ops::{
-        context,
         doctor::{
             self, Patience, Progress, Report,
             coherence::{self, Pair, settle::SettlementReport},
@@ -20,7 +24,7 @@ use crate::{
         setup::install::update,
     },
     search::graph::Graph,
-    store::{Catalog, Store},
+    store::{Catalog, Project, Store},
     sys::error::{Code, Error, Result},
     text::note::NoteId,
 };
@@ -47,10 +51,15 @@ pub struct Review {
     pub missing_links: Vec<Suggestion>,
     /// The version that waits to be installed.
     pub update: Option<String>,
+    /// The id of the project that [`Self::within`] kept.
+    #[serde(skip)]
+    project: Option<String>,
     /// For the console: the notes that some agent loads at the start of some project.
     #[serde(skip)]
     pub loaded: HashSet<NoteId>,
-    /// For the console: how many findings each project has, by its id. [`Self::retain`] leaves this whole.
+    /// This and the next are of every project, by its id.
+    #[serde(skip)]
+    pub loads: Loads,
     #[serde(skip)]
     pub findings_by_project: BTreeMap<String, usize>,
 }
@@ -88,15 +97,24 @@ fn find_suggestion(store: &Store, catalog: &Catalog, id: &str) -> Result<Suggest
 }
 
 impl Review {
-    /// Keeps only what concerns the notes that pass a test, or no note at all.
-    pub fn retain(&mut self, is_wanted: impl Fn(&NoteId) -> bool) {
-        self.doctor.retain(&is_wanted);
+    /// Keeps only what concerns a project, if one is given, or no note at all.
+    pub fn within(mut self, store: &Store, project: Option<&Project>) -> Self {
+        let is_wanted = |note: &NoteId| store.concerns(note, project);
+        self.project = project.map(|project| project.id.clone());
+        self.doctor.retain(is_wanted);
         self.pairs.retain(|pair| is_wanted(&pair.first.note) && is_wanted(&pair.second.note));
         self.next.retain(|point| is_wanted(&point.note));
         self.stale.retain(|stale| is_wanted(&stale.note));
-        self.shared_feedback.retain(|shared| shared.notes.iter().any(&is_wanted));
-        self.islands.retain(|island| island.notes.iter().any(&is_wanted));
+        self.shared_feedback.retain(|shared| shared.notes.iter().any(is_wanted));
+        self.islands.retain(|island| island.notes.iter().any(is_wanted));
         self.missing_links.retain(|link| is_wanted(&link.from) && is_wanted(&link.to));
+        self
+    }
+
+    /// Each agent's load in each project that is shown, with the project's id.
+    pub fn each_load(&self) -> impl Iterator<Item = (&str, &AgentLoad)> {
+        let shown = self.loads.iter().filter(|(id, _)| self.project.as_ref().is_none_or(|only| only == *id));
+        shown.flat_map(|(id, loads)| loads.iter().map(move |load| (id.as_str(), load)))
     }
 
     /// All that can be waiting for a person: everything but islands and missing links.
@@ -109,6 +127,7 @@ impl Review {
                 next: next::points(store, catalog, &|_| true),
                 stale: stale::find(store, catalog),
                 shared_feedback: shared_feedback(store, catalog),
+                loads: loads::of_projects(store),
                 stranded,
                 project_questions,
                 update: update::waiting(&store.paths).map(|release| release.version.to_string()),
@@ -124,19 +143,8 @@ impl Review {
                 *review.findings_by_project.entry(project.to_owned()).or_default() += 1;
             }
         }
+        review.loaded = review.each_load().flat_map(|(_, load)| load.notes.clone()).collect();
         Self { metrics: Metrics::take(store, catalog, &doctor), doctor, pairs, ..review }
-    }
-
-    /// Adds the notes that are loaded.
-    pub fn with_loaded(self, store: &Store) -> Self {
-        let projects = store.projects.open.par_iter().filter(|project| !project.is_gone && store.discovers);
-        let loaded = projects.flat_map_iter(|project| {
-            AGENTS.iter().flat_map(|agent| {
-                let loaded = context::at_start(store, &project.path, agent);
-                Vec::from_iter(loaded.at_start().filter_map(|file| store.note_at(&file.real)))
-            })
-        });
-        Self { loaded: loaded.collect(), ..self }
     }
 
     /// Adds the islands and the missing links.

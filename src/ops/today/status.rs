@@ -5,15 +5,16 @@ use serde::Serialize;
 
 use super::{
     agenda::{self, Agenda},
+    projects::{self, ProjectLine, Waiting},
     review::Review,
 };
 use crate::{
     ops::{
         doctor::{Patience, Status},
-        inbox,
+        inbox::{Proposal, Summary},
         review::{changes::Changes, next::Point},
     },
-    store::{Catalog, Store, corpus::Listing},
+    store::{Catalog, Project, Store, corpus::Listing},
     sys::{error::Result, ids::AgendaItemId},
 };
 
@@ -22,31 +23,50 @@ pub struct Overview {
     pub notes: usize,
     pub proposals: usize,
     pub changes: usize,
+    /// This and the next count only what an agent, or nobody known, did.
+    pub lost_rules: usize,
+    pub to_compare: usize,
     pub faults: usize,
     pub warnings: usize,
     #[serde(flatten)]
     pub agenda: Agenda,
+    pub projects: Vec<ProjectLine>,
     /// The newest resume point.
     pub next: Option<Point>,
 }
 
-pub fn status(store: &Store) -> Result<Overview> {
+/// Of one project, with the notes that all share, or of all.
+pub fn status(store: &Store, project: Option<&Project>) -> Result<Overview> {
     let listing = Listing::of(store);
     // The snapshot mends damaged state, so it is taken before doctor looks at that.
     let (snapshot, catalog) =
         rayon::join(|| store.snapshot_of(&listing), || Catalog::default().reload_from(store, &listing));
-    let (review, (changes, waiting)) = rayon::join(
-        || Review::of_waiting(store, &catalog, Patience::Quick, &|_, _| {}),
-        || rayon::join(|| Changes::of(store, snapshot?), || inbox::list(store)),
+    let is_shown = |proposal: &Proposal| {
+        proposal.is_open(store)
+            && (project.is_none() || proposal.changes.iter().any(|it| store.concerns(&it.note, project)))
+    };
+    let read_inbox = || {
+        let proposals: Vec<_> = Proposal::all(store).into_iter().filter(is_shown).collect();
+        Summary::of_all(store, &proposals).map(|summaries| (proposals, summaries))
+    };
+    let (review, (changes, inbox)) = rayon::join(
+        || Review::of_waiting(store, &catalog, Patience::Quick, &|_, _| {}).within(store, project),
+        || rayon::join(|| Changes::of(store, snapshot?), read_inbox),
     );
-    let (changes, proposals) = (changes?, waiting?.proposals);
+    let (changes, (proposals, summaries)) = (changes?.within(store, project).changes, inbox?);
+    let agenda = Agenda::new(store, &summaries, &changes, &review, &agenda::snoozes(store), agenda::is_unused(store));
+    let mut projects = projects::lines(store, &Waiting::by_project(store, &proposals, &changes), &review);
+    projects.retain(|line| project.is_none_or(|only| only.id == line.id));
     Ok(Overview {
-        notes: catalog.notes.len(),
+        notes: catalog.notes.iter().filter(|entry| store.concerns(&entry.id, project)).count(),
         proposals: proposals.len(),
-        changes: changes.changes.len(),
+        changes: changes.len(),
+        lost_rules: agenda.tally.lost,
+        to_compare: agenda.tally.to_compare,
         faults: review.doctor.count(Status::Fail),
         warnings: review.doctor.count(Status::Warn),
-        agenda: Agenda::new(store, &proposals, &changes, &review, &agenda::snoozes(store)),
+        agenda,
+        projects,
         next: review.next.into_iter().next(),
     })
 }
@@ -59,6 +79,6 @@ pub struct SnoozeReport {
 
 /// Hides the item with this id for some days; for 0, shows it again.
 pub fn snooze(store: &Store, id: &str, days: u32) -> Result<SnoozeReport> {
-    let until = agenda::snooze(store, status(store)?.agenda.find(id)?, days)?;
+    let until = agenda::snooze(store, status(store, None)?.agenda.find(id)?, days)?;
     Ok(SnoozeReport { id: id.into(), until })
 }

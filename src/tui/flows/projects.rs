@@ -14,18 +14,16 @@ use crate::{
 
 /// Asks which project to show. Those in which something waits come first.
 pub fn choose(context: &Context) -> Command {
-    let (snapshot, store) = (&context.snapshot, context.store());
-    let waiting = |id: &str| snapshot.waiting_by_project.get(id).map_or(0, |waiting| waiting.items);
+    let (waiting, store) = (&context.snapshot.waiting_by_project, context.store());
     let mut projects: Vec<_> = store.projects.open.iter().filter(|project| !project.is_gone).collect();
-    projects.sort_by_key(|project| std::cmp::Reverse(waiting(&project.id)));
-    let remark =
-        |waiting: usize, place: String| if waiting == 0 { place } else { format!("{waiting} waiting · {place}") };
-    let in_all = remark(snapshot.waiting() + snapshot.waiting_elsewhere(), count(projects.len(), "project"));
+    projects.sort_by_key(|project| std::cmp::Reverse(waiting.get(&project.id)));
+    let all = ("All projects", count(projects.len(), "project"), None);
     let each = projects.into_iter().map(|project| {
-        (project.id.as_str(), remark(waiting(&project.id), store.paths.tilde(&project.path)), Some(project.clone()))
+        let remark = waiting.get(&project.id).map(|waiting| waiting.summary() + " · ").unwrap_or_default();
+        (project.id.as_str(), remark + &store.paths.tilde(&project.path), Some(project.clone()))
     });
-    let choices = [("All projects", in_all, None)].into_iter().chain(each);
-    Dialog::picker("Show which project?", choices, |project| Command::Focus(project.map(Box::new))).into()
+    let choices = [all].into_iter().chain(each);
+    Dialog::picker("Show which project?", choices, |project| Command::Focus(project.map(Box::new), None)).into()
 }
 
 /// `at` counts through the stranded projects and then the open questions. Without it, the person picks a project.

@@ -6,7 +6,7 @@ use super::Shell;
 use crate::{
     ops::{
         doctor,
-        today::{agenda::Agenda, review::Review},
+        today::{agenda::Agenda, projects, review::Review},
     },
     store::{Catalog, Project, history::OperationId},
     sys::{display::count, ids::AgendaItemId},
@@ -70,7 +70,10 @@ impl Shell {
         let snapshot = &self.context.snapshot;
         let review = self.context.review.clone().unwrap_or_default();
         let proposals: Vec<_> = snapshot.proposals.iter().map(|assessed| assessed.summary()).collect();
-        self.context.agenda = Agenda::new(&snapshot.store, &proposals, &snapshot.changes, &review, &snapshot.snoozes);
+        let Snapshot { store, changes, snoozes, is_unused, .. } = &**snapshot;
+        self.context.agenda = Agenda::new(store, &proposals, &changes.changes, &review, snoozes, *is_unused);
+        self.context.projects = projects::lines(store, &snapshot.waiting_by_project, &review);
+        self.context.projects.sort_by_key(|line| snapshot.focus.project().is_none_or(|shown| shown.id != line.id));
     }
 
     pub(super) fn recheck(&mut self) {
@@ -79,17 +82,14 @@ impl Shell {
         self.submit(Job::new(Lane::Check, None, move |snapshot, report| {
             let (store, catalog) = (&snapshot.store, &snapshot.catalog);
             let progress = |done, total| report(show_check_progress(done, total));
-            let shown = |mut review: Review| {
-                review.retain(|note| snapshot.shows(note));
-                review
-            };
+            let shown = |review: Review| review.within(store, snapshot.focus.project());
             let review = in_own_pool(|| Review::of_waiting(store, catalog, doctor::Patience::Quick, &progress));
             // The first counts do not wait for the rest. Later, rows that are on the screen would go and come back.
             if is_first {
                 let early = shown(review.clone());
                 report(Self::command(|shell| shell.set_review(early)));
             }
-            let review = shown(in_own_pool(|| review.with_graph(store, catalog).with_loaded(store)));
+            let review = shown(in_own_pool(|| review.with_graph(store, catalog)));
             Ok(Self::command(|shell| shell.finish_check(review)))
         }));
     }
@@ -124,8 +124,11 @@ impl Shell {
     /// Opens the most urgent item that this walk has not shown yet.
     pub(super) fn walk(&mut self) {
         if let Some(item) = self.context.agenda.items.iter().find(|item| !self.daily.visited.contains(&item.id)) {
-            self.daily.visited.insert(item.id.clone());
-            return self.open(&Destination::Waiting(item.place));
+            // The folded rows of the queue are all in one place, so they are one stop.
+            let alike =
+                self.context.agenda.items.iter().filter(|it| it.place == item.place && it.urgency == item.urgency);
+            self.daily.visited.extend(alike.map(|it| it.id.clone()));
+            return self.open(&Destination::Waiting(item.place.clone()));
         }
         if self.context.review.is_none() {
             return self.say("The checks are still running.");

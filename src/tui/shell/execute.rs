@@ -50,7 +50,7 @@ impl Shell {
             Command::ShowError(sentence) => self.show_error(sentence),
             Command::Copy(text) => self.effects.push_back(Effect::Copy(text)),
             Command::GoTo(tab) => self.go_to(tab),
-            Command::Focus(project) => self.set_focus(project),
+            Command::Focus(project, then) => self.set_focus(project, then),
             Command::Open(destination) => self.open(&destination),
             Command::Edit(..) if self.is_quitting => {}
             Command::Edit(subject, _, EditorChoice::External) => {
@@ -75,13 +75,14 @@ impl Shell {
     }
 
     /// Keys wait for the new snapshot, so that none acts on a row of the project that was showing.
-    fn set_focus(&mut self, project: Option<Box<Project>>) {
+    fn set_focus(&mut self, project: Option<Box<Project>>, then: Option<Destination>) {
         let setup = self.setup.clone();
         self.execute(Command::read(Lane::Disk, move |previous| {
             let mut previous = previous.clone();
             previous.focus = project.map_or(Focus::All, |project| Focus::on(&project, &previous.store));
             let loaded = previous.refreshed(&setup, Touches::Notes, |_| {});
-            Ok(Self::command(|shell| shell.adopt(loaded, false)))
+            let open = then.filter(|_| loaded.is_ok()).map_or(Command::None, Command::Open);
+            Ok(Self::command(|shell| shell.adopt(loaded, false)).and(open))
         }));
     }
 
@@ -117,14 +118,13 @@ impl Shell {
         let is_shown = match destination {
             Destination::Note(note, _) => snapshot.shows(note),
             Destination::Proposal(id) => match snapshot.proposals.iter().position(|one| one.proposal.id == *id) {
-                Some(at) => return self.open(&Destination::Waiting(Place::Review(at))),
+                Some(at) => return self.open(&Destination::Waiting(Place::Proposal(at))),
                 None => false,
             },
             _ => true,
         };
         if !is_shown && snapshot.focus.project().is_some() {
-            self.to_open = Some(destination.clone());
-            return self.set_focus(None);
+            return self.set_focus(None, Some(destination.clone()));
         }
         for tab in (0..self.tabs.len()).map(TabId) {
             let from = (tab != self.current).then_some(self.current);

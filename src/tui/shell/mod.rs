@@ -90,8 +90,6 @@ pub struct Shell {
     blocking_jobs: Vec<(Lane, u64)>,
     /// What has changed on disk and may not be in the snapshot.
     outdated: Option<DiskChange>,
-    /// What is to be shown once the focus has widened to all projects.
-    to_open: Option<Destination>,
     last_notices: Vec<String>,
     /// The last letter that was pressed was Cyrillic.
     is_layout_cyrillic: bool,
@@ -122,7 +120,6 @@ impl Shell {
             unseen: UnseenRows::default(),
             blocking_jobs: Vec::new(),
             outdated: Some(DiskChange::now(Touches::Notes)),
-            to_open: None,
             last_notices: Vec::new(),
             is_layout_cyrillic: false,
             is_quitting: false,
@@ -131,7 +128,7 @@ impl Shell {
         if options.opens_on_conflicts {
             // A pull may be for any project, wherever the console is started.
             Arc::make_mut(&mut shell.context.snapshot).focus = Focus::All;
-            shell.open(&Destination::Waiting(Place::Review(0)));
+            shell.open(&Destination::Waiting(Place::Review));
         }
         shell.load(Touches::Notes);
         shell
@@ -253,13 +250,10 @@ impl Shell {
     fn adopt(&mut self, loaded: Result<Snapshot>, is_own_write: bool) {
         let is_first_full_reading = self.context.can_browse && !self.context.is_loaded;
         self.guarding_selection(is_own_write, |shell| shell.show_loaded(loaded));
-        if let Some(destination) = self.to_open.take_if(|_| self.context.snapshot.focus == Focus::All) {
-            self.open(&destination);
-        }
         if is_first_full_reading && self.options.opens_on_conflicts {
             let proposals = &self.context.snapshot.proposals;
             if let Some(at) = proposals.iter().position(|assessed| !assessed.proposal.questions.is_empty()) {
-                self.open(&Destination::Waiting(Place::Review(at)));
+                self.open(&Destination::Waiting(Place::Proposal(at)));
             }
         }
     }

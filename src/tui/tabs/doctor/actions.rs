@@ -211,7 +211,12 @@ fn dismiss_in_file(finding: Finding, context: &Context) -> Command {
 fn propose_repairs(finding: Option<&Finding>) -> Command {
     let only = Vec::from_iter(finding.map(|finding| finding.id.to_string()));
     Command::write(Touches::Notes, move |snapshot| {
-        let request = DoctorRequest { fix: Some(only), listing: Listing::Usual, patience: Patience::Quick };
+        let request = DoctorRequest {
+            project: snapshot.focus.project(),
+            fix: Some(only),
+            listing: Listing::Usual,
+            patience: Patience::Quick,
+        };
         let fixed = doctor::run(&snapshot.store, &request, &|_, _| {})?.fixed;
         Ok(match fixed.submitted.proposal {
             None if !fixed.repaired.is_empty() => Command::say(fixed.repaired.join(" ")),

@@ -52,7 +52,11 @@ impl Tab for ReviewTab {
     }
 
     fn open(&mut self, to: &Destination, _: Option<TabId>, context: &Context) -> Option<Command> {
-        let Destination::Waiting(Place::Review(at)) = to else { return None };
+        let at = match to {
+            Destination::Waiting(Place::Review) => &context.snapshot.proposals.len(),
+            Destination::Waiting(Place::Proposal(at)) => at,
+            _ => return None,
+        };
         self.list(context);
         let proposals = context.snapshot.proposals.len();
         let is_meant = |entry: &Entry| match entry {

@@ -1,35 +1,29 @@
-//! Today: what waits here, the other projects that need something, where to pick up, and the latest notes, as four
-//! lists that one selection moves through.
+//! Today: what waits, and a line for each project, as two lists that one selection moves through. The rest of the
+//! screen has the selected row's `detail`.
 
+mod detail;
 mod draw;
 
-use std::collections::HashSet;
-
 use crate::{
-    ops::{
-        review::next::Point,
-        today::agenda::{self, Item, Place, SNOOZE_DAYS},
+    ops::today::{
+        agenda::{self, Item, Place, SNOOZE_DAYS},
+        projects::ProjectLine,
     },
-    store::Project,
     sys::display::count,
-    text::note::{NoteId, is_index},
+    text::note::is_index,
     tui::{
         flows::{self, knit, propose, trunk},
         prelude::*,
-        snapshot::Waiting,
     },
 };
 
-const MAX_POINTS: usize = 3;
 const WAITING: usize = 0;
 const PROJECTS: usize = 1;
-const POINTS: usize = 2;
-const RECENT: usize = 3;
 
 #[derive(Default)]
 pub struct TodayTab {
-    /// The four lists, from the top of the screen down.
-    lists: [List; 4],
+    /// The two lists, from the top of the screen down.
+    lists: [List; 2],
     /// The list that the person moved to, if they did.
     chosen: usize,
 }
@@ -39,13 +33,16 @@ fn has_own_notes(snapshot: &Snapshot) -> bool {
     in_trunk.any(|entry| !is_index(&entry.id.path))
 }
 
-fn is_first_run(context: &Context) -> bool {
-    context.can_browse && context.store().discovers && !has_own_notes(&context.snapshot)
+/// Whether there is no memory at all, so that only the demo could show anything.
+fn is_empty_home(context: &Context) -> bool {
+    let Snapshot { store, catalog, .. } = &*context.snapshot;
+    let is_blank = catalog.notes.iter().all(|entry| entry.id.root == store.trunk().id && is_index(&entry.id.path));
+    context.can_browse && is_blank && context.snapshot.waiting() == 0
 }
 
 impl TodayTab {
     fn focus(&self) -> usize {
-        (self.chosen..RECENT).find(|at| self.lists[*at].selected().is_some()).unwrap_or(RECENT)
+        if self.lists[self.chosen].selected().is_some() { self.chosen } else { 1 - self.chosen }
     }
 
     fn selected(&self, list: usize) -> Option<usize> {
@@ -56,65 +53,31 @@ impl TodayTab {
         context.agenda.items.get(self.selected(WAITING)?)
     }
 
-    fn resume_point<'a>(&self, context: &'a Context) -> Option<&'a Point> {
-        points(context).get(self.selected(POINTS)?).copied()
+    fn project<'a>(&self, context: &'a Context) -> Option<&'a ProjectLine> {
+        context.projects.get(self.selected(PROJECTS)?)
     }
 
+    /// A project opens on its queue, if something there needs a decision.
     fn open_selected(&self, context: &Context) -> Command {
         if let Some(item) = self.item(context) {
-            return Command::Open(Destination::Waiting(item.place));
+            return Command::Open(Destination::Waiting(item.place.clone()));
         }
-        if let Some(pending) = self.selected(PROJECTS).and_then(|at| other_projects(context).into_iter().nth(at)) {
-            let focus = Command::Focus(Some(Box::new(pending.project.clone())));
-            return Command::update(|tab: &mut Self, _| tab.chosen = WAITING).and(focus);
-        }
-        match self.selected_note(context) {
-            Some(note) => Command::open_note(note, self.resume_point(context).map(|point| point.line)),
-            None => Command::None,
-        }
+        let Some(line) = self.project(context) else { return Command::None };
+        let project = context.store().projects.with_id(&line.id).cloned().map(Box::new);
+        let then = line.waiting.needs_decision().then_some(Destination::Waiting(Place::Review));
+        Command::update(|tab: &mut Self, _| *tab = Self::default()).and(Command::Focus(project, then))
     }
 
-    /// Moves on into the next list from the end of one.
+    /// Moves on into the other list from the end of one.
     fn go(&mut self, motion: Motion) {
         let (focus, before) = (self.focus(), self.lists[self.focus()].selected());
         self.lists[focus].go(motion);
-        let has_rows = |at: &usize| self.lists[*at].selected().is_some();
         self.chosen = match motion {
-            Motion::Down if self.lists[focus].selected() == before => (focus + 1..=RECENT).find(has_rows),
-            Motion::Up if self.lists[focus].selected() == before => (0..focus).rfind(has_rows),
-            _ => None,
-        }
-        .unwrap_or(focus);
+            Motion::Down if self.lists[focus].selected() == before => PROJECTS,
+            Motion::Up if self.lists[focus].selected() == before => WAITING,
+            _ => focus,
+        };
     }
-}
-
-/// How much waits in a project other than the one that is shown.
-struct PendingCounts<'a> {
-    project: &'a Project,
-    waiting: Waiting,
-    findings: usize,
-}
-
-/// The other projects in which something waits, the most pressing first.
-fn other_projects(context: &Context) -> Vec<PendingCounts<'_>> {
-    let (snapshot, mut pending) = (&context.snapshot, Vec::new());
-    for project in &snapshot.store.projects.open {
-        let waiting = snapshot.waiting_by_project.get(&project.id).copied().unwrap_or_default();
-        let findings = context.review.as_ref().and_then(|review| review.findings_by_project.get(&project.id));
-        let findings = findings.copied().unwrap_or(0);
-        if waiting.items + findings > 0 && !project.is_gone && Some(project) != snapshot.focus.project() {
-            pending.push(PendingCounts { project, waiting, findings });
-        }
-    }
-    pending.sort_by_key(|one| std::cmp::Reverse((one.waiting.lost_rules, one.waiting.items, one.findings)));
-    pending
-}
-
-/// The current resume points, at most one for each note.
-fn points(context: &Context) -> Vec<&Point> {
-    let mut seen = HashSet::new();
-    let all = context.review.iter().flat_map(|review| &review.next);
-    all.filter(|point| point.is_current && seen.insert(&point.note)).take(MAX_POINTS).collect()
 }
 
 fn snooze(item: Item, _: &Context) -> Command {
@@ -136,15 +99,14 @@ fn wake(snoozed: Vec<Item>) -> Command {
 impl Tab for TodayTab {
     fn refresh(&mut self, context: &Context) -> Command {
         self.lists[WAITING].resize(context.agenda.items.len());
-        self.lists[PROJECTS].resize(other_projects(context).len());
-        self.lists[POINTS].resize(points(context).len());
-        self.lists[RECENT].resize(context.snapshot.recent.len());
+        self.lists[PROJECTS].resize(context.projects.len());
         Command::None
     }
 
     fn open(&mut self, to: &Destination, _: Option<TabId>, context: &Context) -> Option<Command> {
         match to {
             Destination::Waiting(Place::Stranded(at)) => Some(flows::projects::settle_stranded(*at, context)),
+            Destination::Waiting(Place::Slim(note)) => Some(propose::wash(vec![note.clone()])),
             Destination::Waiting(Place::Promotion(at)) => {
                 Some(propose::promote(context.review.as_ref()?.shared_feedback.get(*at)?.notes.clone()))
             }
@@ -166,7 +128,7 @@ impl Tab for TodayTab {
     }
 
     fn point(&mut self, pointer: Pointer, context: &Context) -> Command {
-        for list in [WAITING, PROJECTS, POINTS, RECENT] {
+        for list in [WAITING, PROJECTS] {
             if let Some(was_selected) = self.lists[list].point(pointer) {
                 let had_focus = self.focus() == list;
                 self.chosen = list;
@@ -178,13 +140,6 @@ impl Tab for TodayTab {
 
     fn selected_row(&self, context: &Context) -> Option<RowMark> {
         Some(RowMark::new(&self.item(context)?.id))
-    }
-
-    fn selected_note(&self, context: &Context) -> Option<NoteId> {
-        match self.resume_point(context) {
-            Some(point) => Some(point.note.clone()),
-            None => Some(context.snapshot.recent.get(self.selected(RECENT)?)?.id.clone()),
-        }
     }
 }
 
@@ -207,7 +162,7 @@ impl TabKeys for TodayTab {
             Self::key("d", "demo", "Add the demo notes")
                 .needs(|_, context| !has_own_notes(&context.snapshot), HAS_NOTES)
                 .does(|_, _| trunk::add_demo())
-                .in_footer_if(|_, context| is_first_run(context)),
+                .in_footer_if(|_, context| is_empty_home(context)),
             Self::key("w", "wash", "Propose a clean-up of every note").does(|_, _| propose::wash(Vec::new())),
             Self::key("s", "share", "Share a project with a teammate").does(|_, _| knit::share()),
             Self::key("p", "pull", "Pull a teammate's share").does(|_, _| knit::pull()),
