@@ -14,7 +14,7 @@ use crate::{
         inbox::{self, Assessed},
         restructure::wash::gauge::{Gauged, gauge_loaded},
         review::{
-            changes::{Changes, OutsideLoss, Queue},
+            changes::{Changes, Queue},
             history::{self, Logged},
         },
         setup::install::update,
@@ -50,6 +50,7 @@ pub struct Snapshot {
     pub loaded: Vec<Gauged>,
     pub proposals: Arc<[Assessed]>,
     pub changes: Arc<Changes>,
+    pub queue: Arc<Queue>,
     /// These two are of every project.
     all_proposals: Arc<[Assessed]>,
     all_changes: Arc<Changes>,
@@ -89,6 +90,7 @@ impl Snapshot {
             loaded: Vec::new(),
             proposals: Arc::default(),
             changes: Arc::default(),
+            queue: Arc::default(),
             operations: Arc::default(),
             snoozes: Snoozes::new(),
             worker: WorkerStatus::default(),
@@ -140,6 +142,7 @@ impl Snapshot {
             next.operations = operations.into();
             next.is_unused = agenda::is_unused(store);
             next.narrow_what_waits();
+            next.queue = Queue::of(&next.changes.changes).into();
         }
         next.snoozes = agenda::snoozes(store);
         next.worker = WorkerStatus::read(&store.paths);
@@ -177,10 +180,6 @@ impl Snapshot {
     /// The notes that the focus shows.
     pub fn notes(&self) -> impl Iterator<Item = &Arc<Entry>> {
         self.catalog.notes.iter().filter(|entry| self.shows(&entry.id))
-    }
-
-    pub fn outside_losses(&self) -> impl Iterator<Item = &OutsideLoss> {
-        self.changes.changes.iter().flat_map(|outside| &outside.losses)
     }
 
     pub fn waiting_elsewhere(&self) -> usize {

@@ -123,6 +123,7 @@ pub trait TabKeys: Tab + Sized {
             waits_for: WaitsFor::Screen,
             decides: Box::new(|_, _| false),
             closes_row: true,
+            reopens_row: false,
         };
         Key { binding: Binding { keys, action, label, about: about.into() }, tab: PhantomData }
     }
@@ -144,6 +145,8 @@ pub struct TabAction {
     pub decides: Query<bool>,
     /// Whether a decision is known to close its row, so that the person expects the next one, and looks at it.
     pub closes_row: bool,
+    /// Whether the action brings a row back under the cursor, which the person expects in the same way.
+    pub reopens_row: bool,
 }
 
 /// Builds the [`TabAction`] of one key of the tab `T`.

@@ -50,7 +50,8 @@ impl Shell {
                 if decides && self.unseen.refuses(self.current) {
                     return self.show_error(unseen::REFUSAL);
                 }
-                self.unseen.is_next_row_expected = decides && self.tab_action(at).closes_row;
+                let action = self.tab_action(at);
+                self.unseen.is_next_row_expected = decides && action.closes_row || action.reopens_row;
                 let tab = &mut self.tabs[self.current.0];
                 let command = (tab.keys[at].action.perform)(&mut *tab.state, &self.context);
                 self.execute_for(Some(self.current), command);

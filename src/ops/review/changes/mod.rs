@@ -26,7 +26,7 @@ pub use self::{
     added::AddedRules,
     cards::settle_card,
     commands::{Part, bring_back_named, keep_named, revert_named, settle_card_named},
-    parts::{Decision, bring_back, keep_routine, settle_group},
+    parts::{Decision, bring_back, keep_git_row, keep_routine, settle_group},
     queue::{Card, CardItem, CardKind, GitRow, Queue, Tally, losses_in_order},
     settle::{Reviewed, keep, revert},
     stakes::{Loads, Origin, Reach},

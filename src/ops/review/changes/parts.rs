@@ -5,7 +5,10 @@ use serde::Serialize;
 use super::{Outside, Reviewed, routine, settle::restore};
 use crate::{
     checks::gate::losses::Loss,
-    ops::inbox::{Change, text_of},
+    ops::{
+        inbox::{Change, text_of},
+        review::authors::Author,
+    },
     store::{
         Store, Transaction,
         history::{OperationId, OperationKind, Step, Version},
@@ -149,6 +152,40 @@ pub fn settle_group(store: &Store, changes: &[Outside], group: &str, decision: D
     }
     let whole = if decision == Decision::Keep { OperationKind::Keep } else { OperationKind::Revert };
     commit(store, transaction, reviewed, whole)
+}
+
+/// Keeps what one commit or pull did. Where that cannot be told from another edit, the note is kept whole if that lets
+/// nothing else go, and otherwise waits.
+pub fn keep_git_row(store: &Store, changes: &[Outside], author: &Author) -> Result<Reviewed> {
+    store.require_person("mark changes as reviewed")?;
+    let title = format!("Keep the edits by {} ({})", author.name(), author.short_id());
+    let (mut transaction, mut reviewed) =
+        (Transaction::new(OperationKind::Part, title, Vec::new()), Reviewed::default());
+    let mut refusal = None;
+    for outside @ Outside { step, change, .. } in changes {
+        let has_nothing_else = outside.added.iter().all(|added| added.let_go)
+            && outside.to_read().all(|lost| lost.by.as_ref().is_some_and(|by| by.group == author.group));
+        let part = require_whole_texts(store, outside)
+            .and_then(|()| outside.after_deciding(store, &author.group, Decision::Keep));
+        let kept = match part {
+            Ok(part) if part != change.content => {
+                reviewed.remaining.push(step.note.clone());
+                version(store, step, part.map(|part| part.bytes().to_vec()))?
+            }
+            _ if has_nothing_else => step.after,
+            other => {
+                refusal = refusal.or(other.err());
+                reviewed.remaining.push(step.note.clone());
+                continue;
+            }
+        };
+        transaction.reviewed.push((step.note.clone(), kept));
+        reviewed.kept.push(step.note.clone());
+    }
+    match refusal {
+        Some(error) if reviewed.kept.is_empty() => Err(error),
+        _ => commit(store, transaction, reviewed, OperationKind::Keep),
+    }
 }
 
 /// Marks the hunks that only update a value or move text as reviewed. No file is written.

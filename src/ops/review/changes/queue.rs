@@ -70,6 +70,14 @@ impl<'a> CardItem<'a> {
         }
     }
 
+    /// As [`Self::summary`], but a rule as it was, without what changed in it.
+    pub fn opening(self) -> String {
+        match self {
+            Self::Loss(lost) if lost.loss.rule.is_some() => lost.loss.opening(),
+            _ => self.summary(),
+        }
+    }
+
     /// It in a line.
     pub fn summary(self) -> String {
         match self {
@@ -174,6 +182,12 @@ fn card_kind(loss: &Loss) -> Option<CardKind> {
 }
 
 impl Outside {
+    /// The loss or the added rules with this [key](CardItem::key).
+    pub fn item(&self, key: Hash) -> Option<CardItem<'_>> {
+        let mut all = self.losses.iter().map(CardItem::Loss).chain(self.added.iter().map(CardItem::Added));
+        all.find(|item| item.key() == key)
+    }
+
     /// The losses by an agent, or nobody known, that get no card.
     pub fn facts_to_read(&self) -> impl Iterator<Item = &OutsideLoss> {
         self.to_read().filter(|lost| lost.origin() == Origin::Unwatched && card_kind(&lost.loss).is_none())

@@ -1,16 +1,18 @@
 //! The decisions that Review offers, and why one is not open just now.
 
 use super::{
-    Action, moves,
-    rows::{Group, ReviewItem, ShownLoss},
-    state::ReviewTab,
+    Action,
+    detail::ShownLoss,
+    keep_all, moves,
+    rows::{Group, ReviewItem},
+    state::{Pane, ReviewTab},
 };
 use crate::{
     ops::{
         inbox::{self, Assessment, Overlaps, Proposal, ProposalAnswer},
         review::{
             authors::Author,
-            changes::{self, Decision, Outside},
+            changes::{self, CardItem, Decision, Origin, Outside},
         },
     },
     store::{history::ChangeKind, reach::Effect},
@@ -39,7 +41,8 @@ fn has_open_conflicts(proposal: &Proposal) -> bool {
 pub fn author<'a>(tab: &'a ReviewTab, context: &'a Context) -> Option<&'a Author> {
     match tab.item(context)? {
         ReviewItem::Proposal(_) => None,
-        ReviewItem::Group(group) => group.author.as_ref(),
+        ReviewItem::Card(_, card) => card.by(),
+        ReviewItem::Group(group) => group.author(),
         ReviewItem::Outside(outside) => match tab.loss() {
             Some(shown) => shown.by.as_ref(),
             None => outside.authorship.stages.last().map(|stage| &stage.author),
@@ -49,6 +52,10 @@ pub fn author<'a>(tab: &'a ReviewTab, context: &'a Context) -> Option<&'a Author
 
 pub fn resume_command(tab: &ReviewTab, context: &Context) -> Option<String> {
     author(tab, context)?.resume.clone()
+}
+
+fn has_card(outside: &Outside, snapshot: &Snapshot) -> bool {
+    snapshot.queue.cards.iter().any(|card| snapshot.changes.changes[card.change].step.note == outside.step.note)
 }
 
 pub fn disabled_reason(tab: &ReviewTab, action: Action, context: &Context) -> Option<String> {
@@ -68,20 +75,33 @@ pub fn disabled_reason(tab: &ReviewTab, action: Action, context: &Context) -> Op
         (KeepAll, _) if is_asking => "No conflict is open here.",
         (KeepAll, _) if context.snapshot.changes.changes.is_empty() => "There are no outside changes.",
         (KeepMine | KeepTheirs | KeepBoth, _) if !is_asking => "There is no conflict here.",
-        (KeepRoutine, _) if !context.snapshot.outside_losses().any(|lost| lost.routine) => {
-            "No change has an update or a move."
-        }
-        (KeepRoutine, _) | (Accept, Some(ReviewItem::Group(_))) if tab.has_skipped_hunks() => {
+        (Accept, Some(ReviewItem::Group(_) | ReviewItem::Card(..))) | (TakeBack, _) if tab.has_skipped_hunks() => {
             "First keep the note in which you marked hunks to take back."
         }
-        (EnterDiff | KeepAll, _) => return None,
+        (EnterDiff | KeepAll | Undo, _) => return None,
         (_, None) => "Nothing is waiting.",
+        (TakeBack, Some(ReviewItem::Card(..))) => return None,
+        (TakeBack, _) => "No card is selected.",
+        (BringBack | Decline | Toggle | Next | Previous | FullScreen | ShowRoutine, Some(ReviewItem::Card(..))) => {
+            "Open the whole diff with enter first."
+        }
+        (Accept, Some(ReviewItem::Outside(outside)))
+            if tab.opened.is_none() && has_card(outside, &context.snapshot) =>
+        {
+            "This note also has a card. Settle that first, or open the whole diff with enter."
+        }
+        (ByAuthor, Some(item)) if tab.opened.is_none() && item.note().is_none() => "Choose a card or a note first.",
+        (ByAuthor, Some(item)) if item.note().is_some_and(|outside| outside.authorship.stages.is_empty()) => {
+            "Nobody is known to have made this."
+        }
         (BringBack, Some(ReviewItem::Proposal(_))) => "Nothing is lost yet. Skip the hunk with space, or edit with e.",
         (BringBack, _) if tab.loss().is_none() => "There is no loss to bring back.",
         (ShowRoutine, _) if tab.detail.routine == 0 => "There are no updates or moves to fold here.",
         (CopyResume, _) if resume_command(tab, context).is_none() => "No conversation is known to have made this.",
         (FullScreen | Versions | Blame, _) if tab.placed().is_none() => "There is no diff here.",
-        (Accept | Decline, Some(ReviewItem::Group(Group { author: None, .. }))) => "Settle these note by note.",
+        (Decline, Some(ReviewItem::Group(group))) if group.author().is_none() => {
+            "Unfold it with enter, and revert single notes."
+        }
         (Toggle | Edit(_), Some(ReviewItem::Group(_))) => "Choose one of its notes first.",
         (Accept, _) if assessment.is_unsettled => "Nothing is settled yet. Choose with m, t, b or e.",
         (Edit(_), _) if chosen.is_some() => "Apply the moves first, and then edit the files.",
@@ -89,8 +109,8 @@ pub fn disabled_reason(tab: &ReviewTab, action: Action, context: &Context) -> Op
             "No move is ticked. Tick one with space, or reject all with x."
         }
         (Edit(_), _) if !is_asking && result().is_none() => "A deleted note has no text to edit.",
-        (Rebase | Approve, Some(ReviewItem::Outside(_) | ReviewItem::Group(_))) => {
-            "This change is on disk already: keep it with a, or revert it with x."
+        (Rebase | Approve, Some(ReviewItem::Outside(_) | ReviewItem::Group(_) | ReviewItem::Card(..))) => {
+            "This is no proposal: the change is on disk already."
         }
         (Rebase, _) if assessment.stale.is_empty() => "It is up to date.",
         (Approve, _) if tab.loss().and_then(|shown| shown.effect.as_ref()).is_some_and(Effect::is_secret) => {
@@ -125,9 +145,22 @@ pub fn footer_label(tab: &ReviewTab, action: Action, usual: &'static str, contex
     let chosen = moves::selected(tab, context);
     Some(match (action, tab.item(context)) {
         (KeepMine | KeepTheirs | KeepBoth | AnswerAll, _) => return None,
-        (Accept | Decline, Some(ReviewItem::Group(Group { author: None, .. }))) => return None,
-        (Accept, Some(ReviewItem::Group(_))) => "keep all",
-        (Decline, Some(ReviewItem::Group(_))) => "revert all",
+        (TakeBack, Some(ReviewItem::Card(_, CardItem::Added(_)))) => "take out",
+        (Accept, Some(ReviewItem::Card(_, CardItem::Added(_)))) => "keep",
+        (Accept, Some(ReviewItem::Card(..))) => "let go",
+        (TakeBack | Edit(_) | EnterDiff | Undo, Some(ReviewItem::Card(..))) => usual,
+        (_, Some(ReviewItem::Card(..))) | (TakeBack, _) => return None,
+        (EnterDiff | KeepAll, _) if tab.pane != Pane::Items => return None,
+        (EnterDiff, Some(ReviewItem::Group(group))) if tab.unfolded_groups.contains(&group.key()) => "fold",
+        (EnterDiff, Some(ReviewItem::Group(_))) => "unfold",
+        (EnterDiff, Some(ReviewItem::Outside(_))) | (KeepAll, Some(ReviewItem::Group(_))) => usual,
+        (EnterDiff | KeepAll, _) => return None,
+        (ByAuthor, _) if tab.opened.is_none() => return None,
+        (BringBack | Next | Toggle, Some(ReviewItem::Group(_) | ReviewItem::Outside(_))) if tab.pane == Pane::Items => {
+            return None;
+        }
+        (Decline, Some(ReviewItem::Group(group))) => return group.author().map(|_| "revert"),
+        (Accept, Some(ReviewItem::Group(_))) => "keep",
         (Toggle, Some(ReviewItem::Group(_))) => return None,
         (Accept, Some(ReviewItem::Outside(_))) => "keep",
         (Decline, Some(ReviewItem::Outside(outside))) if outside.step.kind() == ChangeKind::Deleted => "restore",
@@ -142,9 +175,7 @@ pub fn footer_label(tab: &ReviewTab, action: Action, usual: &'static str, contex
             "unapprove"
         }
         (Next, _) if tab.detail.hunks.len() < 2 => return None,
-        (Rebase | Approve | Edit(_) | BringBack | KeepRoutine, _)
-            if disabled_reason(tab, action, context).is_some() =>
-        {
+        (Rebase | Approve | Edit(_) | BringBack | ByAuthor, _) if disabled_reason(tab, action, context).is_some() => {
             return None;
         }
         (Accept | Decline | Toggle, None) => return None,
@@ -166,18 +197,9 @@ pub fn perform(tab: &mut ReviewTab, action: Action, context: &Context) -> Comman
             tab.load(context)
         }
         (Action::Edit(editor), _) => edit(tab, item, editor),
-        (Action::KeepAll, _) => ask_to_keep_all(tab, context),
-        (Action::KeepRoutine, _) => {
-            let all = context.snapshot.changes.clone();
-            Command::write_undoably(move |store| match changes::keep_routine(store, &all.changes)? {
-                reviewed if reviewed.kept.is_empty() => Err(Error::new(
-                    Code::Invalid,
-                    "each update or move shares its lines with another change",
-                    "Keep those note by note.",
-                )),
-                reviewed => Ok(reviewed.sentence(store)),
-            })
-        }
+        (Action::KeepAll, _) => keep_all::ask(tab, context),
+        (Action::Accept, ReviewItem::Card(outside, card)) => settle_card(outside, card, Decision::Keep),
+        (Action::TakeBack, ReviewItem::Card(outside, card)) => settle_card(outside, card, Decision::Revert),
         (Action::CopyResume, _) => resume_command(tab, context)
             .map_or(Command::None, |command| Command::copy("the command that resumes it", command)),
         (Action::BringBack, _) => tab.loss().map_or(Command::None, |shown| bring_back(shown, context)),
@@ -209,23 +231,32 @@ fn bring_back(shown: &ShownLoss, context: &Context) -> Command {
     Command::write_undoably(move |store| Ok(changes::bring_back(store, &outside, &lost.loss)?.sentence()))
 }
 
-fn settle_group(group: &Group, decision: Decision, context: &Context) -> Command {
-    let Some(id) = group.id().map(str::to_owned) else { return Command::None };
-    let members: Vec<_> = group.members(&context.snapshot).cloned().collect();
-    Command::write_undoably(move |store| Ok(changes::settle_group(store, &members, &id, decision)?.sentence(store)))
+fn settle_card(outside: &Outside, card: CardItem, decision: Decision) -> Command {
+    let (outside, key) = (outside.clone(), card.key());
+    Command::write_undoably(move |store| {
+        let card = outside.item(key).expect("the card is of this change");
+        Ok(changes::settle_card(store, &outside, card, decision)?.message)
+    })
 }
 
-fn with_choices(tab: &ReviewTab, outside: &Outside) -> Outside {
+fn settle_group(group: &Group, decision: Decision, context: &Context) -> Command {
+    let (members, author): (Vec<_>, _) = (group.members(&context.snapshot).cloned().collect(), group.author().cloned());
+    Command::write_undoably(move |store| {
+        let reviewed = match &author {
+            None => changes::keep(store, &members),
+            Some(by) if decision == Decision::Keep && Origin::of(Some(by)) != Origin::Unwatched => {
+                changes::keep_git_row(store, &members, by)
+            }
+            Some(by) => changes::settle_group(store, &members, &by.group, decision),
+        };
+        Ok(reviewed?.sentence(store))
+    })
+}
+
+pub fn with_choices(tab: &ReviewTab, outside: &Outside) -> Outside {
     let mut outside = outside.clone();
     outside.change.skipped = tab.skipped.get(&outside.step.note).cloned().unwrap_or_default();
     outside
-}
-
-fn ask_to_keep_all(tab: &ReviewTab, context: &Context) -> Command {
-    let all: Vec<_> = context.snapshot.changes.changes.iter().map(|outside| with_choices(tab, outside)).collect();
-    let question = format!("Mark {} as reviewed?", count(all.len(), "outside change"));
-    let keep = Command::write_and_say(Touches::Notes, move |store| Ok(changes::keep(store, &all)?.sentence(store)));
-    Dialog::confirm(question, keep).into()
 }
 
 fn edit(tab: &ReviewTab, item: ReviewItem, editor: EditorChoice) -> Command {
@@ -235,7 +266,7 @@ fn edit(tab: &ReviewTab, item: ReviewItem, editor: EditorChoice) -> Command {
         ReviewItem::Proposal(assessed) => {
             (&tab.detail.assessment.results[placed.change], Target::Proposal(assessed.proposal.id.clone()))
         }
-        ReviewItem::Outside(_) | ReviewItem::Group(_) => (&change.content, Target::Note),
+        _ => (&change.content, Target::Note),
     };
     let Some(base) = base.clone() else { return Command::None };
     Command::edit_text(Subject { note: change.note.clone(), base, target }, placed.hunk.new.start + 1, editor)

@@ -1,71 +1,21 @@
-//! Draws the Review tab: what waits, the diff, and under it the losses with a line that sums them up.
+//! Draws the Review tab: the selected row's card or diff, its losses with a line that sums them up, and the queue.
 
 use ratatui::layout::{Constraint, Layout};
 
 use super::{
-    decide, moves,
-    rows::{Entry, Group, ReviewItem, ShownLoss},
+    card, decide,
+    detail::ShownLoss,
+    list, moves,
+    rows::ReviewItem,
     state::{Pane, ReviewTab},
     three_way,
 };
 use crate::{
     checks::gate::losses::{self, LossKind},
-    ops::{context::load_change::LoadChange, review::changes::OutsideLoss},
+    ops::context::load_change::LoadChange,
     sys::display::{count, grouped},
     tui::prelude::*,
 };
-
-/// From this width on, the list stands beside the diff and still leaves it two columns.
-const WIDE: u16 = 170;
-const LIST_WIDTH: u16 = 56;
-
-/// The worst of some losses, in a few words.
-fn worst<'a>(context: &Context, losses: impl Iterator<Item = &'a OutsideLoss>) -> Span<'static> {
-    let (theme, losses) = (context.theme(), losses.collect::<Vec<_>>());
-    let rules = losses.iter().filter(|lost| lost.is_lost_rule()).count();
-    match losses.iter().filter(|lost| !lost.routine).count() {
-        _ if rules > 0 => text(format!("✗ {} lost", count(rules, "rule")), theme.bad),
-        0 if losses.is_empty() => text("", theme.muted),
-        0 => text(format!("{} routine", losses.len()), theme.muted),
-        to_read => text(format!("{to_read} to read"), theme.warn),
-    }
-}
-
-fn group_row(context: &Context, group: &Group, width: usize) -> Line<'static> {
-    let clock = context.store().clock;
-    let title = match (&group.author, group.commits(&context.snapshot)) {
-        (None, _) => "Nobody known".into(),
-        (Some(author), ..2) => author.describe(clock),
-        (Some(author), commits) => format!("{}, {}, {commits} commits", author.name(), clock.ago(author.time)),
-    };
-    spread(text(title, Style::new().bold()), worst(context, group.losses(&context.snapshot)), width)
-}
-
-fn item_row(tab: &ReviewTab, context: &Context, at: usize, width: usize) -> Line<'static> {
-    let theme = context.theme();
-    let (kind, title, status) = match tab.entries[at].item(&context.snapshot) {
-        Some(ReviewItem::Proposal(assessed)) => {
-            let summary = assessed.summary();
-            let style = if summary.blocking > 0 || summary.stale { theme.warn } else { theme.muted };
-            (summary.kind.label().to_owned(), summary.title.clone(), text(summary.status(), style))
-        }
-        Some(ReviewItem::Group(group)) => return group_row(context, group, width),
-        Some(ReviewItem::Outside(outside)) => {
-            let (kind, title) = (outside.step.kind().label(), context.store().label(&outside.step.note));
-            match tab.entries[..at].iter().rfind(|entry| matches!(entry, Entry::Group(_))) {
-                Some(Entry::Group(group)) => {
-                    (format!("  {kind}"), title, worst(context, outside.losses.iter().filter(|lost| group.made(lost))))
-                }
-                _ => {
-                    let style = if outside.to_read().next().is_some() { theme.bad } else { theme.muted };
-                    (kind.to_owned(), title, text(outside.loss(), style))
-                }
-            }
-        }
-        None => return Line::default(),
-    };
-    spread(vec![text(format!("{kind:<10}"), theme.accent), raw(title)], status, width)
-}
 
 fn diff_title(tab: &ReviewTab, context: &Context, item: ReviewItem) -> String {
     if let Some((_, one)) = moves::selected(tab, context) {
@@ -76,8 +26,12 @@ fn diff_title(tab: &ReviewTab, context: &Context, item: ReviewItem) -> String {
         (ReviewItem::Proposal(assessed), _) => {
             format!("From {}, {}", assessed.proposal.origin, clock.ago(assessed.proposal.created))
         }
-        (_, Some(author)) => format!("{}, {}", author.name(), clock.ago(author.time)),
-        _ => "Since your last review".into(),
+        (ReviewItem::Group(group), _) => list::group_title(context, group),
+        (ReviewItem::Card(..), _) => "The change to this note".into(),
+        (ReviewItem::Outside(outside), author) => {
+            let by = author.map(|author| format!(" · {}, {}", author.name(), clock.ago(author.time)));
+            context.store().label(&outside.step.note) + &by.unwrap_or_default()
+        }
     }];
     parts.push(match detail.load {
         Some(LoadChange { agent, before, after }) => {
@@ -112,16 +66,21 @@ impl Draw for ReviewTab {
         };
         let mut diff = area;
         if !self.is_full_screen {
-            let mut rest = draw_items(self, context, screen, area);
+            let mut rest = if self.opened.is_some() { area } else { list::draw(self, context, screen, area) };
             if let Some((proposal, _)) = moves::selected(self, context) {
                 rest = moves::draw(self, context, screen, rest, proposal);
             }
             if self.question(context).is_some() {
                 return three_way::draw(self, context, screen, rest);
             }
-            let strip;
-            [diff, strip] = cut_bottom(rest, losses_height(self, context, area));
-            draw_losses(self, context, screen, strip);
+            if let ReviewItem::Card(outside, shown) = item {
+                let Some(below) = card::draw(self, context, screen, rest, outside, shown) else { return };
+                diff = below;
+            } else {
+                let strip;
+                [diff, strip] = cut_bottom(rest, losses_height(self, context, rest));
+                draw_losses(self, context, screen, strip);
+            }
         }
         let emphasis = Emphasis::when(self.pane == Pane::Diff && self.moves.selected().is_none());
         let inner = screen.panel(diff, &diff_title(self, context, item), emphasis);
@@ -129,53 +88,34 @@ impl Draw for ReviewTab {
     }
 }
 
-/// Returns the space that is left.
-fn draw_items(tab: &ReviewTab, context: &Context, screen: &mut Screen, area: Rect) -> Rect {
-    // Once the person is reading, the list only says where they are.
-    let most = if tab.pane == Pane::Items { (area.height / 4).saturating_sub(2) } else { area.height / 12 };
-    let rows = tab.entries.len().min(most.max(1).into()) as u16;
-    let [list, rest] = match area.width {
-        WIDE.. => cut_left(area, LIST_WIDTH),
-        _ => cut_top(area, rows + 2),
-    };
-    let above = tab.entries.iter().take(tab.items.selected().map_or(0, |at| at + 1));
-    let mut title = match tab.entries.iter().any(|entry| matches!(entry, Entry::Group(_))) {
-        true => format!("Waiting: {}", grouped(context.snapshot.waiting())),
-        false => format!("Waiting: {} of {}", above.count(), grouped(context.snapshot.waiting())),
-    };
-    let rules = context.snapshot.outside_losses().filter(|lost| lost.is_lost_rule()).count();
-    let routine = context.snapshot.outside_losses().filter(|lost| lost.routine).count();
-    if rules > 0 {
-        title += &format!(" · {} lost", count(rules, "rule"));
-    }
-    if routine > 0 {
-        title += &format!(" · {} routine", grouped(routine));
-    }
-    let inner = screen.panel(list, &title, Emphasis::when(tab.pane == Pane::Items));
-    tab.items.draw(screen, inner, Emphasis::On, |at, width| [item_row(tab, context, at, width)]);
-    rest
-}
-
 /// How many lines the strip wants, out of `room`.
 fn losses_height(tab: &ReviewTab, context: &Context, area: Rect) -> u16 {
     let room = area.height;
     let most = if tab.pane == Pane::Losses { room / 2 } else { (room / 5).saturating_sub(2).max(2) };
-    (tab.listed_losses().len().min(most.into()) + remarks(tab, context).len()) as u16 + explanation(tab, area.width).1
+    (tab.listed_losses().len().min(most.into()) + remarks(tab, context).len()) as u16
+        + explanation(tab, context, area.width).1
 }
 
-/// The selected effect in full, since its row is too short for it, and how many lines that takes.
-fn explanation(tab: &ReviewTab, width: u16) -> (Pager, u16) {
-    const MAX_LINES: usize = 5;
-    let effect = tab.loss().and_then(|shown| shown.effect.as_ref());
-    let row = effect.map(|effect| Row::plain(format!("{}.", effect.message)).after(Span::raw(" ")));
-    let pager = Pager::new(Vec::from_iter(row));
-    let height = pager.height(width).min(MAX_LINES);
+/// The selected effect or changed rule in full, since its row is too short for it, and how many lines that takes.
+fn explanation(tab: &ReviewTab, context: &Context, width: u16) -> (Pager, u16) {
+    const MAX_LINES: usize = 6;
+    let is_wanted = tab.pane == Pane::Losses || matches!(tab.item(context), Some(ReviewItem::Proposal(_)));
+    let pager = Pager::new(match tab.loss() {
+        Some(ShownLoss { effect: Some(effect), .. }) => vec![Row::plain(format!("{}.", effect.message))],
+        Some(ShownLoss { loss, .. })
+            if is_wanted && !loss.is_routine() && loss.rule.as_ref().is_some_and(|rule| rule.now.is_some()) =>
+        {
+            card::was_and_now(context.theme(), loss)
+        }
+        _ => Vec::new(),
+    });
+    let height = pager.height(width.saturating_sub(2)).min(MAX_LINES);
     (pager, height as u16)
 }
 
 fn draw_losses(tab: &ReviewTab, context: &Context, screen: &mut Screen, area: Rect) {
     let remarks = remarks(tab, context);
-    let (explanation, height) = explanation(tab, area.width);
+    let (explanation, height) = explanation(tab, context, area.width);
     let lengths = [Constraint::Length(height), Constraint::Fill(1), Constraint::Length(remarks.len() as u16)];
     let [top, above, below] = Layout::vertical(lengths).areas(area);
     explanation.draw(screen, top);
@@ -194,7 +134,8 @@ fn loss_row(tab: &ReviewTab, context: &Context, shown: &ShownLoss, is_proposal: 
     let (mark, style) = match loss.kind {
         _ if shown.blocks => ("✗", theme.bad),
         _ if is_proposal && !loss.findings.is_empty() => ("✓", theme.good),
-        LossKind::Removed | LossKind::Changed if !is_proposal => ("✗", theme.bad),
+        _ if loss.is_to_compare() => ("?", theme.warn),
+        _ if loss.is_lost_rule() && !is_proposal => ("✗", theme.bad),
         LossKind::Removed | LossKind::Changed | LossKind::Reworded => ("•", theme.warn),
         LossKind::Updated | LossKind::Kept | LossKind::Moved => ("·", theme.muted),
     };

@@ -1,9 +1,13 @@
-//! Review: one screen for proposals and for what others changed. `rows` lists what waits and renders one row of it, and
-//! `state` has the selection. `decide` holds the decisions, `three_way` the questions about single facts, and `moves`
-//! the proposals that are ticked move by move.
+//! Review: one queue of what others changed and what is proposed. `rows` has its rows and `list` draws them; the selected
+//! one is a `card`, or has a `detail` with its diff. `state` has the selection. `decide` and `keep_all` hold the decisions,
+//! `three_way` the questions about single facts, and `moves` the proposals that are ticked move by move.
 
+mod card;
 mod decide;
+mod detail;
 mod draw;
+mod keep_all;
+mod list;
 mod moves;
 mod questions;
 mod rows;
@@ -12,15 +16,20 @@ mod three_way;
 
 use std::collections::BTreeSet;
 
+use itertools::Itertools;
+
 use self::{
     rows::{Entry, ReviewItem},
-    state::Pane,
+    state::{Opened, Pane},
 };
 use crate::{
     ops::{inbox::meaning, today::agenda::Place},
     sys::hash::Hash,
     text::note::NoteId,
-    tui::{flows::versions, prelude::*},
+    tui::{
+        flows::{trunk, versions},
+        prelude::*,
+    },
 };
 
 pub use self::state::ReviewTab;
@@ -51,6 +60,18 @@ impl Tab for ReviewTab {
         self.load(context).and(judge_meaning(self, context))
     }
 
+    /// Starts at the top, unless the person left off at a row that is still there, and nothing graver has come.
+    fn enter(&mut self, context: &Context) -> Command {
+        let ends = |tab: &Self| (tab.keys.first().cloned(), tab.items.selected().map(|at| tab.keys[at].clone()));
+        let before = ends(self);
+        self.list(context);
+        if ends(self) != before {
+            self.items.select(0);
+            self.opened = None;
+        }
+        self.refresh(context)
+    }
+
     fn open(&mut self, to: &Destination, _: Option<TabId>, context: &Context) -> Option<Command> {
         let at = match to {
             Destination::Waiting(Place::Review) => &context.snapshot.proposals.len(),
@@ -58,19 +79,13 @@ impl Tab for ReviewTab {
             _ => return None,
         };
         self.list(context);
-        let proposals = context.snapshot.proposals.len();
-        let is_meant = |entry: &Entry| match entry {
-            Entry::Proposal(own) => own == at,
-            Entry::Change { at: own, .. } => proposals + own == *at,
-            Entry::Group(_) => false,
-        };
-        self.items.select(self.entries.iter().position(is_meant).unwrap_or(0));
-        Some(self.load(context))
+        self.items.select(self.entries.iter().position(|entry| entry.has(*at, &context.snapshot)).unwrap_or(0));
+        Some(self.open_whole(None, context))
     }
 
     fn status(&self, context: &Context) -> TabStatus {
         TabStatus {
-            badge: context.snapshot.waiting(),
+            badge: rows::waiting(&context.snapshot),
             is_footer_full: self.item(context).is_some(),
             is_loading: !context.is_loaded,
             is_in_detail: self.pane != Pane::Items,
@@ -83,6 +98,14 @@ impl Tab for ReviewTab {
         let is_asking = self.question(context).is_some();
         let has_moves = moves::selected(self, context).is_some() && !self.is_full_screen;
         match (navigation, self.pane) {
+            (Navigation::Right, Pane::Items) if matches!(self.entry(), Some(Entry::Card { .. })) => {
+                return self.go_in(context);
+            }
+            (Navigation::Left | Navigation::Back, Pane::Items)
+                if let Some(group) = self.entry().and_then(Entry::within) =>
+            {
+                return self.toggle_group(group.into(), context);
+            }
             (Navigation::Move(motion), Pane::Diff)
                 if has_moves && !matches!(motion, Motion::PageUp | Motion::PageDown) =>
             {
@@ -114,7 +137,7 @@ impl Tab for ReviewTab {
                 self.go_to_loss();
             }
             (Navigation::Left | Navigation::Back, Pane::Losses) => self.pane = Pane::Diff,
-            (Navigation::Left | Navigation::Back, Pane::Diff) => self.pane = Pane::Items,
+            (Navigation::Left | Navigation::Back, Pane::Diff) => return self.open_whole(None, context),
             (Navigation::Back, Pane::Items) => return Command::go_home(),
             (Navigation::Left | Navigation::Right, _) => {}
         }
@@ -123,8 +146,11 @@ impl Tab for ReviewTab {
 
     fn point(&mut self, pointer: Pointer, context: &Context) -> Command {
         if self.items.point(pointer).is_some() {
-            self.pane = Pane::Items;
-            return self.load(context);
+            return self.open_whole(None, context);
+        }
+        if matches!(self.entry(), Some(Entry::Card { .. })) {
+            self.pager.point(pointer);
+            return Command::None;
         }
         if let Some(was_selected) = self.moves.point(pointer) {
             self.pane = Pane::Diff;
@@ -145,12 +171,12 @@ impl Tab for ReviewTab {
     }
 
     fn selected_row(&self, context: &Context) -> Option<RowMark> {
-        let mut id = self.entries.get(self.items.selected()?)?.key(&context.snapshot)?;
+        let mut id = self.entry()?.key(&context.snapshot)?;
         let changes: Vec<_> = match self.item(context)? {
             ReviewItem::Proposal(assessed) => assessed.proposal.changes.iter().collect(),
-            ReviewItem::Outside(outside) => vec![&outside.change],
+            ReviewItem::Outside(outside) | ReviewItem::Card(outside, _) => vec![&outside.change],
             ReviewItem::Group(group) => {
-                // A heading stands for its notes, and is another row once one of them has left.
+                // A group stands for its notes, and is another row once one of them has left.
                 let changes: Vec<_> = group.members(&context.snapshot).map(|outside| &outside.change).collect();
                 id.extend(changes.iter().map(|change| change.note.to_string()).collect::<BTreeSet<_>>());
                 changes
@@ -176,8 +202,10 @@ impl TabKeys for ReviewTab {
     fn keys() -> Vec<Key<Self>> {
         use Action::*;
         let describe = |Binding { keys, action, label, about }| {
-            let decides =
-                matches!(action, Accept | Decline | BringBack | Approve | Toggle | KeepMine | KeepTheirs | KeepBoth);
+            let decides = matches!(
+                action,
+                Accept | Decline | TakeBack | BringBack | Approve | Toggle | KeepMine | KeepTheirs | KeepBoth
+            );
             let mut key = Self::key(keys, label, about)
                 .does(move |tab, context| tab.perform(action, context))
                 .disabled_by(move |tab, context| decide::disabled_reason(tab, action, context))
@@ -186,7 +214,8 @@ impl TabKeys for ReviewTab {
                     _ => decide::footer_label(tab, action, label, context),
                 })
                 .decides_if(move |_, _| decides);
-            key.binding.action.closes_row = matches!(action, Accept | Decline);
+            key.binding.action.closes_row = matches!(action, Accept | Decline | TakeBack);
+            key.binding.action.reopens_row = action == Undo;
             key
         };
         KEYS.iter().cloned().map(describe).collect()
@@ -201,7 +230,12 @@ impl ReviewTab {
             return command;
         }
         match action {
-            Action::EnterDiff if self.placed().is_some() => self.pane = Pane::Diff,
+            Action::EnterDiff => return self.go_in(context),
+            Action::ByAuthor => return self.show_next_author(context),
+            Action::Undo => {
+                self.is_undoing = true;
+                return trunk::undo(None);
+            }
             Action::Next => self.go_to_hunk(self.hunk + 1),
             Action::Previous => self.go_to_hunk(self.hunk.saturating_sub(1)),
             Action::FullScreen => (self.is_full_screen, self.pane) = (!self.is_full_screen, Pane::Diff),
@@ -216,6 +250,42 @@ impl ReviewTab {
             _ => return decide::perform(self, action, context),
         }
         Command::None
+    }
+
+    /// Opens the whole diff of a card or a note, folds or unfolds a group, or moves into a proposal's diff.
+    fn go_in(&mut self, context: &Context) -> Command {
+        match self.item(context).filter(|_| self.opened.is_none()) {
+            Some(ReviewItem::Card(outside, _) | ReviewItem::Outside(outside)) => {
+                self.open_whole(Some(Opened { note: outside.step.note.clone(), by: None }), context)
+            }
+            Some(ReviewItem::Group(group)) if self.pane == Pane::Items => self.toggle_group(group.key(), context),
+            _ if self.placed().is_some() => {
+                self.pane = Pane::Diff;
+                Command::None
+            }
+            _ => Command::None,
+        }
+    }
+
+    /// Shows all that the selected loss's author did, then each other author of the note, and then the note again.
+    fn show_next_author(&mut self, context: &Context) -> Command {
+        let shown = self.opened.as_ref().map(|(opened, _)| opened);
+        let note = shown.map(|opened| opened.note.clone()).or_else(|| self.selected_note(context));
+        let all = &context.snapshot.changes.changes;
+        let Some(outside) = all.iter().find(|outside| Some(&outside.step.note) == note.as_ref()) else {
+            return Command::None;
+        };
+        let mut authors = outside.authorship.authors();
+        if let Some(ReviewItem::Card(_, card)) =
+            self.items.selected().and_then(|at| self.entries[at].item(&context.snapshot))
+        {
+            authors.sort_by_key(|author| card.by().is_none_or(|by| by.group != author.group));
+        }
+        let mut groups = authors.into_iter().map(|author| author.group).unique();
+        if let Some(by) = shown.and_then(|opened| opened.by.as_ref()) {
+            groups.find(|group| group == by);
+        }
+        self.open_whole(Some(Opened { note: outside.step.note.clone(), by: groups.next() }), context)
     }
 }
 
@@ -237,8 +307,11 @@ pub enum Action {
     Edit(EditorChoice),
     AnswerAll,
     KeepAll,
-    KeepRoutine,
     ShowRoutine,
+    /// Undoes what a card is about, and so closes it.
+    TakeBack,
+    ByAuthor,
+    Undo,
     BringBack,
     FullScreen,
     CopyResume,
@@ -248,12 +321,13 @@ pub enum Action {
 }
 
 const KEYS: &[Binding<Action>] = &[
-    bind("b", Action::BringBack, "bring back", "Bring back the selected loss, and leave the rest of the change"),
+    bind("b", Action::BringBack, "bring back", "In a diff, bring back the selected loss, and leave the rest"),
+    bind("b", Action::TakeBack, "bring back", "On a card, bring back what was lost, or take out what was added"),
     bind("m", Action::KeepMine, "mine", "In a conflict, keep mine"),
     bind("t", Action::KeepTheirs, "theirs", "In a conflict, keep theirs"),
     bind("b", Action::KeepBoth, "both", "In a conflict, keep both"),
-    bind("a", Action::Accept, "apply", "Apply the proposal, or keep the change or conversation"),
-    bind("x", Action::Decline, "reject", "Reject the proposal, or revert the change or conversation"),
+    bind("a", Action::Accept, "apply", "Let the card go, apply the proposal, or keep the row, note or conversation"),
+    bind("x", Action::Decline, "reject", "Reject the proposal, or revert the note, commit or conversation"),
     bind("r", Action::Rebase, "refresh", "Rebase a stale proposal"),
     bind("o", Action::Approve, "approve", "Approve the loss, or take that back"),
     bind("space", Action::Toggle, "skip hunk", "Keep or skip the hunk or move, or tick a new fact"),
@@ -262,12 +336,18 @@ const KEYS: &[Binding<Action>] = &[
     bind("e", Action::Edit(EditorChoice::BuiltIn), "edit", "Edit the result here"),
     bind("E", Action::Edit(EditorChoice::External), "", "Edit the result in your editor"),
     bind("A", Action::AnswerAll, "all", "Answer every open conflict of the note, or of the proposal"),
-    bind("A", Action::KeepAll, "", "Mark every outside change as reviewed"),
-    bind("R", Action::KeepRoutine, "keep routine", "Keep every updated value and all moved text"),
+    bind("enter", Action::EnterDiff, "whole diff", "Open the whole diff, or unfold the row"),
+    bind("A", Action::KeepAll, "keep all", "Keep every outside change, after seeing what that lets go"),
+    bind("u", Action::Undo, "undo", "Undo your last operation, and go back to its row"),
+    bind(
+        "C",
+        Action::ByAuthor,
+        "by author",
+        "Show all that a conversation or commit in this note did, to keep or revert it",
+    ),
     bind("v", Action::ShowRoutine, "", "List the updates and moves too, or fold them"),
     bind("f", Action::FullScreen, "", "Give the diff the whole screen, or take that back"),
     bind("c", Action::CopyResume, "", "Copy the command that resumes the conversation"),
     bind("H", Action::Versions, "", "List the note's versions, and restore one"),
     bind("B", Action::Blame, "", "Show who wrote each line of the note"),
-    bind("enter", Action::EnterDiff, "", "Move into the diff, or unfold a note's new facts"),
 ];

@@ -3,11 +3,15 @@
 use std::collections::BTreeSet;
 
 use super::{
+    detail::{Detail, ShownLoss, Skipped},
     questions::{self, Outcome, QuestionRow},
-    rows::{self, Detail, Entry, ReviewItem, ShownLoss, Skipped},
+    rows::{self, Entry, Group, ReviewItem},
 };
 use crate::{
-    ops::inbox::{Proposal, Question},
+    ops::{
+        inbox::{Proposal, Question},
+        review::changes::CardItem,
+    },
     text::note::NoteId,
     tui::{
         prelude::*,
@@ -23,9 +27,23 @@ pub enum Pane {
     Losses,
 }
 
+/// The whole diff that stands in place of the queue: of a note or, `by` one of its authors, of all that they changed.
+#[derive(Clone)]
+pub struct Opened {
+    pub note: NoteId,
+    pub by: Option<String>,
+}
+
 #[derive(Default)]
 pub struct ReviewTab {
     pub entries: Vec<Entry>,
+    /// The key of each entry, which outlasts the snapshot that it was listed from.
+    pub keys: Vec<String>,
+    pub unfolded_groups: BTreeSet<String>,
+    /// With its row in the present snapshot.
+    pub opened: Option<(Opened, Entry)>,
+    /// The next listing follows an undo, and selects the row that came back.
+    pub is_undoing: bool,
     pub items: List,
     pub pane: Pane,
     pub detail: Detail,
@@ -64,15 +82,65 @@ impl ReviewTab {
         self.listed_losses().get(self.losses.selected()?)
     }
 
-    /// Lists what waits afresh, and stays on the row that was selected.
+    /// Lists what waits afresh, and stays on the row that was selected or else on its successor.
     pub fn list(&mut self, context: &Context) {
-        self.entries = rows::entries(&context.snapshot);
-        self.items.resize(self.entries.len());
-        if let Some(at) =
-            self.entries.iter().position(|entry| entry.key(&context.snapshot).as_ref() == Some(&self.detail.key))
-        {
-            self.items.select(at);
+        let snapshot = &context.snapshot;
+        self.entries = rows::entries(snapshot, &self.unfolded_groups);
+        let keys = self.entries.iter().map(|entry| entry.key(snapshot).unwrap_or_default()).collect();
+        let old_keys = std::mem::replace(&mut self.keys, keys);
+        let position = |key: &String| self.keys.iter().position(|other| other == key);
+        // A row that takes the place of the selected one, such as a note's next card, is its successor too.
+        let successor =
+            || Some(old_keys[..self.items.selected()?].iter().rev().find_map(position).map_or(0, |at| at + 1));
+        let mut wanted = self.items.selected().and_then(|at| position(&old_keys[at])).or_else(successor);
+        if std::mem::take(&mut self.is_undoing) {
+            let known: BTreeSet<_> = old_keys.iter().collect();
+            if let Some(returned) = self.keys.iter().position(|key| !known.contains(key)) {
+                (wanted, self.opened) = (Some(returned), None);
+            }
         }
+        self.items.resize(self.entries.len());
+        self.items.select(wanted.unwrap_or(0));
+        let opened = self.opened.take().map(|(opened, _)| opened);
+        self.set_opened(opened, snapshot);
+    }
+
+    /// Shows a whole diff if its change still waits, and otherwise the queue.
+    pub fn set_opened(&mut self, opened: Option<Opened>, snapshot: &Snapshot) {
+        self.opened = opened.and_then(|opened| {
+            let all = &snapshot.changes.changes;
+            let at = all.iter().position(|outside| outside.step.note == opened.note)?;
+            let entry = match &opened.by {
+                Some(by) => {
+                    let stage = all[at].authorship.stages.iter().rfind(|stage| stage.author.group == *by)?;
+                    Entry::Group(Group::by(&stage.author, snapshot).into())
+                }
+                None => Entry::Change { at, within: None },
+            };
+            Some((opened, entry))
+        });
+    }
+
+    /// Opens a whole diff, or goes back to the queue.
+    pub fn open_whole(&mut self, opened: Option<Opened>, context: &Context) -> Command {
+        self.set_opened(opened, &context.snapshot);
+        self.pane = self.first_pane();
+        self.load(context)
+    }
+
+    fn first_pane(&self) -> Pane {
+        if self.opened.is_some() { Pane::Diff } else { Pane::Items }
+    }
+
+    /// Folds or unfolds a group, and selects its row.
+    pub fn toggle_group(&mut self, key: String, context: &Context) -> Command {
+        let is_it = |entry: &Entry| matches!(entry, Entry::Group(group) if group.key() == key);
+        self.items.select(self.entries.iter().position(is_it).unwrap_or(0));
+        if !self.unfolded_groups.remove(&key) {
+            self.unfolded_groups.insert(key);
+        }
+        self.list(context);
+        self.load(context)
     }
 
     pub fn go_to_hunk(&mut self, at: usize) {
@@ -117,13 +185,22 @@ impl ReviewTab {
         }
     }
 
+    /// The row that keys act on: the whole diff that is open, or else the selected one.
+    pub fn entry(&self) -> Option<&Entry> {
+        self.opened.as_ref().map(|(_, entry)| entry).or_else(|| self.entries.get(self.items.selected()?))
+    }
+
     pub fn item<'a>(&'a self, context: &'a Context) -> Option<ReviewItem<'a>> {
-        self.entries.get(self.items.selected()?)?.item(&context.snapshot)
+        self.entry()?.item(&context.snapshot)
+    }
+
+    pub fn is_detail_current(&self, context: &Context) -> bool {
+        self.entry().and_then(|entry| entry.key(&context.snapshot)).is_some_and(|key| key == self.detail.key)
     }
 
     /// The selected proposal and question, if it is one that asks.
     pub fn question<'a>(&self, context: &'a Context) -> Option<(&'a Proposal, &'a Question)> {
-        let Entry::Proposal(at) = self.entries.get(self.items.selected()?)? else { return None };
+        let Entry::Proposal(at) = self.entry()? else { return None };
         let proposal = &context.snapshot.proposals.get(*at)?.proposal;
         let positions = self.question_row()?.positions();
         Some((proposal, proposal.questions.get(positions)?.first()?))
@@ -135,7 +212,7 @@ impl ReviewTab {
 
     /// Has a worker render the selected row.
     pub fn load(&mut self, context: &Context) -> Command {
-        let Some(entry) = self.items.selected().and_then(|at| self.entries.get(at)).cloned() else {
+        let Some(entry) = self.entry().cloned() else {
             (self.detail, self.losses, self.pane) = (Detail::default(), List::default(), Pane::Items);
             self.is_full_screen = false;
             return Command::None;
@@ -149,7 +226,7 @@ impl ReviewTab {
         };
         let asked = self.question_rows.len();
         self.outcome.forget();
-        if entry.key(&context.snapshot).as_ref() == Some(&self.detail.key) {
+        if self.is_detail_current(context) {
             self.questions.resize(asked);
             self.moves.resize(moves);
         } else {
@@ -161,7 +238,7 @@ impl ReviewTab {
         Command::read(Lane::Detail, move |snapshot| {
             let (detail, rows) = Detail::of(snapshot, &entry, &skipped, shown_move)?;
             Ok(Command::update(move |tab: &mut Self, context| {
-                tab.show(detail, rows);
+                tab.show(detail, rows, context);
                 tab.find_displaced(context)
             }))
         })
@@ -182,11 +259,11 @@ impl ReviewTab {
         })
     }
 
-    fn show(&mut self, detail: Detail, rows: Vec<Row>) {
+    fn show(&mut self, detail: Detail, rows: Vec<Row>, context: &Context) {
         let is_another = detail.key != self.detail.key;
         if is_another {
             (self.pager, self.hunk, self.losses) = (Pager::new(rows), 0, List::default());
-            (self.pane, self.is_full_screen) = (Pane::Items, false);
+            (self.pane, self.is_full_screen) = (self.first_pane(), false);
         } else if detail.shown_move != self.detail.shown_move {
             (self.pager, self.hunk) = (Pager::new(rows), 0);
         } else {
@@ -199,8 +276,20 @@ impl ReviewTab {
             self.pane = Pane::Diff;
         }
         if is_another {
-            self.losses.select(self.detail.losses.iter().position(|shown| shown.blocks).unwrap_or(0));
-            self.go_to_loss();
+            self.go_to_start(context);
         }
+    }
+
+    /// Puts the cursor on the selected card's text, or else on the first loss that blocks.
+    fn go_to_start(&mut self, context: &Context) {
+        let row = self.items.selected().and_then(|at| self.entries[at].item(&context.snapshot));
+        let card = if let Some(ReviewItem::Card(_, card)) = row { Some(card) } else { None };
+        if let Some(CardItem::Added(added)) = card {
+            let hunk = self.detail.hunks.iter().position(|placed| added.line <= placed.hunk.new.end);
+            return self.go_to_hunk(hunk.unwrap_or(0));
+        }
+        let is_meant = |shown: &ShownLoss| shown.blocks || card.is_some_and(|card| *card.id() == shown.loss.id);
+        self.losses.select(self.detail.losses.iter().position(is_meant).unwrap_or(0));
+        self.go_to_loss();
     }
 }

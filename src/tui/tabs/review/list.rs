@@ -1,0 +1,117 @@
+//! Draws the queue: a line that counts what waits, and the rows.
+
+use super::{
+    card,
+    rows::{self, Entry, Group, GroupKind, ReviewItem},
+    state::{Pane, ReviewTab},
+};
+use crate::{
+    ops::review::{
+        authors::{Author, Via},
+        changes::{Outside, Tally},
+    },
+    sys::display::{clip, count, grouped},
+    tui::prelude::*,
+};
+
+/// From this width on, the list stands beside the diff and still leaves it two columns.
+const WIDE: u16 = 170;
+const LIST_WIDTH: u16 = 56;
+/// From this width on, a card's row names its author.
+const WITH_AUTHORS: usize = 100;
+
+/// Returns the space that is left for the selected row.
+pub fn draw(tab: &ReviewTab, context: &Context, screen: &mut Screen, mut area: Rect) -> Rect {
+    if !context.snapshot.changes.changes.is_empty() {
+        let top;
+        [top, area] = cut_top(area, 1);
+        screen.put(top, fit(tally(context), top.width.into()));
+    }
+    // Once the person is reading, the list only says where they are.
+    let most = match tab.item(context) {
+        _ if tab.pane != Pane::Items => area.height / 12,
+        Some(ReviewItem::Proposal(_)) => (area.height / 4).saturating_sub(2),
+        _ => (area.height * 2 / 5).saturating_sub(2),
+    };
+    let [rest, list] = if area.width >= WIDE {
+        cut_right(area, LIST_WIDTH)
+    } else {
+        cut_bottom(area, tab.entries.len().min(most.max(1).into()) as u16 + 2)
+    };
+    let title = format!("Waiting: {}", grouped(rows::waiting(&context.snapshot)));
+    let is_on_card = matches!(tab.item(context), Some(ReviewItem::Card(..)));
+    let inner = screen.panel(list, &title, Emphasis::when(tab.pane == Pane::Items && !is_on_card));
+    tab.items.draw(screen, inner, Emphasis::On, |at, width| [row(tab, context, &tab.entries[at], width)]);
+    rest
+}
+
+/// `2 rules lost · 3 to compare · 31 routine`
+fn tally(context: &Context) -> Line<'static> {
+    let (theme, queue) = (context.theme(), &context.snapshot.queue);
+    let tally = Tally::unwatched(&context.snapshot.changes.changes);
+    let mut parts = Tally { facts: 0, ..tally }.parts();
+    let commits = queue.git.iter().filter(|row| row.author.via == Via::Commit).count();
+    let others = [(tally.facts, "fact"), (queue.git.len() - commits, "pull"), (commits, "commit")];
+    parts.extend(others.into_iter().filter(|(number, _)| *number > 0).map(|(number, noun)| count(number, noun)));
+    parts.extend((!queue.routine.is_empty()).then(|| format!("{} routine", grouped(queue.routine.len()))));
+    let mut line = Line::default();
+    for (at, part) in parts.into_iter().enumerate() {
+        line.push_span(text(if at == 0 { " " } else { " · " }, theme.muted));
+        line.push_span(text(part, if at == 0 && tally.lost > 0 { theme.bad.bold() } else { Style::new() }));
+    }
+    line
+}
+
+fn row(tab: &ReviewTab, context: &Context, entry: &Entry, width: usize) -> Line<'static> {
+    let theme = context.theme();
+    let column = |word: &str, style| text(format!("{word:<10} "), style);
+    match entry.item(&context.snapshot) {
+        Some(ReviewItem::Card(outside, card)) => {
+            let (label, style) = card::label(theme, card);
+            let words = card.opening();
+            if entry.within().is_some() {
+                return vec![raw("    "), column(label, style), raw(words)].into();
+            }
+            let mut place = project_of(context, outside);
+            if let Some(author) = card.by().filter(|_| width >= WITH_AUTHORS) {
+                place += &format!(" · {}, {}", author.name(), context.store().clock.ago(author.time));
+            }
+            spread(vec![column(label, style), raw(words)], text(place, theme.muted), width)
+        }
+        Some(ReviewItem::Proposal(assessed)) => {
+            let summary = assessed.summary();
+            let style = if summary.blocking > 0 || summary.stale { theme.warn } else { theme.muted };
+            let left = vec![column(summary.kind.label(), theme.accent), raw(&summary.title)];
+            spread(left, text(summary.status(), style), width)
+        }
+        Some(ReviewItem::Group(group)) => {
+            let fold = text(if tab.unfolded_groups.contains(&group.key()) { "▾ " } else { "▸ " }, theme.accent);
+            let GroupKind::By(author) = &group.kind else { return vec![fold, raw(&group.summary)].into() };
+            let project = group.members(&context.snapshot).next().map(|outside| project_of(context, outside));
+            let remark = format!("{} · {}", group.summary, project.unwrap_or_default());
+            spread(vec![fold, raw(git_title(author))], text(remark, theme.muted), width)
+        }
+        Some(ReviewItem::Outside(outside)) => {
+            let kind = text(format!("  {:<8}", outside.step.kind().label()), theme.accent);
+            vec![kind, raw(context.store().label(&outside.step.note))].into()
+        }
+        None => Line::default(),
+    }
+}
+
+/// The project of a note or, if it has none, its root.
+fn project_of(context: &Context, outside: &Outside) -> String {
+    let (store, note) = (context.store(), &outside.step.note);
+    let project = store.projects.open.iter().find(|project| store.belongs_to(note, project));
+    clip(project.map_or(&note.root, |project| &project.id), 20).into_owned()
+}
+
+fn git_title(author: &Author) -> String {
+    let name = if author.via == Via::Commit { "your commit" } else { author.name() };
+    author.summary.as_ref().map_or(name.into(), |summary| format!("{name}, {summary}"))
+}
+
+/// What a group is, for the title of its diff.
+pub fn group_title(context: &Context, group: &Group) -> String {
+    group.author().map_or_else(|| group.summary.clone(), |author| author.describe(context.store().clock))
+}
