@@ -53,7 +53,7 @@ fn a_proposal_is_applied_by_hunk_and_refreshed_when_stale() {
 fn an_outside_change_is_kept_by_hunk() {
     let mut rig = Rig::new(|store| put(store, "a.md", "rule\nmiddle\n"));
     fs::write(rig.file("a.md"), "middle\nuseful\n").unwrap();
-    rig.notice_disk().keys("4 q").shows("drop the hunks").keys("na").shows("Nothing is waiting");
+    rig.notice_disk().keys("4<enter>j q").shows("drop the hunks").keys("na").shows("Nothing is waiting");
     assert_eq!(rig.read("a.md"), "rule\nmiddle\nuseful\n");
 }
 
@@ -89,7 +89,7 @@ fn a_first_run_offers_the_demo() {
 fn apply_stays_disabled_until_each_finding_is_settled() {
     let rules = "projects/demo-shop/payment-rules.md";
     let mut rig = Rig::demo();
-    rig.shows("rule removed").keys("4a").shows("The gate blocks this with 1 finding").keys("ll").shows("hunk 2 of 3");
+    rig.keys("4ja").shows("The gate blocks this with 1 finding").keys("ll").shows("hunk 2 of 3");
     rig.keys(" ").shows("2 facts reworded").keys(" ").shows("1 to settle").keys("o").shows("Approved").keys("a");
     assert!(rig.read(rules).contains("- Retry a charge"));
     rig.keys("u").shows("Tighten the payment rules");
@@ -178,7 +178,7 @@ fn a_write_that_touches_no_note_reads_no_note_again() {
     let before = rig.console.shell.context.snapshot.clone();
     rig.keys("z").shows("1 snoozed");
     assert!(Arc::ptr_eq(&before.proposals, &rig.console.shell.context.snapshot.proposals));
-    rig.keys("4x").shows("Rejected");
+    rig.keys("4jx").shows("Rejected");
     let after = rig.console.shell.context.snapshot.clone();
     assert_eq!(after.proposals.len(), before.proposals.len() - 1);
     assert!(Arc::ptr_eq(&before.catalog, &after.catalog));

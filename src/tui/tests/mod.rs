@@ -3,6 +3,7 @@
 mod flows;
 mod organise;
 mod projects;
+mod queue;
 mod review;
 mod screens;
 

@@ -16,25 +16,31 @@ impl Rig {
             put(store, "rules.md", RULES);
             store.snapshot().unwrap();
             put(store, "rules.md", &RULES.replace(RULE, "").replace("196", "202"));
-            let folder = store.paths.home.join(".claude/projects/x");
-            for (id, prompt, old, new, hours) in
-                [("one", "slim the rules", RULE, "", 3), ("two", "add refunds", "196", "202", 2)]
-            {
-                let input =
-                    json!({ "file_path": store.trunk().dir.join("rules.md"), "old_string": old, "new_string": new });
-                let at = store.clock.now() - jiff::SignedDuration::from_hours(hours);
-                let contents = [
-                    json!(prompt),
-                    json!([{ "type": "tool_use", "id": "t", "name": "Edit", "input": input }]),
-                    json!([{ "type": "tool_result", "tool_use_id": "t" }]),
-                ];
-                let lines = contents.map(|content| {
-                    json!({ "type": "user", "timestamp": at, "message": { "content": content } }).to_string()
-                });
-                write(folder.join(format!("{id}.jsonl")), &lines.join("\n"));
-            }
+            let file = store.trunk().dir.join("rules.md");
+            record_edit(store, ("one", "slim the rules"), &file, [RULE, ""], 3);
+            record_edit(store, ("two", "add refunds"), &file, ["196", "202"], 2);
         })
     }
+}
+
+/// Writes the transcript of a conversation of Claude Code's, which made one edit some hours ago.
+pub fn record_edit(
+    store: &Store,
+    (id, prompt): (&str, &str),
+    file: &std::path::Path,
+    [old, new]: [&str; 2],
+    hours: i64,
+) {
+    let input = json!({ "file_path": file, "old_string": old, "new_string": new });
+    let at = store.clock.now() - jiff::SignedDuration::from_hours(hours);
+    let contents = [
+        json!(prompt),
+        json!([{ "type": "tool_use", "id": "t", "name": "Edit", "input": input }]),
+        json!([{ "type": "tool_result", "tool_use_id": "t" }]),
+    ];
+    let lines = contents
+        .map(|content| json!({ "type": "user", "timestamp": at, "message": { "content": content } }).to_string());
+    write(store.paths.home.join(format!(".claude/projects/x/{id}.jsonl")), &lines.join("\n"));
 }
 
 #[test]
@@ -45,19 +51,20 @@ fn one_screen_names_the_lost_rule_and_its_conversation_and_two_keys_bring_it_bac
         .shows("slim the rules")
         .shows("Never retry a charge twice")
         .shows("claude --resume one");
-    rig.keys("b").shows("Brought back");
-    assert_eq!(rig.read("rules.md"), RULES.replace("196", "202"));
-    rig.shows("add refunds").keys("R").shows("Nothing is waiting");
+    rig.keys("b").shows("Brought back").shows("Nothing is waiting");
     assert_eq!(rig.read("rules.md"), RULES.replace("196", "202"));
 }
 
 #[test]
-fn a_conversation_is_reverted_from_its_heading() {
+fn a_conversation_is_kept_or_reverted_from_the_whole_diff() {
     let mut rig = Rig::after_a_night();
-    rig.keys("4jj").shows("claude --resume two").keys("x");
+    rig.keys("4<enter>C").shows("claude --resume one").keys("C").shows("claude --resume two").keys("x");
     assert_eq!(rig.read("rules.md"), RULES.replace(RULE, ""));
     rig.keys("u");
     assert_eq!(rig.read("rules.md"), RULES.replace(RULE, "").replace("196", "202"));
+    rig.keys("C").shows("slim the rules").keys("a").shows("1 update");
+    rig.keys("<enter>j<enter>").shows("add refunds").keys("x");
+    assert_eq!(rig.read("rules.md"), RULES.replace(RULE, ""));
 }
 
 #[test]
@@ -65,10 +72,10 @@ fn the_diff_has_two_columns_when_wide_and_can_take_the_whole_screen() {
     let mut rig = Rig::after_a_night();
     let is_beside =
         |screen: String| screen.lines().any(|line| line.contains("196") && line.contains("202") && !line.contains('→'));
-    assert!(is_beside(rig.keys("4j").screen()));
+    assert!(is_beside(rig.keys("4<enter>").screen()));
     assert!(!is_beside(rig.resize(80, 24).screen()));
-    assert!(!rig.keys("f").screen().contains("Waiting"));
-    rig.keys("<esc>").shows("Waiting");
+    assert!(!rig.keys("f").screen().contains("rule removed"));
+    rig.keys("<esc>").shows("rule removed").keys("<esc>").shows("Waiting");
 }
 
 #[test]
@@ -101,19 +108,20 @@ fn waiting(rig: &Rig) -> usize {
 
 #[test]
 fn after_a_key_closes_its_row_the_next_row_takes_no_decision_until_it_is_chosen() {
-    for closing in ["b", "a", "x"] {
-        for next in ["a", "x", "b", "aa", "ja", "<enter>a"] {
+    for closing in ["b", "a", "<enter>x", "<enter>b"] {
+        for next in ["a", "b", "aa", "ja", "<enter>a", "<enter>x"] {
             let mut rig = with_three_losses();
             rig.keys(&format!(".{closing}{next}")).shows(REFUSED);
             assert_eq!(waiting(&rig), 2, "{closing}{next}");
         }
     }
     let mut rig = with_three_losses();
-    rig.keys(".").keys("b").keys("a").keys("a").shows(REFUSED);
+    rig.keys(".<enter>").keys("b").keys("a").keys("a").shows(REFUSED);
     assert_eq!(waiting(&rig), 2);
     assert_eq!(waiting(rig.keys("<enter>a")), 1);
     // Accepting always closes its row, so the next one is expected, and takes a key once it has been drawn.
-    assert_eq!(waiting(rig.keys("a")), 0);
+    assert_eq!(waiting(rig.keys("b")), 0);
+    assert_eq!(waiting(rig.keys("ua").shows(REFUSED)), 1);
 }
 
 #[test]
@@ -153,7 +161,7 @@ const LIMITS: &str = "projects/demo-shop/limits.md";
 fn the_conflicts_that_are_left_are_answered_at_once_and_an_earlier_answer_stands() {
     let mut rig = Rig::demo();
     let before = rig.read(LIMITS);
-    rig.keys("4jlm").keys("A").shows("All that is left: keep theirs").shows("1 conflict").keys("<enter>");
+    rig.keys("4jjlm").keys("A").shows("All that is left: keep theirs").shows("1 conflict").keys("<enter>");
     assert_eq!(rig.read(LIMITS), before);
     rig.keys("a");
     assert_eq!(rig.read(LIMITS), before.replace("5 MB", "8 MB") + "- Gift cards expire after 2 years.\n");

@@ -14,9 +14,9 @@ const SCREENS: &[(&str, &str)] = &[
     ("move", "2/workers<enter>m"),
     ("recall", "/stale cache unicorn deplo"),
     ("why-not", "/stale cache<esc>wchecklist<enter>"),
-    ("review-proposal", "4"),
-    ("review-change", "4G"),
-    ("review-conflict", "4jl"),
+    ("review-proposal", "4j"),
+    ("review-change", "4<enter>"),
+    ("review-conflict", "4jjl"),
     ("wash", "w"),
     ("doctor", "5"),
     ("map", "6"),
@@ -35,7 +35,13 @@ const PROJECT_SCREENS: &[(&str, &str)] =
 fn every_screen_at_every_size() {
     let screens = SCREENS.iter().map(|(name, keys)| (*name, Rig::demo(), *keys));
     let of_projects = PROJECT_SCREENS.iter().map(|(name, keys)| (*name, Rig::in_project(), *keys));
-    let others = [("first-run", Rig::new(|_| {}), ""), ("review-conversations", Rig::after_a_night(), "4")];
+    let others = [
+        ("first-run", Rig::new(|_| {}), ""),
+        ("review-conversations", Rig::after_a_night(), "4C"),
+        ("review-card", Rig::after_a_week(), "4"),
+        ("review-unfolded", Rig::after_a_week(), "4Gkk<enter>jj"),
+        ("review-keep-all", Rig::after_a_week(), "4A"),
+    ];
     for (name, mut rig, keys) in screens.chain(of_projects).chain(others) {
         rig.keys(keys);
         let both = rig.screen() + "\n" + &rig.resize(80, 24).screen();

@@ -2,7 +2,11 @@
 
 use serde::Serialize;
 
-use crate::{ops::doctor::coherence::PairKind, sys::ids::AgendaItemId, text::note::NoteId};
+use crate::{
+    ops::{doctor::coherence::PairKind, review::changes::Origin},
+    sys::ids::AgendaItemId,
+    text::note::NoteId,
+};
 
 /// The most things that an item's preview names.
 const MAX_PREVIEWED: usize = 30;
@@ -12,6 +16,10 @@ const MAX_PREVIEWED: usize = 30;
 pub enum Place {
     /// The head of the review's queue.
     Review,
+    /// The queue's row of removed facts, its first pull or commit, and its row of routine changes.
+    Facts,
+    Git(Origin),
+    Routine,
     /// A position among the proposals.
     Proposal(usize),
     /// A check of doctor's, by its id.
@@ -58,7 +66,7 @@ impl Item {
     /// An item about one thing, with the kind, urgency and command that are usual for its place.
     pub(super) fn new(id: impl Into<AgendaItemId>, title: String, place: Place) -> Self {
         let (kind, urgency, command) = match place {
-            Place::Review => ("changed", Urgency::Low, "brain changes"),
+            Place::Review | Place::Facts | Place::Git(_) | Place::Routine => ("changed", Urgency::Low, "brain changes"),
             Place::Proposal(_) => ("inbox", Urgency::Normal, "brain inbox"),
             Place::Check(_) => ("warning", Urgency::Low, "brain doctor"),
             Place::Slim(_) => ("large", Urgency::Low, "brain wash slim"),

@@ -69,7 +69,7 @@ pub fn folded(store: &Store, changes: &[Outside], queue: &Queue) -> Vec<Item> {
         let lost = queue.with_facts.iter().map(|at| &changes[*at]).flat_map(|outside| {
             outside.facts_to_read().map(|lost| format!("{}: {}", store.label(&outside.step.note), lost.loss.summary))
         });
-        let item = Item::new("facts", queue.facts_summary(changes), Place::Review).listing("facts", lost);
+        let item = Item::new("facts", queue.facts_summary(changes), Place::Facts).listing("facts", lost);
         items.push(Item { urgency: Urgency::Normal, count: queue.with_facts.len(), ..item });
     }
     for (origin, rows) in &queue.git.iter().chunk_by(|row| Origin::of(Some(&row.author))) {
@@ -77,7 +77,7 @@ pub fn folded(store: &Store, changes: &[Outside], queue: &Queue) -> Vec<Item> {
     }
     if !queue.routine.is_empty() {
         let notes = queue.routine.iter().map(|at| store.label(&changes[*at].step.note));
-        let item = Item::new("routine", queue.routine_summary(changes), Place::Review).listing("notes", notes);
+        let item = Item::new("routine", queue.routine_summary(changes), Place::Routine).listing("notes", notes);
         items.push(Item { count: queue.routine.len(), ..item });
     }
     items
@@ -108,7 +108,7 @@ fn of_git(store: &Store, changes: &[Outside], origin: Origin, rows: &[&GitRow]) 
     let line = |row: &&GitRow| {
         format!("{}: {}  ({})", project_of(row).unwrap_or("notes"), row.summary(), row.author.describe(store.clock))
     };
-    Item { detail, count: rows.len(), ..Item::new(id, format!("{what}: {}", all.summary()), Place::Review) }
+    Item { detail, count: rows.len(), ..Item::new(id, format!("{what}: {}", all.summary()), Place::Git(origin)) }
         .listing("each", rows.iter().map(line))
 }
 

@@ -94,6 +94,8 @@ fn rows(tab: &ReviewTab, context: &Context, outside: &Outside, card: CardItem) -
         labelled(theme, "in", Row::new(place)),
         labelled(theme, "which", Row::plain(outside.reach.describe())),
     ]);
+    let resume = card.by().and_then(|author| author.resume.as_ref());
+    rows.extend(resume.map(|command| labelled(theme, "c copies", Row::styled(command, theme.muted))));
     rows
 }
 

@@ -73,13 +73,14 @@ impl Tab for ReviewTab {
     }
 
     fn open(&mut self, to: &Destination, _: Option<TabId>, context: &Context) -> Option<Command> {
-        let at = match to {
-            Destination::Waiting(Place::Review) => &context.snapshot.proposals.len(),
-            Destination::Waiting(Place::Proposal(at)) => at,
-            _ => return None,
+        let Destination::Waiting(
+            place @ (Place::Review | Place::Proposal(_) | Place::Facts | Place::Git(_) | Place::Routine),
+        ) = to
+        else {
+            return None;
         };
         self.list(context);
-        self.items.select(self.entries.iter().position(|entry| entry.has(*at, &context.snapshot)).unwrap_or(0));
+        self.items.select(self.entries.iter().position(|entry| entry.is_at(place)).unwrap_or(0));
         Some(self.open_whole(None, context))
     }
 

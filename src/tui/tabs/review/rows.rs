@@ -7,8 +7,9 @@ use crate::{
         inbox::Assessed,
         review::{
             authors::Author,
-            changes::{CardItem, Outside, OutsideLoss},
+            changes::{CardItem, Origin, Outside, OutsideLoss},
         },
+        today::agenda::Place,
     },
     sys::hash::Hash,
     tui::prelude::*,
@@ -134,13 +135,15 @@ impl Entry {
         }
     }
 
-    /// Whether it stands for the proposal or change at a position among the proposals, which the changes follow.
-    pub fn has(&self, position: usize, snapshot: &Snapshot) -> bool {
-        let change = position.checked_sub(snapshot.proposals.len());
+    pub fn is_at(&self, place: &Place) -> bool {
         match self {
-            Self::Proposal(at) => *at == position,
-            Self::Card { at, .. } | Self::Change { at, .. } => Some(*at) == change,
-            Self::Group(group) => change.is_some_and(|at| group.changes.contains(&at)),
+            Self::Proposal(at) => *place == Place::Proposal(*at),
+            Self::Group(group) => match &group.kind {
+                GroupKind::Facts => *place == Place::Facts,
+                GroupKind::By(author) => *place == Place::Git(Origin::of(Some(author))),
+                GroupKind::Routine => *place == Place::Routine,
+            },
+            Self::Card { .. } | Self::Change { .. } => false,
         }
     }
 }
