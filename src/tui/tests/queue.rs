@@ -7,7 +7,7 @@ use crate::agents::claude::slug::slug;
 
 const GLOBAL: &str = "# Me\n\n## Git\n\n- Never force-push to main.\n- Never commit secrets.\n";
 const SHOP: &str = "# Shop\n\n## Payments\n\n- Never retry a charge twice.\n- Always store prices as integer cents.\n\n\
-    ## Style\n\n- Never use tabs in Python files.\n- Keep names short.\n\n## Releases\n\n- Never deploy on a Friday.\n\n\
+    ## Style\n\n- Never use tabs in Python files.\n- Keep names short.\n\n## Releases\n\n- Never deploy on a Friday.\n- Tags start with v.\n\n\
     ## Tests\n\n- The suite has 196 tests.\n";
 const KILN: &str = "# Kiln\n\n## Safety\n\n- Never edit generated files by hand.\n\n## Build\n\n\
     - Always run the linter before a commit.\n- Do not add dependencies without asking.\n";

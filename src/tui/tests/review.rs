@@ -63,7 +63,7 @@ fn a_conversation_is_kept_or_reverted_from_the_whole_diff() {
     rig.keys("u");
     assert_eq!(rig.read("rules.md"), RULES.replace(RULE, "").replace("196", "202"));
     rig.keys("C").shows("slim the rules").keys("a").shows("1 update");
-    rig.keys("<enter>j<enter>").shows("add refunds").keys("x");
+    rig.keys("<enter>j<enter>").shows("Claude Code, 2 h ago").keys("x");
     assert_eq!(rig.read("rules.md"), RULES.replace(RULE, ""));
 }
 

@@ -149,8 +149,13 @@ impl Events {
             if !is_undone && operation.about.iter().all(|note| !self.settled.contains_key(note)) {
                 self.let_go.extend(&operation.let_go);
             }
+            // A decision and its undo cancel out. Replaying them would blame the person for what came back.
+            let is_decision = |kind| matches!(kind, OperationKind::Keep | OperationKind::Part | OperationKind::Revert);
+            let undoes_decision =
+                || operation.undoes.is_some_and(|id| store.history.get(id).is_ok_and(|it| is_decision(it.kind)));
             let via = match operation.actor {
-                _ if operation.kind == OperationKind::Revert && !is_undone => continue,
+                _ if operation.kind == OperationKind::Revert || is_undone && is_decision(operation.kind) => continue,
+                _ if !is_undone && undoes_decision() => continue,
                 Actor::Outside => continue,
                 _ if operation.kind == OperationKind::Sync => Some(Via::Sync),
                 Actor::Agent => Some(Via::Brain),

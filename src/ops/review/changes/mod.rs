@@ -34,7 +34,7 @@ pub use self::{
 use crate::{
     checks::gate::{
         Finding,
-        losses::{self, Loss, LossKind},
+        losses::{Loss, LossKind},
     },
     ops::{
         inbox::{Assessment, Change, ChangeReport, Timing, losses_of, meaning, text_of},
@@ -88,11 +88,6 @@ impl OutsideLoss {
     pub fn origin(&self) -> Origin {
         Origin::of(self.by.as_ref())
     }
-
-    /// A rule that an agent, or nobody known, has surely lost, and that the person has not let go.
-    pub fn is_lost_rule(&self) -> bool {
-        self.loss.is_lost_rule() && !self.let_go && self.origin() == Origin::Unwatched
-    }
 }
 
 impl Outside {
@@ -106,17 +101,6 @@ impl Outside {
         let stages = &self.authorship.stages;
         let only = stages.last().filter(|last| self.authorship.is_all_by(&last.author.group));
         known.or(only.map(|stage| &stage.author)).cloned()
-    }
-
-    /// What it lost, in a few words.
-    pub fn loss(&self) -> String {
-        let Some(OutsideLoss { loss, .. }) = self.to_read().next() else {
-            return losses::tally(self.losses.iter().map(|lost| &lost.loss));
-        };
-        match self.to_read().count() {
-            1 => format!("{}: {}", loss.label(), loss.summary),
-            all => format!("{}: {} (and {} more)", loss.label(), loss.summary, all - 1),
-        }
     }
 }
 

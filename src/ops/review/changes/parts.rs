@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Outside, Reviewed, routine, settle::restore};
+use super::{Origin, Outside, Reviewed, routine, settle::restore};
 use crate::{
     checks::gate::losses::Loss,
     ops::{
@@ -154,8 +154,8 @@ pub fn settle_group(store: &Store, changes: &[Outside], group: &str, decision: D
     commit(store, transaction, reviewed, whole)
 }
 
-/// Keeps what one commit or pull did. Where that cannot be told from another edit, the note is kept whole if that lets
-/// nothing else go, and otherwise waits.
+/// Keeps what one commit or pull did. A note with nothing else to read is kept whole. In the others only its own edits
+/// are kept, and they wait if they cannot be told from another's.
 pub fn keep_git_row(store: &Store, changes: &[Outside], author: &Author) -> Result<Reviewed> {
     store.require_person("mark changes as reviewed")?;
     let title = format!("Keep the edits by {} ({})", author.name(), author.short_id());
@@ -165,19 +165,22 @@ pub fn keep_git_row(store: &Store, changes: &[Outside], author: &Author) -> Resu
     for outside @ Outside { step, change, .. } in changes {
         let has_nothing_else = outside.added.iter().all(|added| added.let_go)
             && outside.to_read().all(|lost| lost.by.as_ref().is_some_and(|by| by.group == author.group));
+        let mut others =
+            outside.authorship.stages.iter().map(|stage| &stage.author).filter(|by| by.group != author.group);
+        let is_in_another_row = others.any(|by| Origin::of(Some(by)) != Origin::Unwatched);
         let part = require_whole_texts(store, outside)
             .and_then(|()| outside.after_deciding(store, &author.group, Decision::Keep));
         let kept = match part {
-            Ok(part) if part != change.content => {
-                reviewed.remaining.push(step.note.clone());
+            Ok(part) if !has_nothing_else || is_in_another_row => {
+                reviewed.remaining.extend((part != change.content).then(|| step.note.clone()));
                 version(store, step, part.map(|part| part.bytes().to_vec()))?
             }
-            _ if has_nothing_else => step.after,
-            other => {
-                refusal = refusal.or(other.err());
+            Err(error) if !has_nothing_else => {
+                refusal = Some(error);
                 reviewed.remaining.push(step.note.clone());
                 continue;
             }
+            _ => step.after,
         };
         transaction.reviewed.push((step.note.clone(), kept));
         reviewed.kept.push(step.note.clone());

@@ -14,7 +14,7 @@ use crate::{
 /// The most lines that are quoted of a text that is no rule. The diff has the rest.
 const MAX_QUOTED: usize = 8;
 /// A diff with less room than this is left out.
-const MIN_DIFF_HEIGHT: u16 = 5;
+const MIN_DIFF_HEIGHT: u16 = 7;
 
 /// A mark and a word for what happened.
 pub fn label(theme: &Theme, card: CardItem) -> (&'static str, Style) {
