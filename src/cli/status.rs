@@ -12,7 +12,7 @@ use crate::{
 
 /// Projects that are listed for a person; JSON has them all.
 const MAX_PROJECTS: usize = 12;
-const MAX_AGENTS: usize = 4;
+const TABLE_WIDTH: usize = 120;
 
 /// `project` is the id of the only one that was asked for.
 pub fn print_status(page: &mut Page, overview: &Overview, project: Option<&str>) {
@@ -49,24 +49,21 @@ pub fn print_status(page: &mut Page, overview: &Overview, project: Option<&str>)
 
 fn print_projects(page: &mut Page, all: &[ProjectLine]) {
     let lines = &all[..all.len().min(MAX_PROJECTS)];
-    let table = projects::Table::of(lines, MAX_AGENTS);
+    let table = projects::Table::of(lines, TABLE_WIDTH);
     for (at, row) in table.rows.iter().enumerate() {
-        for (column, cell) in row.iter().enumerate() {
-            let tone = if at == 0 {
-                Muted
-            } else if cell.is_bad {
-                Bad
-            } else {
-                Plain
+        let used = row.iter().rposition(|cell| !cell.text.is_empty()).map_or(0, |last| last + 1);
+        for (column, cell) in row[..used].iter().enumerate() {
+            let tone = match at {
+                0 => Muted,
+                _ if cell.is_bad => Bad,
+                _ => Plain,
             };
             page.put(tone, table.padded(column, &cell.text));
         }
         page.say("");
     }
-    let more = if all.len() > lines.len() {
-        format!("And {} more. ", grouped(all.len() - lines.len()))
-    } else {
-        String::new()
-    };
-    page.line(Muted, format!("{more}{}", projects::LEGEND));
+    if all.len() > lines.len() {
+        page.line(Muted, format!("and {} more", grouped(all.len() - lines.len())));
+    }
+    page.line(Muted, "Under each agent are the tokens that it loads at the start.");
 }

@@ -123,7 +123,8 @@ impl Snapshot {
             let changes = next.store.snapshot_of(&listing).and_then(|snapshot| Changes::of(&next.store, snapshot));
             let changes = or_notice(&next.store, changes);
             // The very first start shows the whole home, wherever it is made.
-            let is_first = self.focus == Focus::Undecided && changes.baselined.contains(&next.store.trunk().id);
+            let is_first =
+                self.focus == Focus::Undecided && !changes.baselined.is_empty() && agenda::is_unused(&next.store);
             let focus = if is_first && changes.changes.is_empty() { Focus::All } else { next.focus.clone() };
             Self { all_changes: Arc::new(changes), focus, ..next }
         } else {

@@ -128,7 +128,7 @@ fn two_consoles_twenty_hooks_an_editor_and_kills_lose_nothing() {
         for console in ["left", "right"] {
             scope.spawn(move || {
                 let mut session = Session::start(home, &["tui"]);
-                session.expect("Recent notes");
+                session.expect("Today");
                 for number in 0..3 {
                     session.send(&format!("+{console} fact {number}\r")).expect(&format!("{console}-fact-{number}"));
                 }

@@ -62,6 +62,7 @@ mod server;
 mod settings_of_facts;
 mod share;
 mod slim;
+mod status;
 mod steering;
 mod sync;
 mod tend;

@@ -71,7 +71,7 @@ fn gather_groups(findings: &mut [Finding]) {
     }
 }
 
-fn joined(mut places: Vec<Finding>) -> Finding {
+pub fn joined(mut places: Vec<Finding>) -> Finding {
     if places.len() == 1 {
         return places.remove(0);
     }

@@ -6,6 +6,7 @@ use serde::{Serialize, Serializer};
 use super::{
     check::{Check, Need},
     finding::{Finding, Status, serialize_public},
+    grouping,
 };
 use crate::{sys::display::count, text::note::NoteId};
 
@@ -88,7 +89,15 @@ impl Report {
 
     /// Keeps only the findings about the notes that pass a test, or about no note.
     pub fn retain(&mut self, is_wanted: impl Fn(&NoteId) -> bool) {
-        self.retain_findings(|finding| finding.note().is_none_or(|note| is_wanted(&note)));
+        let is_wanted = |place: &Finding| place.note().is_none_or(|note| is_wanted(&note));
+        let lists = self.checks.iter_mut().map(|check| &mut check.findings);
+        // One cause, such as a secret, can have places in several projects.
+        for finding in lists.chain([&mut self.minor, &mut self.dismissed]).flatten() {
+            if finding.places.iter().any(is_wanted) && !finding.places.iter().all(is_wanted) {
+                *finding = grouping::joined(finding.places.iter().filter(|it| is_wanted(it)).cloned().collect());
+            }
+        }
+        self.retain_findings(is_wanted);
     }
 
     pub fn retain_findings(&mut self, is_wanted: impl Fn(&Finding) -> bool) {

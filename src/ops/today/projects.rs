@@ -66,12 +66,21 @@ impl Waiting {
         parts.join(", ")
     }
 
-    /// `✗ 2  ? 3  + 1`, for lost rules, rules to compare and added rules; then the proposals.
+    /// `2 lost, 3 to compare, 1 added`
+    fn words(&self) -> String {
+        let parts = self.decisions(["lost", "to compare", "added", "proposed"]);
+        parts.map(|(number, word)| format!("{number} {word}")).join(", ")
+    }
+
+    /// The same as `✗ 2  ? 3  + 1`.
     fn marks(&self) -> String {
-        let marks = [("✗", self.lost_rules), ("?", self.to_compare), ("+", self.added_rules)];
-        let marks =
-            marks.into_iter().filter(|(_, number)| *number > 0).map(|(mark, number)| format!("{mark} {number}"));
-        marks.chain((self.proposals > 0).then(|| count(self.proposals, "proposal"))).join("  ")
+        self.decisions(["✗", "?", "+", "●"]).map(|(number, mark)| format!("{mark} {number}")).join("  ")
+    }
+
+    /// The numbers that are not 0, each with its name.
+    fn decisions(&self, names: [&'static str; 4]) -> impl Iterator<Item = (usize, &'static str)> {
+        let numbers = [self.lost_rules, self.to_compare, self.added_rules, self.proposals];
+        numbers.into_iter().zip(names).filter(|(number, _)| *number > 0)
     }
 }
 
@@ -115,7 +124,6 @@ fn agents_in(lines: &[ProjectLine]) -> Vec<&'static Agent> {
     AGENTS.iter().copied().filter(|agent| uses(agent) > 0).sorted_by_cached_key(|agent| Reverse(uses(agent))).collect()
 }
 
-pub const LEGEND: &str = "✗ rules lost, ? to compare, + added. Under an agent: the tokens that it loads at the start.";
 const MAX_NAME: usize = 24;
 const GAP: usize = 2;
 /// The columns before this one are aligned to the left.
@@ -137,12 +145,25 @@ pub struct Table {
 }
 
 impl Table {
-    pub fn of(lines: &[ProjectLine], max_agents: usize) -> Self {
-        let agents = agents_in(lines).into_iter().take(max_agents).collect_vec();
+    /// What waits is spelled out if that fits the width. The columns that do not fit whole are left out.
+    pub fn of(lines: &[ProjectLine], width: usize) -> Self {
+        let mut table = Self::whole(lines, Waiting::words);
+        if table.widths.iter().sum::<usize>() > width {
+            table = Self::whole(lines, Waiting::marks);
+        }
+        while table.widths.len() > 1 && table.widths.iter().sum::<usize>() > width {
+            table.widths.pop();
+        }
+        table.rows.iter_mut().for_each(|row| row.truncate(table.widths.len()));
+        table
+    }
+
+    fn whole(lines: &[ProjectLine], describe: fn(&Waiting) -> String) -> Self {
+        let agents = agents_in(lines);
         let plain = |text: &str| Cell { text: text.into(), is_bad: false };
         let headings = ["project", "to review", "findings"].into_iter().chain(agents.iter().map(|agent| agent.name));
         let row = |line: &ProjectLine| {
-            let waiting = Cell { text: line.waiting.marks(), is_bad: line.waiting.lost_rules > 0 };
+            let waiting = Cell { text: describe(&line.waiting), is_bad: line.waiting.lost_rules > 0 };
             let findings = plain(&if line.findings > 0 { grouped(line.findings) } else { String::new() });
             let load = |load: &AgentLoad| Cell { text: load.summary(), is_bad: load.is_incomplete() };
             let loads = agents.iter().map(|agent| line.load_of(agent).map(load).unwrap_or_default());

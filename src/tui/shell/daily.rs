@@ -72,6 +72,9 @@ impl Shell {
         let proposals: Vec<_> = snapshot.proposals.iter().map(|assessed| assessed.summary()).collect();
         let Snapshot { store, changes, snoozes, is_unused, .. } = &**snapshot;
         self.context.agenda = Agenda::new(store, &proposals, &changes.changes, &review, snoozes, *is_unused);
+        if !self.context.is_loaded {
+            return;
+        }
         self.context.projects = projects::lines(store, &snapshot.waiting_by_project, &review);
         self.context.projects.sort_by_key(|line| snapshot.focus.project().is_none_or(|shown| shown.id != line.id));
     }
@@ -124,10 +127,7 @@ impl Shell {
     /// Opens the most urgent item that this walk has not shown yet.
     pub(super) fn walk(&mut self) {
         if let Some(item) = self.context.agenda.items.iter().find(|item| !self.daily.visited.contains(&item.id)) {
-            // The folded rows of the queue are all in one place, so they are one stop.
-            let alike =
-                self.context.agenda.items.iter().filter(|it| it.place == item.place && it.urgency == item.urgency);
-            self.daily.visited.extend(alike.map(|it| it.id.clone()));
+            self.daily.visited.insert(item.id.clone());
             return self.open(&Destination::Waiting(item.place.clone()));
         }
         if self.context.review.is_none() {

@@ -76,9 +76,9 @@ fn code_is_highlighted() {
 }
 
 #[test]
-fn a_first_run_offers_the_demo() {
-    let mut rig = Rig::new(|store| write(store.paths.home.join(".claude/CLAUDE.md"), "Be brief.\n"));
-    rig.shows("Found 1 note in 1 place")
+fn an_empty_home_offers_the_demo() {
+    let mut rig = Rig::new(|_| {});
+    rig.shows("Add a demo")
         .keys("d")
         .shows("Tighten the payment rules")
         .keys(":remove the demo<enter>")

@@ -39,7 +39,7 @@ impl Rig {
 #[test]
 fn it_starts_on_the_working_project_and_every_tab_follows_the_switcher() {
     let mut rig = Rig::in_project();
-    rig.shows("In 1 other project").shows("1 rule lost · 1 to review").shows("shop +1");
+    rig.shows("2 projects").shows("1 lost").shows("shop +1");
     for keys in ["2", "4", "5", "6", "/zebra<esc>"] {
         assert!(!rig.keys(keys).screen().contains("blog"), "{}", rig.screen());
     }
@@ -52,7 +52,7 @@ fn it_starts_on_the_working_project_and_every_tab_follows_the_switcher() {
 
 #[test]
 fn another_project_is_reached_from_its_line_on_today_or_from_a_result() {
-    Rig::in_project().click("1 rule lost").keys("<enter>").shows("Waiting for you in blog");
+    Rig::in_project().click("1 lost").keys("<enter>").shows("Never publish drafts").keys("1").shows("for you in blog");
     Rig::in_project().keys("/zebra project:blog<enter>").shows("all projects").shows("match 1 of");
 }
 
@@ -60,7 +60,7 @@ fn another_project_is_reached_from_its_line_on_today_or_from_a_result() {
 fn stranded_memory_is_attached_from_today() {
     let mut rig = Rig::in_project();
     let home = rig.setup.paths.home.clone();
-    rig.click("~/code/old is gone").keys("<enter>").shows("What became of ~/code/old?");
+    rig.shows("▌● ~/code/old is gone").keys("<enter>").shows("What became of ~/code/old?");
     rig.keys("<enter>new<enter>").shows("Attach old to ~/code/new?").keys("y");
     assert!(memory_of(&home, "code/new").join("port.md").exists());
     assert!(!rig.screen().contains("is gone"));
@@ -91,4 +91,18 @@ fn whether_two_repositories_are_one_project_is_answered_from_today() {
     assert!(fs::read_to_string(&answers).unwrap().contains("acme/shop"));
     assert!(!rig.screen().contains("the same project"));
     rig.keys("u").shows("the same project");
+}
+
+#[test]
+fn a_first_run_leads_with_what_is_worth_doing_anywhere_and_offers_no_demo() {
+    let mut rig = Rig::starting_in("code/shop", |store| {
+        let home = &store.paths.home;
+        let parts = (0..400).map(|part| format!("Part {part} of the kiln {}.\n\n", "has a lining ".repeat(10)));
+        write(home.join("code/kiln/AGENTS.md"), &format!("# Kiln\n\n## Architecture\n\n{}", parts.collect::<String>()));
+        write(memory_of(home, "code/kiln").join("port.md"), "Port 5432.\n");
+        write(home.join("code/shop/CLAUDE.md"), RULES);
+    });
+    rig.shows("1 Codex cuts 4").shows("% cut !");
+    assert!(!rig.screen().contains("demo"));
+    rig.keys("<enter><enter>").shows("docs/agents/architecture.md");
 }

@@ -15,6 +15,8 @@ use crate::{
 
 /// More proposals than this are one row.
 const MAX_SINGLE: usize = 3;
+/// The cards that are previewed after the first.
+const MAX_NEXT: usize = 9;
 
 /// The first card, which stands for all of them.
 pub fn head(store: &Store, changes: &[Outside], queue: &Queue) -> Option<Item> {
@@ -38,7 +40,7 @@ pub fn head(store: &Store, changes: &[Outside], queue: &Queue) -> Option<Item> {
     Some(
         item.saying("by", asked.by().map_or("nobody known".into(), |by| by.describe(store.clock)))
             .saying("in", format!("{}, which {}", store.label(&outside.step.note), outside.reach.describe()))
-            .listing("next", later.iter().map(line)),
+            .listing("next", later.iter().take(MAX_NEXT).map(line)),
     )
 }
 

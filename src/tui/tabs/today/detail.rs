@@ -1,7 +1,11 @@
 //! What Today says of its selected row: a title, and rows of labelled text.
 
 use crate::{
-    ops::today::{agenda::Item, loads::AgentLoad, projects::ProjectLine},
+    ops::today::{
+        agenda::{Item, Place},
+        loads::AgentLoad,
+        projects::ProjectLine,
+    },
     sys::display::{count, grouped},
     text::note::plain,
     tui::prelude::*,
@@ -15,7 +19,14 @@ pub fn of_item(theme: &Theme, item: &Item) -> (String, Vec<Row>) {
     if lines.is_empty() {
         lines.extend([&item.title, &item.detail].map(|words| ("", raw(plain::line(words)))));
     }
-    (item.command.clone(), labelled(theme, lines))
+    let title = match item.place {
+        Place::Review | Place::Proposal(_) | Place::Facts | Place::Git(_) | Place::Routine => "Enter opens Review",
+        Place::Check(_) | Place::Pairs(_) | Place::Stale => "Enter opens Doctor",
+        Place::Slim(_) => "Enter offers to slim it",
+        Place::Promotion(_) | Place::Stranded(_) => "Enter asks what to do",
+        Place::Update => "Enter opens System",
+    };
+    (title.into(), labelled(theme, lines))
 }
 
 pub fn of_project(context: &Context, line: &ProjectLine) -> (String, Vec<Row>) {
@@ -52,7 +63,8 @@ fn describe(load: &AgentLoad) -> String {
     let loads = format!("{}{from}", count(load.tokens, "token"));
     match load.cut_tokens {
         0 if load.misses_instructions => {
-            "gets none of this project's instructions: they are in files for other agents".into()
+            let name = load.agent.in_projects.files.first().unwrap_or(&"AGENTS.md");
+            format!("gets none of this project's instructions. It reads {name}")
         }
         0 => loads,
         cut => format!("{loads}; its limit cuts {} more", grouped(cut)),

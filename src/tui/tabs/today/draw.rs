@@ -41,7 +41,15 @@ impl Draw for TodayTab {
             (_, Some(line)) => detail::of_project(context, line),
             _ => return,
         };
-        Pager::new(rows).draw_panel(screen, bottom, &title, Emphasis::Off);
+        let inner = screen.panel(bottom, &title, Emphasis::Off);
+        // No key scrolls it, so it ends with the last row that fits.
+        let mut left = usize::from(inner.height);
+        let fits = |(at, row): &(usize, Row)| {
+            let rest = left.checked_sub(Pager::new(vec![row.clone()]).height(inner.width.saturating_sub(2)));
+            left = rest.unwrap_or(0);
+            rest.is_some() || *at == 0
+        };
+        Pager::new(rows.into_iter().enumerate().take_while(fits).map(|(_, row)| row).collect()).draw(screen, inner);
     }
 }
 
@@ -104,16 +112,10 @@ fn draw_projects(tab: &TodayTab, context: &Context, screen: &mut Screen, area: R
     let (theme, emphasis) = (context.theme(), Emphasis::when(tab.selected(PROJECTS).is_some()));
     let title = format!("{} · tokens that each agent loads at the start", count(context.projects.len(), "project"));
     let [headings, rows] = cut_top(screen.panel(area, &title, emphasis), 1);
-    let table = Table::of(&context.projects, usize::MAX);
-    // A column that does not fit whole is left to the detail.
-    let ends = table.widths.iter().scan(0, |end, width| {
-        *end += width;
-        Some(*end)
-    });
-    let columns = ends.take_while(|end| end + 2 <= usize::from(rows.width)).count().max(1);
+    let table = Table::of(&context.projects, usize::from(rows.width).saturating_sub(2));
     let line =
         |at: usize, style: Style| {
-            let cells = table.rows.get(at).into_iter().flatten().take(columns).enumerate();
+            let cells = table.rows.get(at).into_iter().flatten().enumerate();
             Line::from_iter(cells.map(|(column, cell)| {
                 text(table.padded(column, &cell.text), if cell.is_bad { theme.bad } else { style })
             }))
