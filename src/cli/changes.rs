@@ -8,9 +8,12 @@ use super::{
 };
 use crate::{
     checks::gate::losses,
+    llm::Purpose,
     ops::{
         notes::projects,
-        review::changes::{self, Card, CardItem, CardKind, Decision, Origin, Outside, Part, Queue, Tally},
+        review::changes::{
+            self, Card, CardItem, CardKind, Decision, Origin, Outside, Part, Queue, Tally, opinion::Plan,
+        },
     },
     store::Store,
     sys::{
@@ -25,13 +28,28 @@ const MAX_NAMED: usize = 10;
 #[derive(Debug, Args)]
 pub struct Changes {
     #[command(subcommand)]
-    action: Option<Settle>,
+    action: Option<Action>,
     /// Print every change with its diff and all its losses
     #[arg(long)]
     diff: bool,
     /// Only the changes that concern this project
     #[arg(long, global = true, value_name = "ID")]
     project: Option<String>,
+}
+
+#[derive(Debug, Subcommand)]
+enum Action {
+    #[command(flatten)]
+    Settle(Settle),
+    /// Have the configured model read the rules to compare. It settles nothing
+    Ask {
+        /// Print exactly what would be sent, and send nothing
+        #[arg(long)]
+        dry_run: bool,
+        /// Do not ask before sending
+        #[arg(long, short)]
+        yes: bool,
+    },
 }
 
 #[derive(Debug, Subcommand)]
@@ -76,13 +94,32 @@ enum Settle {
 
 pub fn run(store: &Store, out: Output, Changes { action, diff, project }: Changes) -> Result<Exit> {
     let project = project.map(|typed| projects::find(store, &typed)).transpose()?;
+    let find = || changes::Changes::find(store).map(|found| found.within(store, project));
     match action {
-        Some(action) => settle(store, out, changes::Changes::find(store)?.within(store, project), action),
+        Some(Action::Settle(action)) => settle(store, out, find()?, action),
+        Some(Action::Ask { dry_run, yes }) => ask(store, out, &find()?, dry_run, yes),
         None => {
             let found = output::with_progress("Reading sentences", |progress| changes::list(store, project, progress))?;
             list(store, out, &found, diff)
         }
     }
+}
+
+fn ask(store: &Store, out: Output, found: &changes::Changes, dry_run: bool, yes: bool) -> Result<Exit> {
+    let plan = Plan::prepare(store, &found.changes, if dry_run { Purpose::Preview } else { Purpose::Send })?;
+    let print = |page: &mut Page| plan.lines().for_each(|line| page.verbatim(line));
+    if dry_run {
+        return out.show(&plan, |page| match plan.pairs {
+            0 => _ = page.say("There is nothing to send."),
+            _ => print(page),
+        });
+    }
+    if let Some(question) = plan.question().filter(|_| !yes) {
+        out.preview(print);
+        out.confirm(false, &question)?;
+    }
+    let asked = output::with_progress("Comparing", |progress| plan.send(store, progress))?;
+    out.say(&asked, asked.sentence())
 }
 
 fn list(store: &Store, out: Output, found: &changes::Changes, with_diffs: bool) -> Result<Exit> {
@@ -157,6 +194,13 @@ fn print_card(page: &mut Page, store: &Store, all: &[Outside], card: &Card) {
     let by = item.by().map_or("nobody known".into(), |by| format!("{} [{}]", by.describe(store.clock), by.short_id()));
     let place = format!("{}:{line}", store.label(&outside.step.note));
     page.line(Muted, format!("         {place}, which {}; by {by}", outside.reach.describe()));
+    print_opinion(page, item);
+}
+
+fn print_opinion(page: &mut Page, item: CardItem) {
+    if let Some(opinion) = item.opinion() {
+        page.line(Muted, format!("         the model says {}", opinion.describe()));
+    }
 }
 
 fn print_names(page: &mut Page, store: &Store, all: &[Outside], positions: &[usize]) {
@@ -186,6 +230,7 @@ fn print_whole(page: &mut Page, store: &Store, outside: &Outside) {
     for lost in &outside.losses {
         let by = lost.by.as_ref().filter(|_| is_shared).map(|author| format!("  [{}]", author.short_id()));
         print_loss(page, &lost.loss, &by.unwrap_or_default());
+        print_opinion(page, CardItem::Loss(lost));
     }
 }
 

@@ -11,6 +11,7 @@ use super::{
 };
 use crate::{
     checks::gate,
+    llm::Purpose,
     ops::{
         doctor,
         inbox::meaning::{self, ModelReport},
@@ -20,7 +21,7 @@ use crate::{
                 compare,
                 gauge::{self, Cost, Gauge},
                 plan::{self, Planned},
-                semantic::{Purpose, RewriteRequest},
+                semantic::RewriteRequest,
             },
         },
     },

@@ -68,6 +68,23 @@ fn failed(what: &str, detail: &str) -> Error {
     Error::new(Code::Model, format!("{what}{detail}"), "Try again, or choose another model with `model.name`.")
 }
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    Send,
+    /// It is only shown, and so needs no key.
+    Preview,
+}
+
+/// Where a planned request would go, in words.
+pub fn destination(store: &Store, purpose: Purpose) -> Result<String> {
+    match Client::new(store) {
+        Err(_) if purpose == Purpose::Preview && store.config.model.provider != Provider::None => {
+            Ok("the model, once it is set up".into())
+        }
+        client => Ok(client?.destination()),
+    }
+}
+
 pub struct Client<'a> {
     store: &'a Store,
     model: &'a str,

@@ -42,6 +42,7 @@ mod minor;
 mod model;
 mod notes;
 mod observer;
+mod opinion;
 mod organise;
 mod pair;
 mod plugin;

@@ -2,6 +2,7 @@
 
 use crate::{
     agents::{AGENTS, claude},
+    llm::Purpose,
     ops::{
         doctor,
         inbox::Submitted,
@@ -9,10 +10,7 @@ use crate::{
             extract::{self, Heading, Target},
             promote::{self, PromoteRequest, Reach},
             slim::{self, SlimRequest},
-            wash::{
-                plan,
-                semantic::{Purpose, RewriteRequest},
-            },
+            wash::{plan, semantic::RewriteRequest},
         },
     },
     store::Store,

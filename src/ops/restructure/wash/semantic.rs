@@ -6,11 +6,10 @@ use serde_json::json;
 use super::{compare, scope};
 use crate::{
     checks::secrets::{Masked, Masker},
-    llm::{Client, Request},
+    llm::{self, Client, Purpose, Request},
     ops::inbox::{self, Change, Proposal, Refused, Submitted},
     store::{Catalog, Store},
     sys::{
-        config::Provider,
         display::count,
         error::{Error, Result},
     },
@@ -56,22 +55,10 @@ struct RewriteReply {
     text: String,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Purpose {
-    Send,
-    /// It is only shown, and so needs no key.
-    Preview,
-}
-
 impl RewriteRequest {
     /// Sends nothing yet.
     pub fn prepare(store: &Store, catalog: &Catalog, typed: &[String], purpose: Purpose) -> Result<Self> {
-        let destination = match Client::new(store) {
-            Err(_) if purpose == Purpose::Preview && store.config.model.provider != Provider::None => {
-                "the model, once it is set up".into()
-            }
-            client => client?.destination(),
-        };
+        let destination = llm::destination(store, purpose)?;
         let (mut chosen, refused): (Vec<_>, Vec<_>) =
             scope::candidates(store, catalog, typed)?.into_iter().partition(|candidate| candidate.refusal.is_none());
         chosen.retain(|candidate| {

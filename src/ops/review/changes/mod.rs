@@ -4,11 +4,13 @@
 //! what was lost, and asks `authors` by whom; `moves` finds the other files that text may have gone to, and `added` the
 //! new rules. The `queue` orders all that by its `stakes`. `settle` commits a decision about whole changes, `cards` one
 //! about a card, and `parts` one about a conversation, a loss or what is `routine`. `commands` reads their arguments.
+//! `opinion` has a language model read the rules to compare.
 
 mod added;
 mod cards;
 mod commands;
 pub mod moves;
+pub mod opinion;
 mod parts;
 mod queue;
 mod routine;
@@ -22,6 +24,7 @@ use jiff::Timestamp;
 use rayon::prelude::*;
 use serde::Serialize;
 
+use self::opinion::{Opinion, Opinions};
 pub use self::{
     added::AddedRules,
     cards::settle_card,
@@ -76,6 +79,9 @@ pub struct OutsideLoss {
     pub by: Option<Author>,
     /// The person has accepted it, and the rest of the change still waits.
     pub let_go: bool,
+    /// What a language model made of a rule to compare, if it was asked.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub opinion: Option<Opinion>,
     #[serde(skip)]
     pub key: Hash,
 }
@@ -201,8 +207,9 @@ impl Changes {
         for outside in &mut changes {
             by_project.entry(store.root(&outside.step.note.root)?.project.as_ref()).or_default().push(outside);
         }
+        let opinions = Opinions::load(store);
         by_project.into_par_iter().for_each(|(_, mut together)| {
-            add_losses(store, &mut together, &events.let_go);
+            add_losses(store, &mut together, &events.let_go, &opinions);
             add_new_rules_and_reach(store, &mut together, &events.let_go);
         });
         Ok(Self {
@@ -256,7 +263,7 @@ impl Changes {
 }
 
 /// For the changes of one project, among which text may have moved.
-fn add_losses(store: &Store, together: &mut [&mut Outside], let_go: &HashSet<Hash>) {
+fn add_losses(store: &Store, together: &mut [&mut Outside], let_go: &HashSet<Hash>, opinions: &Opinions) {
     let suspects = together.iter().filter(|outside| !outside.findings.is_empty()).map(|outside| {
         (&outside.step.note, outside.authorship.stages.iter().find_map(|stage| stage.author.moved_from))
     });
@@ -281,7 +288,8 @@ fn add_losses(store: &Store, together: &mut [&mut Outside], let_go: &HashSet<Has
                 repeats.entry((was.clone(), now.map(str::to_owned))).and_modify(|seen| *seen += 1).or_insert(0);
             let key =
                 Hash::of_parts(&[&outside.step.note.to_string(), was, now.unwrap_or_default(), &repeat.to_string()]);
-            found.push(OutsideLoss { routine: loss.is_routine(), by, let_go: let_go.contains(&key), key, loss });
+            let (routine, opinion) = (loss.is_routine(), opinions.of(&loss));
+            found.push(OutsideLoss { routine, by, let_go: let_go.contains(&key), opinion, key, loss });
         }
         outside.losses = found;
     }

@@ -3,7 +3,7 @@
 
 use std::{cmp::Reverse, collections::BTreeMap};
 
-use super::{AddedRules, Origin, Outside, OutsideLoss};
+use super::{AddedRules, Origin, Outside, OutsideLoss, opinion::Opinion};
 use crate::{
     checks::gate::losses::{Loss, Subject},
     ops::review::authors::Author,
@@ -76,6 +76,10 @@ impl<'a> CardItem<'a> {
             Self::Loss(lost) if lost.loss.rule.is_some() => lost.loss.opening(),
             _ => self.summary(),
         }
+    }
+
+    pub fn opinion(self) -> Option<&'a Opinion> {
+        if let Self::Loss(lost) = self { lost.opinion.as_ref() } else { None }
     }
 
     /// It in a line.
@@ -165,11 +169,13 @@ pub struct Queue {
     pub routine: Vec<usize>,
 }
 
-/// Sorts the worst first: by who did it, what kind of thing it is, how far its text reached, and how firm that was.
+/// Sorts the worst first: by who did it, what kind of thing it is, what a model said of it, how far its text reached,
+/// and how firm that was.
 fn stakes(outside: &Outside, item: CardItem, kind: Option<CardKind>) -> impl Ord + use<> {
     let weight = if let CardItem::Loss(lost) = item { lost.loss.weight() } else { (false, 0) };
+    let verdict = item.opinion().map(|opinion| opinion.verdict).unwrap_or_default();
     // What an agent is known to have done comes before what the person may have done by hand.
-    (Origin::of(item.by()), kind.is_none(), kind, item.by().is_none(), outside.reach.loads, Reverse(weight))
+    (Origin::of(item.by()), kind.is_none(), kind, verdict, item.by().is_none(), outside.reach.loads, Reverse(weight))
 }
 
 fn card_kind(loss: &Loss) -> Option<CardKind> {
