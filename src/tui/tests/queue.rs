@@ -12,6 +12,8 @@ const SHOP: &str = "# Shop\n\n## Payments\n\n- Never retry a charge twice.\n- Al
 const KILN: &str = "# Kiln\n\n## Safety\n\n- Never edit generated files by hand.\n\n## Build\n\n\
     - Always run the linter before a commit.\n- Do not add dependencies without asking.\n";
 const HABITS: &str = "# Habits\n\n- Never mock the database in tests.\n- The user lives in Lisbon.\n";
+const MIGRATIONS: [&str; 2] =
+    ["- Always run the migrations before the tests.\n", "- Always run the seeds and the linter before the tests.\n"];
 
 /// Runs git some hours before the test's clock. `action` is what the reflog calls it.
 fn git(store: &Store, dir: &Path, action: &str, hours: i64, args: &[&str]) {
@@ -161,4 +163,15 @@ fn a_rule_that_was_added_to_what_always_loads_is_taken_out() {
     });
     rig.keys("4").shows("1 of 1 · 1 rule added").shows("b take out").keys("b").shows("Nothing is waiting");
     assert_eq!(rig.at_home(".claude/CLAUDE.md"), GLOBAL);
+}
+
+#[test]
+fn a_proposal_shows_its_reworded_rule_as_it_was_and_would_be() {
+    let mut rig = Rig::new(|store| {
+        put(store, "a.md", MIGRATIONS[0]);
+        let proposal =
+            serde_json::json!({ "title": "Reword", "changes": [{ "path": "a.md", "content": MIGRATIONS[1] }] });
+        crate::ops::inbox::propose(store, &proposal.to_string()).unwrap();
+    });
+    rig.keys("4").shows("was      Always run the migrations").shows("now      Always run the seeds");
 }

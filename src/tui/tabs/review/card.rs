@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// The most lines that are quoted of a text that is no rule. The diff has the rest.
-const MAX_QUOTED: usize = 8;
+const MAX_QUOTED: usize = 3;
 /// A diff with less room than this is left out.
 const MIN_DIFF_HEIGHT: u16 = 7;
 
@@ -33,10 +33,12 @@ fn labelled(theme: &Theme, label: &str, row: Row) -> Row {
     row.after(text(format!("{label:<9}"), theme.muted))
 }
 
-fn quoted(theme: &Theme, label: &str, words: &str, changed: &[Range<usize>], mark: Style) -> Row {
-    let pieces = marked(words, changed).into_iter();
-    let spans = pieces.map(|(piece, is_changed)| text(piece, if is_changed { mark } else { Style::new() }));
-    labelled(theme, label, Row::new(spans))
+/// Sentences that share too little have no words marked, and take the `whole` style.
+fn quoted(words: &str, changed: &[Range<usize>], [whole, word]: [Style; 2]) -> Row {
+    let rest = if changed.is_empty() { whole } else { Style::new() };
+    Row::new(
+        marked(words, changed).into_iter().map(|(piece, is_changed)| text(piece, if is_changed { word } else { rest })),
+    )
 }
 
 /// The old text of a loss, above what it became.
@@ -50,8 +52,8 @@ pub fn was_and_now(theme: &Theme, loss: &Loss) -> Vec<Row> {
     if let Some(now) = now.as_ref().filter(|_| loss.kind != LossKind::Removed) {
         let was = sentence(was);
         let [gone, come] = diff::changed_words(&was, now);
-        rows.push(quoted(theme, "was", &was, &gone, theme.removed_word));
-        rows.push(quoted(theme, "now", now, &come, theme.added_word));
+        rows.push(labelled(theme, "was", quoted(&was, &gone, [theme.removed, theme.removed_word])));
+        rows.push(labelled(theme, "now", quoted(now, &come, [theme.added, theme.added_word])));
     } else {
         let mut lines: Vec<_> = was.lines().filter(|line| !line.trim().is_empty()).map(str::to_owned).collect();
         if loss.rule.is_some() || lines.len() == 1 {
@@ -63,11 +65,11 @@ pub fn was_and_now(theme: &Theme, loss: &Loss) -> Vec<Row> {
         if let Some(more @ 1..) = lines.len().checked_sub(MAX_QUOTED) {
             rows.push(labelled(theme, "", Row::styled(format!("and {}", count(more, "more line")), theme.muted)));
         }
-        rows.push(match &loss.to {
-            Some(_) => labelled(theme, "now", Row::plain(&loss.summary)),
-            None if loss.kind != LossKind::Removed => labelled(theme, "now", Row::plain(&loss.summary)),
-            None => labelled(theme, "now", Row::styled("nothing", Style::new().italic())),
-        });
+        rows.push(labelled(
+            theme,
+            "now",
+            Row::plain(if loss.kind == LossKind::Removed && loss.to.is_none() { "nothing" } else { &loss.summary }),
+        ));
         rows.extend(now.map(|nearest| labelled(theme, "nearest", Row::plain(nearest))));
     }
     let elsewhere = loss.rule.as_ref().and_then(|rule| rule.now_in.as_ref());
@@ -75,40 +77,33 @@ pub fn was_and_now(theme: &Theme, loss: &Loss) -> Vec<Row> {
     rows
 }
 
-fn rows(tab: &ReviewTab, context: &Context, outside: &Outside, card: CardItem) -> Vec<Row> {
+/// The card's text. `heading` is the one that it stood under.
+pub fn rows(context: &Context, outside: &Outside, card: CardItem, heading: Option<&str>) -> Vec<Row> {
     let (theme, store) = (context.theme(), context.store());
-    let mut rows = match card {
-        CardItem::Loss(lost) => was_and_now(theme, &lost.loss),
-        CardItem::Added(added) => {
-            added.rules.iter().map(|rule| labelled(theme, "new", Row::styled(rule, theme.added))).collect()
-        }
-    };
     let by = card.by().map_or("Nobody known".into(), |author| author.describe(store.clock));
     let mut place = vec![text(store.label(&outside.step.note), theme.accent)];
-    if let Some(heading) = tab.detail.heading.as_ref().filter(|_| tab.is_detail_current(context)) {
-        place.push(raw(format!(" › {heading}")));
-    }
-    rows.extend([
-        Row::default(),
+    place.extend(heading.map(|heading| raw(format!(" › {heading}"))));
+    let mut rows = vec![
         labelled(theme, "by", Row::plain(by)),
         labelled(theme, "in", Row::new(place)),
         labelled(theme, "which", Row::plain(outside.reach.describe())),
-    ]);
-    let resume = card.by().and_then(|author| author.resume.as_ref());
-    rows.extend(resume.map(|command| labelled(theme, "c copies", Row::styled(command, theme.muted))));
+        Row::default(),
+    ];
+    match card {
+        CardItem::Loss(lost) => rows.extend(was_and_now(theme, &lost.loss)),
+        CardItem::Added(added) => {
+            rows.extend(added.rules.iter().map(|rule| labelled(theme, "new", Row::styled(rule, theme.added))));
+        }
+    }
+    if let Some(resume) = card.by().and_then(|author| author.resume.as_ref()) {
+        rows.extend([Row::default(), labelled(theme, "c copies", Row::styled(resume, theme.muted))]);
+    }
     rows
 }
 
 /// Draws the card at the top of `area`, and returns the rest if a diff fits there.
-pub fn draw(
-    tab: &ReviewTab,
-    context: &Context,
-    screen: &mut Screen,
-    area: Rect,
-    outside: &Outside,
-    card: CardItem,
-) -> Option<Rect> {
-    let pager = Pager::new(rows(tab, context, outside, card));
+pub fn draw(tab: &ReviewTab, context: &Context, screen: &mut Screen, area: Rect, card: CardItem) -> Option<Rect> {
+    let pager = &tab.card;
     let height = u16::try_from(pager.height(area.width.saturating_sub(4)) + 2).unwrap_or(u16::MAX);
     let has_diff = area.height.saturating_sub(height) >= MIN_DIFF_HEIGHT;
     let [top, rest] = cut_top(area, if has_diff { height } else { area.height });

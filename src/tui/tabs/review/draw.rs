@@ -73,8 +73,8 @@ impl Draw for ReviewTab {
             if self.question(context).is_some() {
                 return three_way::draw(self, context, screen, rest);
             }
-            if let ReviewItem::Card(outside, shown) = item {
-                let Some(below) = card::draw(self, context, screen, rest, outside, shown) else { return };
+            if let ReviewItem::Card(_, shown) = item {
+                let Some(below) = card::draw(self, context, screen, rest, shown) else { return };
                 diff = below;
             } else {
                 let strip;

@@ -6,9 +6,10 @@ use super::{
     state::{Pane, ReviewTab},
 };
 use crate::{
+    checks::gate::losses::Subject,
     ops::review::{
         authors::{Author, Via},
-        changes::{Outside, Tally},
+        changes::{CardItem, CardKind, Outside, Tally},
     },
     sys::display::{clip, count, grouped},
     tui::prelude::*,
@@ -25,7 +26,7 @@ pub fn draw(tab: &ReviewTab, context: &Context, screen: &mut Screen, mut area: R
     if !context.snapshot.changes.changes.is_empty() {
         let top;
         [top, area] = cut_top(area, 1);
-        screen.put(top, fit(tally(context), top.width.into()));
+        screen.put(top, tally(context, top.width.into()));
     }
     // Once the person is reading, the list only says where they are.
     let most = match tab.item(context) {
@@ -45,19 +46,31 @@ pub fn draw(tab: &ReviewTab, context: &Context, screen: &mut Screen, mut area: R
     rest
 }
 
-/// `2 rules lost · 3 to compare · 31 routine`
-fn tally(context: &Context) -> Line<'static> {
-    let (theme, queue) = (context.theme(), &context.snapshot.queue);
-    let tally = Tally::unwatched(&context.snapshot.changes.changes);
-    let mut parts = Tally { facts: 0, ..tally }.parts();
+/// `2 rules lost · 3 to compare · 31 routine`, as far as it fits.
+fn tally(context: &Context, width: usize) -> Line<'static> {
+    let (theme, queue, all) = (context.theme(), &context.snapshot.queue, &context.snapshot.changes.changes);
+    let Tally { lost, to_compare, added, .. } = Tally::unwatched(all);
+    let notes = queue.cards.iter().filter(|card| card.kind == CardKind::Note).count();
+    let facts = all.iter().flat_map(Outside::facts_to_read).count();
     let commits = queue.git.iter().filter(|row| row.author.via == Via::Commit).count();
-    let others = [(tally.facts, "fact"), (queue.git.len() - commits, "pull"), (commits, "commit")];
-    parts.extend(others.into_iter().filter(|(number, _)| *number > 0).map(|(number, noun)| count(number, noun)));
-    parts.extend((!queue.routine.is_empty()).then(|| format!("{} routine", grouped(queue.routine.len()))));
+    let (pulls, routine) = (queue.git.len() - commits, queue.routine.len());
+    let parts = [
+        (lost, format!("{} lost", count(lost, "rule")), theme.bad.bold()),
+        (notes, format!("{} gone", count(notes, "note")), theme.bad),
+        (to_compare, format!("{to_compare} to compare"), theme.warn),
+        (added, format!("{} added", count(added, "rule")), theme.warn),
+        (facts, count(facts, "fact"), Style::new()),
+        (pulls, count(pulls, "pull"), Style::new()),
+        (commits, count(commits, "commit"), Style::new()),
+        (routine, format!("{} routine", grouped(routine)), Style::new()),
+    ];
     let mut line = Line::default();
-    for (at, part) in parts.into_iter().enumerate() {
-        line.push_span(text(if at == 0 { " " } else { " · " }, theme.muted));
-        line.push_span(text(part, if at == 0 && tally.lost > 0 { theme.bad.bold() } else { Style::new() }));
+    for (_, words, style) in parts.into_iter().filter(|(number, ..)| *number > 0) {
+        let gap = text(if line.spans.is_empty() { " " } else { " · " }, theme.muted);
+        if line.width() + gap.width() + words.len() > width {
+            break;
+        }
+        line.extend([gap, text(words, style)]);
     }
     line
 }
@@ -68,7 +81,12 @@ fn row(tab: &ReviewTab, context: &Context, entry: &Entry, width: usize) -> Line<
     match entry.item(&context.snapshot) {
         Some(ReviewItem::Card(outside, card)) => {
             let (label, style) = card::label(theme, card);
-            let words = card.opening();
+            let words = match card {
+                CardItem::Loss(lost) if lost.loss.subject == Subject::Note => {
+                    format!("{}, with {}", outside.step.note.path, lost.loss.summary)
+                }
+                _ => card.opening(),
+            };
             if entry.within().is_some() {
                 return vec![raw("    "), column(label, style), raw(words)].into();
             }

@@ -2,6 +2,7 @@
 //! one is a `card`, or has a `detail` with its diff. `state` has the selection. `decide` and `keep_all` hold the decisions,
 //! `three_way` the questions about single facts, and `moves` the proposals that are ticked move by move.
 
+mod actions;
 mod card;
 mod decide;
 mod detail;
@@ -19,6 +20,7 @@ use std::collections::BTreeSet;
 use itertools::Itertools;
 
 use self::{
+    actions::{Action, KEYS},
     rows::{Entry, ReviewItem},
     state::{Opened, Pane},
 };
@@ -97,11 +99,11 @@ impl Tab for ReviewTab {
 
     fn navigate(&mut self, navigation: Navigation, context: &Context) -> Command {
         let is_asking = self.question(context).is_some();
+        let is_card = matches!(self.entry(), Some(Entry::Card { .. }));
         let has_moves = moves::selected(self, context).is_some() && !self.is_full_screen;
         match (navigation, self.pane) {
-            (Navigation::Right, Pane::Items) if matches!(self.entry(), Some(Entry::Card { .. })) => {
-                return self.go_in(context);
-            }
+            (Navigation::Right, _) if is_card => return self.go_in(context),
+            (Navigation::Move(motion @ (Motion::PageUp | Motion::PageDown)), _) if is_card => self.card.go(motion),
             (Navigation::Left | Navigation::Back, Pane::Items)
                 if let Some(group) = self.entry().and_then(Entry::within) =>
             {
@@ -150,7 +152,7 @@ impl Tab for ReviewTab {
             return self.open_whole(None, context);
         }
         if matches!(self.entry(), Some(Entry::Card { .. })) {
-            self.pager.point(pointer);
+            self.card.point(pointer).or_else(|| self.pager.point(pointer));
             return Command::None;
         }
         if let Some(was_selected) = self.moves.point(pointer) {
@@ -289,66 +291,3 @@ impl ReviewTab {
         self.open_whole(Some(Opened { note: outside.step.note.clone(), by: groups.next() }), context)
     }
 }
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Action {
-    KeepMine,
-    KeepTheirs,
-    KeepBoth,
-    /// Says yes to the selected item.
-    Accept,
-    /// Says no to the selected item.
-    Decline,
-    Rebase,
-    Approve,
-    /// Takes the selected hunk or fact in or out.
-    Toggle,
-    Next,
-    Previous,
-    Edit(EditorChoice),
-    AnswerAll,
-    KeepAll,
-    ShowRoutine,
-    /// Undoes what a card is about, and so closes it.
-    TakeBack,
-    ByAuthor,
-    Undo,
-    BringBack,
-    FullScreen,
-    CopyResume,
-    Versions,
-    Blame,
-    EnterDiff,
-}
-
-const KEYS: &[Binding<Action>] = &[
-    bind("b", Action::BringBack, "bring back", "In a diff, bring back the selected loss, and leave the rest"),
-    bind("b", Action::TakeBack, "bring back", "On a card, bring back what was lost, or take out what was added"),
-    bind("m", Action::KeepMine, "mine", "In a conflict, keep mine"),
-    bind("t", Action::KeepTheirs, "theirs", "In a conflict, keep theirs"),
-    bind("b", Action::KeepBoth, "both", "In a conflict, keep both"),
-    bind("a", Action::Accept, "apply", "Let the card go, apply the proposal, or keep the row, note or conversation"),
-    bind("x", Action::Decline, "reject", "Reject the proposal, or revert the note, commit or conversation"),
-    bind("r", Action::Rebase, "refresh", "Rebase a stale proposal"),
-    bind("o", Action::Approve, "approve", "Approve the loss, or take that back"),
-    bind("space", Action::Toggle, "skip hunk", "Keep or skip the hunk or move, or tick a new fact"),
-    bind("n", Action::Next, "next hunk", "Go to the next hunk or move, or leave a conflict for later"),
-    bind("p", Action::Previous, "", "Go to the previous hunk or conflict"),
-    bind("e", Action::Edit(EditorChoice::BuiltIn), "edit", "Edit the result here"),
-    bind("E", Action::Edit(EditorChoice::External), "", "Edit the result in your editor"),
-    bind("A", Action::AnswerAll, "all", "Answer every open conflict of the note, or of the proposal"),
-    bind("enter", Action::EnterDiff, "whole diff", "Open the whole diff, or unfold the row"),
-    bind("A", Action::KeepAll, "keep all", "Keep every outside change, after seeing what that lets go"),
-    bind("u", Action::Undo, "undo", "Undo your last operation, and go back to its row"),
-    bind(
-        "C",
-        Action::ByAuthor,
-        "by author",
-        "Show all that a conversation or commit in this note did, to keep or revert it",
-    ),
-    bind("v", Action::ShowRoutine, "", "List the updates and moves too, or fold them"),
-    bind("f", Action::FullScreen, "", "Give the diff the whole screen, or take that back"),
-    bind("c", Action::CopyResume, "", "Copy the command that resumes the conversation"),
-    bind("H", Action::Versions, "", "List the note's versions, and restore one"),
-    bind("B", Action::Blame, "", "Show who wrote each line of the note"),
-];

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{
+    card,
     detail::{Detail, ShownLoss, Skipped},
     questions::{self, Outcome, QuestionRow},
     rows::{self, Entry, Group, ReviewItem},
@@ -47,6 +48,7 @@ pub struct ReviewTab {
     pub items: List,
     pub pane: Pane,
     pub detail: Detail,
+    pub card: Pager,
     pub pager: Pager,
     pub hunk: usize,
     pub losses: List,
@@ -194,10 +196,6 @@ impl ReviewTab {
         self.entry()?.item(&context.snapshot)
     }
 
-    pub fn is_detail_current(&self, context: &Context) -> bool {
-        self.entry().and_then(|entry| entry.key(&context.snapshot)).is_some_and(|key| key == self.detail.key)
-    }
-
     /// The selected proposal and question, if it is one that asks.
     pub fn question<'a>(&self, context: &'a Context) -> Option<(&'a Proposal, &'a Question)> {
         let Entry::Proposal(at) = self.entry()? else { return None };
@@ -226,12 +224,13 @@ impl ReviewTab {
         };
         let asked = self.question_rows.len();
         self.outcome.forget();
-        if self.is_detail_current(context) {
+        if entry.key(&context.snapshot).as_ref() == Some(&self.detail.key) {
             self.questions.resize(asked);
             self.moves.resize(moves);
         } else {
             self.questions.restart(asked);
             self.moves.restart(moves);
+            self.card = Pager::new(self.card_rows(None, context));
         }
         let shown_move = self.moves.selected();
         let skipped = self.skipped.clone();
@@ -242,6 +241,11 @@ impl ReviewTab {
                 tab.find_displaced(context)
             }))
         })
+    }
+
+    fn card_rows(&self, heading: Option<&str>, context: &Context) -> Vec<Row> {
+        let Some(ReviewItem::Card(outside, card)) = self.item(context) else { return Vec::new() };
+        card::rows(context, outside, card, heading)
     }
 
     /// Finds the notes that the selected proposal would push down in recall. That may have to index, so the diff does
@@ -270,6 +274,7 @@ impl ReviewTab {
             self.pager.replace(rows);
         }
         self.hunk = self.hunk.min(detail.hunks.len().saturating_sub(1));
+        self.card.replace(self.card_rows(detail.heading.as_deref(), context));
         self.detail = detail;
         self.losses.resize(self.listed_losses().len());
         if self.pane == Pane::Losses && self.loss().is_none() {
