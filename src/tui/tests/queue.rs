@@ -1,6 +1,11 @@
 //! Review's queue after a week: cards first, then the folded rows.
 
-use std::{path::Path, process::Command};
+use std::{
+    io::{BufRead, BufReader, Read, Write},
+    net::TcpListener,
+    path::Path,
+    process::Command,
+};
 
 use super::{review::record_edit, *};
 use crate::agents::claude::slug::slug;
@@ -174,4 +179,39 @@ fn a_proposal_shows_its_reworded_rule_as_it_was_and_would_be() {
         crate::ops::inbox::propose(store, &proposal.to_string()).unwrap();
     });
     rig.keys("4").shows("was      Always run the migrations").shows("now      Always run the seeds");
+}
+
+/// Starts a model on loopback that gives one answer, and returns its address.
+fn model_that_says(answer: serde_json::Value) -> String {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = format!("http://{}", listener.local_addr().unwrap());
+    let choice = serde_json::json!({ "message": { "content": answer.to_string() }, "finish_reason": "stop" });
+    let body = serde_json::json!({ "choices": [choice] }).to_string();
+    std::thread::spawn(move || {
+        let mut stream = BufReader::new(listener.accept().unwrap().0);
+        let head: Vec<_> = stream.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
+        let length = head.iter().find_map(|line| line.to_lowercase().strip_prefix("content-length: ")?.parse().ok());
+        stream.read_exact(&mut vec![0; length.unwrap()]).unwrap();
+        write!(stream.get_mut(), "HTTP/1.1 200 OK\r\nContent-Length: {}\r\n\r\n{body}", body.len()).unwrap();
+    });
+    address
+}
+
+#[test]
+fn a_model_reads_the_rules_to_compare_after_a_preview_and_settles_nothing() {
+    let mut rig = Rig::new(|store| {
+        put(store, "a.md", MIGRATIONS[0]);
+        store.snapshot().unwrap();
+        put(store, "a.md", MIGRATIONS[1]);
+    });
+    assert!(!rig.keys("4M").shows("No model is set").screen().contains("ask model"));
+    let address = model_that_says(
+        serde_json::json!({ "pairs": [{ "number": 1, "verdict": "weaker", "reason": "No migrations." }] }),
+    );
+    write(
+        rig.setup.paths.config_file(),
+        &format!("[model]\nprovider = 'openai'\nname = 'mock'\nbase_url = '{address}'"),
+    );
+    rig.notice_disk().shows("M ask model").keys("M").shows("Send 1 pair").shows("1 was: Always run the migrations");
+    rig.keys("y").shows("model    weaker or different: No migrations.").shows("1 to compare").shows("1 of 1");
 }

@@ -25,6 +25,7 @@ pub enum Action {
     TakeBack,
     ByAuthor,
     Undo,
+    AskModel,
     BringBack,
     FullScreen,
     CopyResume,
@@ -51,6 +52,7 @@ pub const KEYS: &[Binding<Action>] = &[
     bind("A", Action::AnswerAll, "all", "Answer every open conflict of the note, or of the proposal"),
     bind("enter", Action::EnterDiff, "whole diff", "Open the whole diff, or unfold the row"),
     bind("A", Action::KeepAll, "keep all", "Keep every outside change, after seeing what that lets go"),
+    bind("M", Action::AskModel, "ask model", "Have your model read the rules to compare, after a preview"),
     bind("u", Action::Undo, "undo", "Undo your last operation, and go back to its row"),
     bind(
         "C",

@@ -95,6 +95,7 @@ pub fn rows(context: &Context, outside: &Outside, card: CardItem, heading: Optio
             rows.extend(added.rules.iter().map(|rule| labelled(theme, "new", Row::styled(rule, theme.added))));
         }
     }
+    rows.extend(card.opinion().map(|opinion| labelled(theme, "model", Row::styled(opinion.describe(), theme.warn))));
     if let Some(resume) = card.by().and_then(|author| author.resume.as_ref()) {
         rows.extend([Row::default(), labelled(theme, "c copies", Row::styled(resume, theme.muted))]);
     }

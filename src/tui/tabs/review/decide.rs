@@ -3,7 +3,7 @@
 use super::{
     Action,
     detail::ShownLoss,
-    keep_all, moves,
+    keep_all, moves, opinion,
     rows::{Group, ReviewItem},
     state::{Pane, ReviewTab},
 };
@@ -79,6 +79,7 @@ pub fn disabled_reason(tab: &ReviewTab, action: Action, context: &Context) -> Op
             "First keep the note in which you marked hunks to take back."
         }
         (EnterDiff | KeepAll | Undo, _) => return None,
+        (AskModel, _) => opinion::disabled_reason(context)?,
         (_, None) => "Nothing is waiting.",
         (TakeBack, Some(ReviewItem::Card(..))) => return None,
         (TakeBack, _) => "No card is selected.",
@@ -145,6 +146,10 @@ pub fn footer_label(tab: &ReviewTab, action: Action, usual: &'static str, contex
     let chosen = moves::selected(tab, context);
     Some(match (action, tab.item(context)) {
         (KeepMine | KeepTheirs | KeepBoth | AnswerAll, _) => return None,
+        (AskModel, Some(ReviewItem::Card(_, CardItem::Loss(lost)))) if lost.loss.is_to_compare() => {
+            return opinion::disabled_reason(context).is_none().then_some(usual);
+        }
+        (AskModel, _) => return None,
         (TakeBack, Some(ReviewItem::Card(_, CardItem::Added(_)))) => "take out",
         (Accept, Some(ReviewItem::Card(_, CardItem::Added(_)))) => "keep",
         (Accept, Some(ReviewItem::Card(..))) => "let go",

@@ -87,10 +87,12 @@ fn row(tab: &ReviewTab, context: &Context, entry: &Entry, width: usize) -> Line<
                 }
                 _ => card.opening(),
             };
+            let verdict = card.opinion().map(|opinion| format!("model: {}", opinion.verdict.label()));
             if entry.within().is_some() {
-                return vec![raw("    "), column(label, style), raw(words)].into();
+                let left = vec![raw("    "), column(label, style), raw(words)];
+                return spread(left, text(verdict.unwrap_or_default(), theme.muted), width);
             }
-            let mut place = project_of(context, outside);
+            let mut place = verdict.map(|verdict| verdict + " · ").unwrap_or_default() + &project_of(context, outside);
             if let Some(author) = card.by().filter(|_| width >= WITH_AUTHORS) {
                 place += &format!(" · {}, {}", author.name(), context.store().clock.ago(author.time));
             }

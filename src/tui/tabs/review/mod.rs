@@ -1,6 +1,7 @@
 //! Review: one queue of what others changed and what is proposed. `rows` has its rows and `list` draws them; the selected
 //! one is a `card`, or has a `detail` with its diff. `state` has the selection. `decide` and `keep_all` hold the decisions,
 //! `three_way` the questions about single facts, and `moves` the proposals that are ticked move by move.
+//! `opinion` asks a language model about the rules to compare.
 
 mod actions;
 mod card;
@@ -10,6 +11,7 @@ mod draw;
 mod keep_all;
 mod list;
 mod moves;
+mod opinion;
 mod questions;
 mod rows;
 mod state;
@@ -235,6 +237,7 @@ impl ReviewTab {
         match action {
             Action::EnterDiff => return self.go_in(context),
             Action::ByAuthor => return self.show_next_author(context),
+            Action::AskModel => return opinion::ask(),
             Action::Undo => {
                 self.is_undoing = true;
                 return trunk::undo(None);

@@ -31,7 +31,7 @@ pub fn footer_label(question: &Question, action: Action, usual: &'static str) ->
         (AnswerAll, QuestionKind::Add) => return None,
         (Next, _) => "later",
         (Previous, _) => "back",
-        (Toggle | Approve | BringBack | TakeBack | ByAuthor | KeepAll | EnterDiff, _)
+        (Toggle | Approve | BringBack | TakeBack | AskModel | ByAuthor | KeepAll | EnterDiff, _)
         | (KeepMine | KeepTheirs | KeepBoth, QuestionKind::Add)
         | (KeepBoth, QuestionKind::Deletion) => return None,
         _ => usual,
