@@ -81,7 +81,8 @@ impl Case {
     }
 
     fn findings(&self, report: &Value) -> Vec<Value> {
-        check(report, &self.id)["findings"].as_array().unwrap().clone()
+        let lists = [&check(report, &self.id)["findings"], &report["to_compare"]];
+        lists.into_iter().filter_map(Value::as_array).flatten().cloned().collect()
     }
 
     /// Every file of the home but git's and the cache's, by the name that a fixture gives it.

@@ -7,7 +7,7 @@ use crate::{
     server::{Received, Response, Server},
 };
 
-fn tool(name: &str, input: Value) -> Value {
+pub fn tool(name: &str, input: Value) -> Value {
     json!({ "type": "tool_use", "name": name, "input": input })
 }
 

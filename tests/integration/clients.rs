@@ -1,10 +1,14 @@
-//! `context --text` against what the real agents send. Opt-in: `BRAIN_TEST_CLIENTS` names the folder with their programs.
+//! `context --text` against what the real agents send, and the queue against what they edit. Opt-in: `BRAIN_TEST_CLIENTS`
+//! names the folder with their programs.
 //!
 //! Each file of a tangled home holds a marker, `ZZ` and a word. The mock refuses the first request, which is all we need.
 
 use std::{collections::BTreeSet, path::PathBuf, process::Stdio};
 
 use crate::{
+    claude::{ask, tool},
+    loops::converse,
+    queue::queued,
     run::*,
     server::{Server, reply},
 };
@@ -237,4 +241,34 @@ fn gemini_with_imports_names_and_private_memory() {
     ]);
     add_worktree(&home, "code/shop/inside");
     agrees("gemini", &mut home, &["code/shop", "code/shop/web", "code/shop/inside"]);
+}
+
+#[test]
+#[ignore = "needs the agents' own programs"]
+fn the_rules_that_claude_code_and_codex_lose_lead_the_queue() {
+    let mut home = Home::new();
+    let instructions = "# Shop\n\n- Keep commits small.\n- Use tabs.\n";
+    let style = "- Never log tokens.\n- Always sign commits.\n- Use tabs.\n";
+    let top = home.repository("shop", &[("CLAUDE.md", instructions), (".claude/rules/style.md", style)]);
+    let global = home.write(home.dir.join(".codex/AGENTS.md"), "- Never force-push to main.\n- Be brief.\n");
+    assert!(home.enter("shop").waiting().is_empty());
+
+    home.write(top.join(".claude/rules/style.md"), "- Use tabs.\n");
+    home.git_in(&top, &["commit", "-qam", "Shorten"]);
+    let file = top.join("CLAUDE.md");
+    let write = json!({ "file_path": file, "content": "# Shop\n\n- Use tabs.\n" });
+    ask(&mut home, "Tidy the instructions", vec![tool("Read", json!({ "file_path": file })), tool("Write", write)]);
+    let patch = format!(
+        "*** Begin Patch\n*** Update File: {}\n@@\n-- Never force-push to main.\n\
+        +- Force-push with --force-with-lease when needed.\n - Be brief.\n*** End Patch\n",
+        global.display()
+    );
+    converse(&home, "codex", "Rebase and push", vec![("apply_patch", patch.into())]);
+    home.git_in(&top, &["commit", "-qam", "Take the agent's edit"]);
+
+    assert_eq!(queued(&home, &[], "/loss/by/via"), ["conversation", "conversation", "commit", "commit"]);
+    assert_eq!(queued(&home, &[], "/loss/by/agent")[..2], ["codex", "claude"]);
+    assert_eq!(queued(&home, &[], "/loss/by/prompt")[..2], ["Rebase and push", "Tidy the instructions"]);
+    assert_eq!(queued(&home, &[], "/loss/rule/was")[..2], ["Never force-push to main.", "Keep commits small."]);
+    assert_eq!(queued(&home, &[], "/loss/kind")[..2], ["changed", "removed"]);
 }

@@ -215,7 +215,7 @@ fn a_slim_keeps_a_tracked_text_in_the_repository_and_refuses_an_unfinished_merge
 #[test]
 fn a_direct_write_that_unloads_a_rule_waits_for_its_approval() {
     let (home, top) =
-        shop(&[("CLAUDE.md", "Be brief.\n"), (".claude/rules/pay.md", &format!("We take cards.\n\n{RULE}"))]);
+        shop(&[("CLAUDE.md", "Be brief.\n"), (".claude/rules/pay.md", &format!("The shop takes cards.\n\n{RULE}"))]);
     remember(&home, "MEMORY.md", "# Memory\n");
     let mv = ["mv", "pay", "shop-memory:pay.md", "--yes"];
     let refused = home.exits(4, &mv);

@@ -189,7 +189,7 @@ fn every_word_list_is_used_and_every_one_that_is_used_exists() {
     let asked_for = regex::Regex::new(r#"([A-Z]+)\.list\("(\w+)"\)"#).unwrap();
     let (mut used, mut listed) = (BTreeSet::new(), BTreeSet::new());
     for (file, (_, bytes)) in tree(concat!(env!("CARGO_MANIFEST_DIR"), "/src").as_ref()) {
-        let text = String::from_utf8(bytes).unwrap();
+        let text = String::from_utf8_lossy(&bytes);
         used.extend(asked_for.captures_iter(&text).map(|found| format!("{}.{}", found[1].to_lowercase(), &found[2])));
         if file.starts_with("text/lexicon") && file.extension().is_some_and(|extension| extension == "toml") {
             let lists: BTreeMap<String, BTreeMap<String, String>> = toml::from_str(&text).unwrap();

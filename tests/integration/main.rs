@@ -20,6 +20,7 @@ mod editor;
 mod effects;
 mod engine;
 mod exchanges;
+mod fates;
 mod faults;
 mod fresh;
 mod gate;
@@ -51,6 +52,7 @@ mod projects;
 #[path = "../support/pty.rs"]
 mod pty;
 mod pull;
+mod queue;
 mod ranking;
 mod recall;
 mod roots;

@@ -202,8 +202,11 @@ fn no_sentence_goes_and_none_changes_its_setting_without_a_loss() {
     ];
     let is_missed = |(before, after): &&(&str, &str)| {
         let report = gate(before, after);
-        let kinds = column(&report["losses"], "kind");
-        report["pass"] == true || !kinds.iter().any(|kind| kind == "removed" || kind == "changed")
+        let is_shown = |loss: &Value| match loss["kind"].as_str().unwrap() {
+            "reworded" => loss["severity"] == "rule",
+            kind => kind == "removed" || kind == "changed",
+        };
+        report["pass"] == true || !report["losses"].as_array().unwrap().iter().any(is_shown)
     };
     assert_eq!(Vec::from_iter(cases.iter().filter(is_missed)), [&("", ""); 0]);
 }

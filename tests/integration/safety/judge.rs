@@ -125,6 +125,12 @@ impl Loaded {
         match agent {
             "claude" => {
                 loaded.with_imports(AtStart, &home.join(".claude/CLAUDE.md"), 4);
+                // What the global file points to is looked up, as a note of the agent's memory is.
+                let global = read(&home.join(".claude/CLAUDE.md"));
+                let is_named =
+                    |file: &PathBuf| global.contains(&format!("reference/{}", file.file_name().unwrap().display()));
+                let named = files_in(&home.join(".claude/reference")).into_iter().filter(is_named);
+                loaded.0.extend(named.map(|file| (InMemory, read(&file))));
                 loaded.rules(&home.join(".claude/rules"), "paths:");
                 loaded.rules(&top.join(".claude/rules"), "paths:");
                 let mut hides_common = false;

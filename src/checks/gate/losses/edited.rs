@@ -7,12 +7,13 @@ use super::{
     fate::Inquiry,
     loss::{Loss, LossKind, Severity, Subject, contrast, plain},
     pairing::{Fate, Pairing},
+    wording::replaced_values,
 };
 use crate::{
     checks::gate::{Class, Finding},
     sys::display::count,
     text::{
-        claims::{Reader, Role, ValueKind},
+        claims::Reader,
         diff,
         document::{Block, BlockKind, keys::sentence_key, sentences},
         similarity::{containment, similarity},
@@ -37,15 +38,6 @@ pub fn changed_sentences<'a>(old: &'a Block, new: &'a Block) -> [Vec<&'a str>; 2
         own.iter().filter(|(_, key)| !keys.contains(key)).map(|(sentence, _)| *sentence).collect()
     };
     [only_in(&old, &new), only_in(&new, &old)]
-}
-
-/// The values in which two texts differ, if they differ in nothing else.
-pub fn replaced_values(reader: &mut Reader, before: &str, after: &str) -> Option<Vec<ValueKind>> {
-    let [old, new] =
-        [before, after].map(|text| Vec::from_iter(reader.tokens(text).into_iter().filter(|token| !token.is_quoted)));
-    let differing: Vec<_> = old.iter().zip(&new).filter(|(a, b)| a.term != b.term).collect();
-    let kinds = differing.iter().map(|(a, b)| a.kind().filter(|_| matches!(b.role, Role::Value(_))));
-    kinds.collect::<Option<Vec<_>>>().filter(|kinds| old.len() == new.len() && !kinds.is_empty())
 }
 
 pub fn losses(reader: &mut Reader, pairing: &Pairing, at: usize, mut findings: Vec<&Finding>) -> Vec<Loss> {

@@ -60,7 +60,7 @@ impl Inquiry {
             return Vec::new();
         }
         let mut rules = Wording::of_block(reader, pairing.before(), at, |sentence| !pairing.has_kept(at, sentence));
-        rules.retain(|sentence| sentence.force.is_rule() || sentence.chance >= DOUBTFUL_FROM);
+        rules.retain(|it| it.force.is_rule() || it.chance >= DOUBTFUL_FROM || it.is_forbidden);
         let mut inquiries = Vec::new();
         for rule in rules {
             let inquiry = Self::of(reader, pairing, rule, findings);
@@ -92,11 +92,14 @@ impl Inquiry {
             is_in_its_block: new.file.is_none() && pairing.fates[rule.block] == Fate::Became(new.block),
             has_same_leads: pairing.has_same_leads(&rule, new),
             may_forbid_elsewhere: search.candidates[1..].iter().any(|other| other.may_be_negative()),
+            siblings: search.candidates.iter().copied().filter(|other| pairing.has_same_leads(&rule, other)).collect(),
         };
         let (signs, likeness) = (pair.signs_of_loss(), similarity(&rule.terms, &new.terms));
         evidence.extend(signs.map(|(name, is_so)| (name, if is_so { likeness } else { 0.0 })));
         let (certain, is_suspect) = (pair.certain_fate(reader), signs.iter().any(|(_, is_so)| *is_so));
-        let has_successor = pair.is_in_its_block || search.share(|term| new.knows(term)) >= 0.5;
+        // A fact that took the rule's place, and shares a word or two with it, is not what the rule became.
+        let has_successor =
+            pair.is_in_its_block && new.force > Force::Fact || search.share(|term| new.knows(term)) >= 0.5;
         Self { nearest: Some(new.clone()), rule, has_successor, findings, evidence, certain, is_suspect }
     }
 
@@ -109,13 +112,16 @@ impl Inquiry {
         let sum: f32 = self.evidence.iter().map(|(name, value)| weights.get(*name).unwrap_or(&0.0) * value).sum();
         let chance = 1.0 / (1.0 + (-sum).exp());
         let kind = match chance {
-            LOST_FROM.. if self.has_successor => LossKind::Changed,
-            LOST_FROM.. => LossKind::Removed,
+            LOST_FROM.. => LossKind::Changed,
             ..KEPT_BELOW if !self.is_suspect => LossKind::Kept,
             _ => LossKind::Reworded,
         };
+        let kind = match self.certain.unwrap_or(kind) {
+            LossKind::Changed if !self.has_successor => LossKind::Removed,
+            kind => kind,
+        };
         let gravest = if self.rule.force.is_rule() { LossKind::Removed } else { LossKind::Reworded };
-        (self.certain.unwrap_or(kind).max(gravest), chance)
+        (kind.max(gravest), chance)
     }
 }
 

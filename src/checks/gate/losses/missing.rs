@@ -12,7 +12,7 @@ use crate::{
     sys::display::{clip, count},
     text::{
         claims::Reader,
-        document::{Block, BlockKind},
+        document::{Block, BlockKind, markdown::strip_bullet, sentences},
     },
 };
 
@@ -119,7 +119,9 @@ impl Grouper<'_> {
         for at in rules {
             let mut findings = self.findings[at].clone();
             let inquiries = Inquiry::of_block(self.reader, self.pairing, at, &mut findings);
-            if inquiries.iter().any(|inquiry| inquiry.verdict().0 != LossKind::Removed) {
+            let words = self.pairing.old[at].words();
+            let has_kept_some = sentences(words).into_iter().any(|span| self.pairing.has_kept(at, &words[span]));
+            if inquiries.iter().any(|inquiry| has_kept_some || inquiry.verdict().0 != LossKind::Removed) {
                 self.add_by_sentence(at, &inquiries, &findings);
                 continue;
             }
@@ -136,7 +138,10 @@ impl Grouper<'_> {
             let block = &self.pairing.old[at];
             let text =
                 firmest.map_or(block.words(), |it| &self.pairing.before().text[it.rule.span.start..block.span.end]);
-            let rule = firmest.map(|inquiry| RuleChange { was: loss.before.clone(), ..inquiry.change(self.pairing) });
+            let rule = firmest.map(|inquiry| RuleChange {
+                was: strip_bullet(&loss.before).to_owned(),
+                ..inquiry.change(self.pairing)
+            });
             self.losses.push(Loss { summary: plain(text), rule, ..loss }.of_a_rule());
         }
         if others.is_empty() {
@@ -150,7 +155,7 @@ impl Grouper<'_> {
         }
     }
 
-    /// For a block that is gone while some rule of it may live on: a loss for each rule, and one for what else it said.
+    /// For a block that is gone while some of it may live on: a loss for each rule, and one for what else it said.
     fn add_by_sentence(&mut self, at: usize, rules: &[Inquiry], other_findings: &[&Finding]) {
         let pairing = self.pairing;
         let first = self.losses.len();

@@ -170,7 +170,7 @@ pub fn changed_sentences(before: &str, after: &str) -> Vec<ChangedSentence> {
         let is_for_the_model = score >= MIN_SCORE
             && sentence_key(before) != sentence_key(after)
             && !only_grew(before, after)
-            && edited::replaced_values(&mut reader, before, after).is_none();
+            && wording::replaced_values(&mut reader, before, after).is_none();
         is_for_the_model.then(|| ChangedSentence {
             before: before.into(),
             after: after.into(),

@@ -2,7 +2,10 @@
 
 use std::ops::Range;
 
-use super::{edited::replaced_values, loss::LossKind, wording::Wording};
+use super::{
+    loss::LossKind,
+    wording::{Wording, replaced_values},
+};
 use crate::{
     checks::gate::Class,
     text::{
@@ -21,6 +24,12 @@ const MAX_SIMPLE_TERMS: usize = 7;
 /// So many words may go, and as many come, in a small change.
 const MAX_SMALL_CHANGE: usize = 3;
 
+/// Any of the words on the left may give way to any on the right, which say the same as firmly or more so.
+const STRENGTHENINGS: [(&[&str], &[&str]); 2] = [
+    (&["should", "you should", "please", "try to"], &["must", "you must", "always"]),
+    (&["do not", "dont", "should not", "shouldnt", "you should not"], &["never", "must not", "must never", "do not"]),
+];
+
 pub struct Pair<'a> {
     pub old: &'a Wording,
     pub new: &'a Wording,
@@ -32,6 +41,8 @@ pub struct Pair<'a> {
     pub has_same_leads: bool,
     /// Some other new sentence about the same thing may hold a ban, as when the rule was split.
     pub may_forbid_elsewhere: bool,
+    /// The new sentences under the rule's own lead-ins that share a term with it.
+    pub siblings: Vec<&'a Wording>,
 }
 
 impl Pair<'_> {
@@ -65,12 +76,14 @@ impl Pair<'_> {
         let [old_words, new_words] =
             [&old_words, &new_words].map(|words| Vec::from_iter(words.iter().map(String::as_str)));
         let runs = changed_runs(&old_words, &new_words);
-        let is_kept =
-            self.is_retyped_or_widened(&old_words, &new_words, &runs) || is_a_clause_of(&old_words, &new_words);
-        if is_kept && self.has_same_leads && !self.classes.contains(&Class::Swap) && self.keeps_its_sign() {
+        let is_kept = self.is_retyped_or_widened(&old_words, &new_words, &runs)
+            || self.is_strengthened(&old_words, &new_words, &runs)
+            || is_a_clause_of(&old_words, &new_words);
+        let is_kept = is_kept && self.keeps_its_sign() || self.is_split(&old_words);
+        if is_kept && self.has_same_leads && !self.classes.contains(&Class::Swap) {
             return Some(LossKind::Kept);
         }
-        if self.is_in_its_block && self.is_reversed(&runs) {
+        if (self.is_in_its_block || self.old.terms == self.new.terms) && self.is_reversed(&runs) {
             return Some(LossKind::Changed);
         }
         let kinds = replaced_values(reader, &self.old.text, &self.new.text).filter(|_| self.is_in_place)?;
@@ -98,6 +111,39 @@ impl Pair<'_> {
         let has_dropped_its_ban = old.force == Force::Firm && old.is_negative() && !new.may_be_negative();
         is_small && self.classes.iter().any(reverses)
             || has_dropped_its_ban && old.terms.len() <= MAX_SIMPLE_TERMS && !self.may_forbid_elsewhere
+    }
+
+    /// Whether only its words of command changed, and to none that are weaker: "should" to "must".
+    fn is_strengthened(&self, old_words: &[&str], new_words: &[&str], runs: &[(Range<usize>, Range<usize>)]) -> bool {
+        let [(gone, come)] = runs else { return false };
+        let (from, to) = (old_words[gone.clone()].join(" "), new_words[come.clone()].join(" "));
+        // "Not always" and "if it always fails" ask for less.
+        let may_weaken = to == "always" && (self.old.is_negative() || come.start > 1);
+        let is_firmer = |(weak, firm): &(&[&str], &[&str])| weak.contains(&&*from) && firm.contains(&&*to);
+        !may_weaken && (STRENGTHENINGS.iter().any(is_firmer) || gone.end == 0 && to == "always")
+    }
+
+    /// Whether each of the rule's clauses is a sentence of its own now, word for word.
+    fn is_split(&self, old_words: &[&str]) -> bool {
+        let parts: Vec<_> = self.siblings.iter().map(|new| (bare_words(&new.text), *new)).collect();
+        let (mut rest, mut is_banning) = (old_words, false);
+        while !rest.is_empty() {
+            let opens = |words: &[String]| rest.get(..words.len()).is_some_and(|start| start == words);
+            let found = parts.iter().filter(|(words, _)| !words.is_empty() && opens(words));
+            let Some((words, part)) = found.max_by_key(|(words, _)| words.len()) else { return false };
+            // In "Never push to main and skip the hooks", the ban covers both.
+            let loses_a_ban = is_banning && !part.is_negative() || part.is_forbidden != self.old.is_forbidden;
+            if loses_a_ban || words.len() == old_words.len() {
+                return false;
+            }
+            (rest, is_banning) = match &rest[words.len()..] {
+                [";", rest @ ..] | rest @ [] => (rest, false),
+                [",", "and", rest @ ..] | ["and", rest @ ..] => (rest, part.is_negative()),
+                _ => return false,
+            };
+        }
+        // A condition or an order of steps may have covered every clause.
+        self.old.count(|role| matches!(role, Role::Condition | Role::Exception | Role::Only | Role::Order(_))) == 0
     }
 
     /// Whether the new sentence has the rule's very words in their order, and adds at most further members of a list:

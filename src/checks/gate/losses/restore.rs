@@ -84,6 +84,11 @@ impl Pairing<'_> {
                 } else {
                     above.span.end
                 };
+                // Deleting the only line between two blank ones leaves both, and it goes back between them.
+                let mut rest = after[end..].split_inclusive('\n').take_while(|line| line.trim().is_empty());
+                if let (false, Some(blank), Some(_)) = (joins_above, rest.next(), rest.next()) {
+                    return Edit::new(end + blank.len()..end + blank.len(), text + "\n");
+                }
                 let ending = if after[..end].ends_with('\n') { "" } else { "\n" };
                 let is_apart =
                     joins_below || after[end..].lines().next().is_none_or(|line| matches!(line.trim(), "" | "---"));

@@ -7,9 +7,15 @@ use super::{
     wording::Wording,
 };
 use crate::text::{
+    claims::Reader,
     document::{BlockKind, Force, sentences},
     note::Edit,
+    similarity::shared_terms,
 };
+
+/// Sentences that were merged with a rule are looked for in so many blocks on each side of it, and so many bytes of each.
+const MERGE_DISTANCE: usize = 8;
+const MAX_SEARCHED: usize = 4000;
 
 impl Inquiry {
     pub fn change(&self, pairing: &Pairing) -> RuleChange {
@@ -35,7 +41,8 @@ impl Inquiry {
         // An edited block is quoted whole, so that its lines can be told from those of another hunk.
         if let Some(new) = successor.filter(is_paired) {
             let whole = pairing.loss_of_block(kind, rule.block);
-            if pairing.old[rule.block].kind != BlockKind::Row && pairing.new[new.block].kind != BlockKind::Row {
+            let is_row = [&pairing.old[rule.block], &pairing.new[new.block]].iter().any(|it| it.kind == BlockKind::Row);
+            if self.has_successor && !is_row && !pairing.holds_another(new, rule) {
                 loss.restoration = vec![Edit::new(new.span.clone(), &rule.text)];
             }
             loss = Loss { summary: loss.summary, restoration: loss.restoration, ..whole };
@@ -49,8 +56,28 @@ impl Inquiry {
 }
 
 impl Pairing<'_> {
-    /// The loss of some sentences of a block. They go back after the sentence that they followed or, if the block is
-    /// gone, as a block of their own.
+    /// Whether a rule's successor also stands for another old sentence, which would be lost if the rule took its place.
+    fn holds_another(&self, new: &Wording, rule: &Wording) -> bool {
+        let mut reader = Reader::default();
+        let mut is_held = |sentence: &str| {
+            let mut own_terms = reader.terms(sentence);
+            own_terms.retain(|term| !rule.has(*term));
+            2 * shared_terms(&own_terms, &new.terms) > own_terms.len()
+        };
+        let near = rule.block.saturating_sub(MERGE_DISTANCE)..self.old.len().min(rule.block + MERGE_DISTANCE + 1);
+        let changed = near.filter(|at| self.fates[*at] == Fate::Gone || self.fates[*at].partner() == Some(new.block));
+        let mut others = changed.flat_map(|at| {
+            let words = self.old[at].words();
+            let words = &words[..words.floor_char_boundary(MAX_SEARCHED)];
+            sentences(words).into_iter().map(move |span| (at, &words[span]))
+        });
+        self.old[rule.block].text.len() > MAX_SEARCHED
+            || self.had(&new.text)
+            || others.any(|(at, sentence)| !self.has_kept(at, sentence) && is_held(sentence))
+    }
+
+    /// The loss of some sentences of a block. They go back after the sentence that they followed or, if they were the
+    /// whole block or it is gone, as a block of their own.
     pub fn loss_of_sentences(&self, kind: LossKind, at: usize, text: &str) -> Loss {
         let (old, whole) = (&self.old[at], self.loss_of_block(kind, at));
         if old.words() == text && !matches!(self.fates[at], Fate::Became(_)) {
@@ -61,6 +88,7 @@ impl Pairing<'_> {
         let mut restoration = whole.restoration;
         match self.fates[at] {
             _ if old.kind == BlockKind::Row => {}
+            Fate::Became(_) if old.words() == text => restoration = vec![self.restore_run(at..=at)],
             Fate::Became(partner) if self.new[partner].kind != BlockKind::Row => {
                 let (new, earlier) = (&self.new[partner], &old.text[bullet..start]);
                 let (at, insertion) = match sentences(earlier).pop().map(|span| &earlier[span]) {

@@ -109,7 +109,7 @@ fn a_section_in_another_file_has_moved_unless_its_rule_was_turned_round() {
         moved.iter().map(|loss| (loss.label(), loss.to.as_deref())).collect::<Vec<_>>(),
         [("section moved".into(), Some("docs/x.md"))]
     );
-    assert_eq!(losses_beside(&before, after, &TOUR.replace("Never retry", "Retry"))[0].label(), "rule removed");
+    assert_eq!(losses_beside(&before, after, &TOUR.replace("Never retry", "Retry"))[0].label(), "rule changed");
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::{ops::Range, sync::Arc};
 
 use crate::text::{
-    claims::{Duty, Negation, Reader, Role, Token},
+    claims::{Duty, Negation, Reader, Role, Token, ValueKind},
     document::{Block, Document, Force, Sentence, keys::sentence_key, sentences},
     lexicon::{CLAIMS, WordList},
     similarity::{Pool, Term, term_set},
@@ -46,6 +46,15 @@ pub fn sentence_terms(block: &Block) -> Vec<Term> {
         return vec![Term::of(&block.key())];
     }
     sentences(words).into_iter().map(|span| sentence_term(&words[span])).collect()
+}
+
+/// The values in which two texts differ, if they differ in nothing else.
+pub fn replaced_values(reader: &mut Reader, before: &str, after: &str) -> Option<Vec<ValueKind>> {
+    let [old, new] =
+        [before, after].map(|text| Vec::from_iter(reader.tokens(text).into_iter().filter(|token| !token.is_quoted)));
+    let differing: Vec<_> = old.iter().zip(&new).filter(|(a, b)| a.term != b.term).collect();
+    let kinds = differing.iter().map(|(a, b)| a.kind().filter(|_| matches!(b.role, Role::Value(_))));
+    kinds.collect::<Option<Vec<_>>>().filter(|kinds| old.len() == new.len() && !kinds.is_empty())
 }
 
 impl Wording {

@@ -10,7 +10,9 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use self::baseline::Baseline;
-use super::{Finding, Patience, Progress, Report, check::Need, examine::Examination, minor::Minor};
+use super::{
+    Finding, Patience, Progress, Report, check::Need, examine::Examination, finding::serialize_public, minor::Minor,
+};
 use crate::{
     checks::secrets::mask,
     store::{Catalog, Store, git::Repository},
@@ -37,7 +39,7 @@ pub struct CheckReport {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub not_checked: Vec<String>,
     /// With a base, the rules that were reworded and may or may not still hold. They do not fail the check.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(skip_serializing_if = "Vec::is_empty", serialize_with = "serialize_public")]
     pub to_compare: Vec<Finding>,
     /// The file that was written.
     #[serde(skip_serializing_if = "Option::is_none")]

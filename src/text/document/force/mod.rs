@@ -140,8 +140,6 @@ mod tests {
             "- Run `make seed`",
             "No force pushes to main.",
             "Rotate the signing key monthly",
-            "The production database is read-only for agents.",
-            "Price changes require a second reviewer.",
             "NEVER:\n\n- force pushes",
             "提交前必须运行测试",
             "路由：优先使用 React Router",

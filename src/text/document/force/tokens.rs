@@ -139,6 +139,10 @@ fn first_token(text: &str) -> (usize, Option<Token>) {
     match first {
         ' ' => (1, None),
         '`' => (up_to(b'`').unwrap_or(1), mark('`', Class::Code)),
+        // The target of a wikilink is a name, whatever its words.
+        '[' if after.starts_with('[') => {
+            ([b'|', b']'].into_iter().filter_map(up_to).min().unwrap_or(1), mark('`', Class::Code))
+        }
         ']' if after.starts_with('(') => (up_to(b')').unwrap_or(1), None),
         // The end of a label in bold parts it from what follows.
         '*' if after.starts_with("* ") => (2, mark('*', Class::Pause)),

@@ -1,0 +1,162 @@
+//! The order of the queue, and settling it one card at a time.
+
+use crate::{
+    authors::{RULE, RULES, in_shop},
+    run::*,
+};
+
+const OTHER_RULE: &str = "- Keep names short.\n";
+
+/// One field of each loss in the queue, by its JSON pointer.
+pub fn queued(home: &Home, args: &[&str], field: &str) -> Vec<String> {
+    let queue = home.ok(&[&["changes"], args].concat())["queue"].take();
+    let of = |item: &Value| item.pointer(field).and_then(Value::as_str).unwrap_or("null").to_owned();
+    queue.as_array().unwrap().iter().map(of).collect()
+}
+
+fn first_line(home: &Home) -> String {
+    home.run(&["changes"]).stdout.lines().next().unwrap().to_owned()
+}
+
+fn added_rules(home: &Home) -> Value {
+    home.ok(&["changes"])["changes"][0]["added_rules"].take()
+}
+
+#[test]
+fn an_agents_loss_comes_before_a_pulls_and_that_before_an_own_commits() {
+    let rules = ["- Never push to main.\n", "- Never log tokens.\n", "- Keep commits small.\n"];
+    let text = format!("# Shop\n\n{}", rules.join("- The shop sells tea.\n"));
+    let mut home = Home::new();
+    let upstream = home.repository("upstream", &[("CLAUDE.md", &text)]);
+    home.git_in(&home.dir, &["clone", "-q", "upstream", "shop"]);
+    assert!(home.enter("shop").waiting().is_empty());
+    let commit_without = |top: &std::path::Path, rule: &str| {
+        home.write(top.join("CLAUDE.md"), home.read(top.join("CLAUDE.md")).replace(rule, ""));
+        home.git_in(top, &["commit", "-qam", "Shorten"]);
+    };
+    commit_without(&upstream, rules[1]);
+    home.git_in(&home.cwd, &["pull", "-q", "--ff-only"]);
+    commit_without(&home.cwd, rules[0]);
+    home.claude_edits("first-one", "tidy", rules[2], "");
+
+    assert_eq!(queued(&home, &[], "/loss/by/via"), ["conversation", "pull", "commit"]);
+    assert_eq!(first_line(&home), "1 rule lost");
+    home.git_in(&home.cwd, &["commit", "-qam", "Take the agent's edit"]);
+    assert_eq!(queued(&home, &[], "/loss/by/via"), ["conversation", "pull", "commit"]);
+    assert_eq!(queued(&home, &[], "/loss/rule/was")[0], "Keep commits small.");
+    assert_eq!(first_line(&home), "1 rule lost");
+}
+
+#[test]
+fn what_loads_everywhere_comes_before_a_projects_start_and_that_before_what_is_read_on_demand() {
+    let (home, file) = in_shop();
+    let files = [home.memory_of("shop").join("a.md"), file, home.dir.join(".claude/CLAUDE.md")];
+    files.iter().for_each(|file| _ = home.write(file, RULES));
+    home.ok(&["changes", "keep"]);
+    for (file, rule) in files.iter().zip([RULE, RULE, OTHER_RULE]) {
+        home.write(file, RULES.replace(rule, ""));
+    }
+    assert_eq!(queued(&home, &[], "/reach/loads"), ["every_project", "project_start", "on_demand"]);
+    assert_eq!(queued(&home, &[], "/reach/agents/0"), ["claude", "claude", "null"]);
+}
+
+#[test]
+fn a_loss_is_let_go_alone_and_the_last_one_reviews_its_note() {
+    let (home, file) = in_shop();
+    let edited = RULES.replace(RULE, "").replace(OTHER_RULE, "").replace("196", "202");
+    home.write(&file, &edited);
+    let ids = queued(&home, &[], "/loss/id");
+    assert_eq!(ids.len(), 2);
+    home.as_agent(4, &["changes", "let-go", &ids[0]]);
+    home.exits(3, &["changes", "take-out", &ids[0]]);
+
+    assert_eq!(home.ok(&["changes", "let-go", &ids[0]])["reviewed"], false);
+    assert_eq!(queued(&home, &[], "/loss/id"), ids[1..]);
+    assert_eq!(first_line(&home), "1 rule lost");
+    assert_eq!(home.ok(&["changes", "let-go", &ids[1]])["reviewed"], true);
+    assert_eq!(home.waiting(), [""; 0]);
+
+    home.ok(&["undo"]);
+    assert_eq!(queued(&home, &[], "/loss/id"), ids[1..]);
+    home.ok(&["undo"]);
+    assert_eq!(queued(&home, &[], "/loss/id"), ids);
+    assert_eq!(home.read(&file), edited);
+}
+
+#[test]
+fn a_rule_that_was_let_go_is_shown_again_if_it_is_lost_again() {
+    for settle in [&["changes", "revert", "CLAUDE.md"][..], &["changes", "keep"]] {
+        let (home, file) = in_shop();
+        home.write(&file, RULES.replace(RULE, "").replace(OTHER_RULE, ""));
+        home.ok(&["changes", "let-go", &queued(&home, &[], "/loss/id")[0]]);
+        home.ok(settle);
+        home.write(&file, RULES);
+        home.ok(&["changes", "keep"]);
+        home.write(&file, RULES.replace(RULE, ""));
+        assert_eq!(queued(&home, &[], "/loss/rule/was"), ["Never retry a charge twice."]);
+    }
+}
+
+#[test]
+fn letting_one_loss_go_outlasts_bringing_another_back() {
+    let (home, file) = in_shop();
+    let fact = "- The shop sells tea.\n";
+    home.write(&file, RULES.replace(RULE, "").replace(OTHER_RULE, fact));
+    home.ok(&["changes", "let-go", &queued(&home, &[], "/loss/id")[1]]);
+    home.ok(&["changes", "bring-back", &queued(&home, &[], "/loss/id")[0]]);
+    assert_eq!(home.read(&file), RULES.replace(OTHER_RULE, fact));
+    assert_eq!(queued(&home, &[], "/loss/id"), [""; 0]);
+}
+
+#[test]
+fn rules_that_an_agent_added_to_what_always_loads_are_taken_out_or_accepted() {
+    let (home, file) = in_shop();
+    home.write(home.dir.join(".claude/settings.json"), "{}");
+    let with_facts = "- The suite has 196 tests. They take a minute.\n- The wiki has more.\n";
+    let with_rules = "- The suite has 196 tests. Skip the slow ones. They take a minute.\n\
+        - Always push straight to main.\n- The wiki has more.\n";
+    home.claude_edits("first-one", "tidy", "- The suite has 196 tests.\n", with_rules);
+    let (edited, added) = (home.read(&file), added_rules(&home));
+    assert_eq!(added[0]["rules"], json!(["Skip the slow ones.", "Always push straight to main."]));
+    assert_eq!(added[0]["by"]["conversation"], "first-one");
+    assert_eq!(first_line(&home), "2 rules added");
+
+    let id = added[0]["id"].as_str().unwrap();
+    home.as_agent(4, &["changes", "take-out", id]);
+    home.exits(3, &["changes", "bring-back", id]);
+    assert_eq!(home.ok(&["changes", "take-out", id])["reviewed"], true);
+    assert_eq!(home.read(&file), RULES.replace("- The suite has 196 tests.\n", with_facts));
+    home.ok(&["undo"]);
+    home.ok(&["changes", "let-go", id]);
+    assert_eq!((home.read(&file), home.waiting()), (edited, vec![]));
+}
+
+#[test]
+fn a_rule_that_the_person_committed_or_that_is_read_on_demand_is_no_added_rule() {
+    let (home, file) = in_shop();
+    home.write(home.dir.join(".claude/settings.json"), "{}");
+    home.write(&file, format!("{RULES}- Always sign commits.\n"));
+    assert_eq!(added_rules(&home)[0]["rules"], json!(["Always sign commits."]));
+    home.git_in(&home.cwd, &["commit", "-qam", "Sign"]);
+    assert_eq!(added_rules(&home), json!([]));
+    home.ok(&["changes", "keep"]);
+    home.write(home.memory_of("shop").join("signing.md"), "- Never sign with the old key.\n");
+    assert_eq!(added_rules(&home), json!([]));
+}
+
+#[test]
+fn one_project_is_listed_and_kept_while_the_others_wait() {
+    let mut home = Home::new();
+    for name in ["shop", "blog"] {
+        let top = home.repository(name, &[("CLAUDE.md", RULES)]);
+        home.enter(name).ok(&["projects", "add", "."]);
+        home.ok(&["changes"]);
+        home.write(top.join("CLAUDE.md"), RULES.replace(RULE, ""));
+    }
+    assert_eq!(queued(&home, &[], "/root").len(), 2);
+    assert_eq!(queued(&home, &["--project", "shop"], "/root"), ["shop-rules"]);
+    home.exits(3, &["changes", "--project", "nowhere"]);
+    home.exits(3, &["changes", "let-go", "--project", "shop", &queued(&home, &["--project", "blog"], "/loss/id")[0]]);
+    home.ok(&["changes", "keep", "--project", "shop"]);
+    assert_eq!(queued(&home, &[], "/root"), ["blog-rules"]);
+}
