@@ -1,6 +1,6 @@
 //! `status`: the order of what waits, the line of each project, and `--project` there and in `doctor`.
 
-use crate::run::*;
+use crate::{doctor::note, run::*};
 
 const RULES: &str = "- Never force-push to main.\n- Always run the tests before a commit.\n";
 
@@ -68,17 +68,21 @@ fn duplicates_do_not_wait() {
 #[test]
 fn doctor_lists_and_repairs_one_project_even_where_a_cause_is_shared() {
     let key = ["ghp_", "R7kq2Zx9LmB4vTn8WcY3hJd6FsG1pAe5UoXi"].concat();
-    let text = format!("See [the guide](docs/giude.md).\n\nThe token is {key}\n");
-    let files = [("AGENTS.md", &*text), ("docs/guide.md", "How to.\n")];
+    let files = [("AGENTS.md", &*format!("The token is {key}\n"))];
     let home = two_projects(&files, &files);
+    home.write("capacity.md", note("capacity", "Twelve workers."));
+    for project in ["shop", "kiln"] {
+        home.write(format!("projects/{project}/plan.md"), note("plan", "See [[capacty]]."));
+    }
     for (project, other) in [("shop", "kiln"), ("kiln", "shop")] {
         let report = home.exits(1, &["doctor", "--project", project, "--fix"]);
         assert_eq!(
             column(&with(&report["checks"], "name", "secrets")["findings"], "root"),
             [format!("{project}-rules")]
         );
-        assert!(report["proposal"].is_object(), "{report}");
-        assert!(!report.to_string().contains(other), "{report}");
+        let repairs = home.ok(&["inbox", "show", report["proposal"]["id"].as_str().unwrap()]).to_string();
+        assert!(repairs.contains(&format!("projects/{project}/plan.md")), "{repairs}");
+        assert!(!repairs.contains(&format!("projects/{other}/")), "{repairs}");
     }
     for command in ["status", "doctor"] {
         assert!(home.run(&[command, "--project", "nope"]).stderr.contains("there is no project `nope`"));

@@ -66,7 +66,7 @@ pub struct Review {
 
 pub fn review(store: &Store, progress: Progress) -> Review {
     let catalog = Catalog::load(store);
-    Review::of_waiting(store, &catalog, Patience::Full, progress).with_graph(store, &catalog)
+    Review::of_waiting(store, &catalog, coherence::pairs, Patience::Full, progress).with_graph(store, &catalog)
 }
 
 /// What a person can decide about one row of the review.
@@ -118,7 +118,13 @@ impl Review {
     }
 
     /// All that can be waiting for a person: everything but islands and missing links.
-    pub fn of_waiting(store: &Store, catalog: &Catalog, patience: Patience, progress: Progress) -> Self {
+    pub fn of_waiting(
+        store: &Store,
+        catalog: &Catalog,
+        find_pairs: fn(&Store, &Catalog) -> Vec<Pair>,
+        patience: Patience,
+        progress: Progress,
+    ) -> Self {
         let rest = || {
             let (project_questions, mut stranded) =
                 (projects::questions::open(store), projects::stranded(store, catalog));
@@ -136,7 +142,7 @@ impl Review {
         };
         let (doctor, (pairs, mut review)) = rayon::join(
             || doctor::examine(store, catalog, patience, progress),
-            || rayon::join(|| coherence::pairs(store, catalog), rest),
+            || rayon::join(|| find_pairs(store, catalog), rest),
         );
         for note in doctor.findings().filter_map(|finding| finding.note()) {
             if let Some(project) = store.project_of(&note) {

@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     ops::{
-        doctor::{Patience, Status},
+        doctor::{Patience, Status, coherence},
         inbox::{Proposal, Summary},
         review::{changes::Changes, next::Point},
     },
@@ -50,7 +50,10 @@ pub fn status(store: &Store, project: Option<&Project>) -> Result<Overview> {
         Summary::of_all(store, &proposals).map(|summaries| (proposals, summaries))
     };
     let (review, (changes, inbox)) = rayon::join(
-        || Review::of_waiting(store, &catalog, Patience::Quick, &|_, _| {}).within(store, project),
+        || {
+            Review::of_waiting(store, &catalog, coherence::disagreements, Patience::Quick, &|_, _| {})
+                .within(store, project)
+        },
         || rayon::join(|| Changes::of(store, snapshot?), read_inbox),
     );
     let (changes, (proposals, summaries)) = (changes?.within(store, project).changes, inbox?);

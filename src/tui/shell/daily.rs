@@ -86,7 +86,9 @@ impl Shell {
             let (store, catalog) = (&snapshot.store, &snapshot.catalog);
             let progress = |done, total| report(show_check_progress(done, total));
             let shown = |review: Review| review.within(store, snapshot.focus.project());
-            let review = in_own_pool(|| Review::of_waiting(store, catalog, doctor::Patience::Quick, &progress));
+            let review = in_own_pool(|| {
+                Review::of_waiting(store, catalog, doctor::coherence::pairs, doctor::Patience::Quick, &progress)
+            });
             // The first counts do not wait for the rest. Later, rows that are on the screen would go and come back.
             if is_first {
                 let early = shown(review.clone());

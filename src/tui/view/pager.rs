@@ -15,7 +15,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::{
     screen::{Emphasis, Screen},
-    spans::{raw, spread, text},
+    spans::{raw, text},
 };
 use crate::tui::keys::{Motion, Pointer};
 
@@ -47,11 +47,6 @@ impl Row {
 
     pub fn styled(words: impl AsRef<str>, style: Style) -> Self {
         Self::new([text(words, style)])
-    }
-
-    /// A row with `right` at the far end: see [`spread`].
-    pub fn spread(left: impl Into<Line<'static>>, right: Span<'static>, width: usize) -> Self {
-        Self::new(spread(left, right, width).spans)
     }
 
     /// Adds to the lead, which stands before the text.

@@ -30,8 +30,17 @@ pub struct PairList {
 
 /// Contradictions first.
 pub fn pairs(store: &Store, catalog: &Catalog) -> Vec<Pair> {
+    pairs_of_kinds(store, catalog, |_| true)
+}
+
+/// Contradictions and drift. One comparison finds the duplicates too, but the local model does not read them.
+pub fn disagreements(store: &Store, catalog: &Catalog) -> Vec<Pair> {
+    pairs_of_kinds(store, catalog, |kind| kind != PairKind::Duplicate)
+}
+
+fn pairs_of_kinds(store: &Store, catalog: &Catalog, is_wanted: fn(PairKind) -> bool) -> Vec<Pair> {
     let (mut pairs, dismissed) = (find::compare(store, catalog), Verdicts::load(store).dismissed);
-    pairs.retain(|pair| !dismissed.contains(&pair.mark));
+    pairs.retain(|pair| is_wanted(pair.kind) && !dismissed.contains(&pair.mark));
     if store.config.gate.meaning && entailment::is_installed(&store.paths) {
         sift_by_meaning(store, &mut pairs);
     }
