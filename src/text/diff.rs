@@ -65,7 +65,8 @@ pub fn hunks(old: &[&str], new: &[&str]) -> Vec<Hunk> {
         let id = if *repeat == 1 { hash.short(8) } else { format!("{}-{repeat}", hash.short(8)) };
         Hunk { id: id.into(), old: from, new: to }
     };
-    changed_runs(old, new).into_iter().map(identify).collect()
+    // Anchored on lines that stand once, so that a blank line does not part an old paragraph from its new form.
+    runs_by(Algorithm::Patience, old, new).into_iter().map(identify).collect()
 }
 
 /// The byte ranges of the words that differ, in each text. Texts with little in common get none.
@@ -125,7 +126,8 @@ pub fn offsets(pieces: &[&str]) -> Vec<usize> {
 }
 
 pub fn unified(old: &str, new: &str) -> String {
-    TextDiff::configure().timeout(DIFF_TIMEOUT).diff_lines(old, new).unified_diff().context_radius(2).to_string()
+    let diff = TextDiff::configure().algorithm(Algorithm::Patience).timeout(DIFF_TIMEOUT).diff_lines(old, new);
+    diff.unified_diff().context_radius(2).to_string()
 }
 
 pub struct Merged {

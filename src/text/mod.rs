@@ -18,5 +18,6 @@ pub mod document;
 pub mod lexicon;
 pub mod matching;
 pub mod note;
+pub mod passages;
 pub mod pattern;
 pub mod similarity;

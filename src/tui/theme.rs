@@ -65,6 +65,7 @@ impl Theme {
             (style.fg, style.bg) = (None, None);
         }
         (theme.accent, theme.bad, theme.found) = (Style::new().bold(), Style::new().bold(), Style::new().reversed());
+        [theme.added_word, theme.removed_word] = [Style::new().bold().underlined(); 2];
         (theme.muted, theme.border) = (Style::new().dim(), Style::new().dim());
         theme
     }

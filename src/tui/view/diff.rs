@@ -1,8 +1,7 @@
-//! Renders changes as rows. Each old line stands with the new one that it became, and only there are words marked.
+//! Renders changes as rows. Each old sentence stands with the new one that it became, and only there are words marked.
 
 use std::ops::Range;
 
-use foldhash::HashSet;
 use pulldown_cmark::{Event, Tag};
 use ratatui::style::Style;
 
@@ -19,6 +18,7 @@ use crate::{
         diff::{self, Hunk},
         document::{Frontmatter, markdown},
         note::NoteId,
+        passages::{self, Pair, Passage},
     },
     tui::theme::Theme,
 };
@@ -27,8 +27,7 @@ const CONTEXT: usize = 2;
 /// Lines shown of each side of a hunk, and characters of a line.
 const MAX_LINES: usize = 2_000;
 const MAX_LINE: usize = 10_000;
-/// The shortest line that can count as moved. A shorter one may be in two places by chance.
-const MIN_MOVED: usize = 20;
+const MAX_INDENT: usize = 12;
 
 #[derive(Debug, Clone)]
 pub struct PlacedHunk {
@@ -65,8 +64,9 @@ pub fn render(
             rows.push(Row::new([text(store.label(&change.note), theme.heading), kind]));
         }
         let hunks = change.hunks();
-        let old = Side::of(theme, text_of(&change.base), hunks.iter().map(|hunk| &hunk.old));
-        let new = Side::of(theme, text_of(&change.content), hunks.iter().map(|hunk| &hunk.new));
+        let [old, new] = [&change.base, &change.content].map(|version| Side::of(theme, text_of(version)));
+        let spans = Vec::from_iter(hunks.iter().map(|hunk| [old.shown(&hunk.old), new.shown(&hunk.new)]));
+        let pairs = passages::of_hunks([old.text, new.text], &spans);
         let moves = losses.iter().filter(|(note, loss)| **note == change.note && loss.to.is_some());
         let mut file = FileDiff {
             theme,
@@ -85,7 +85,7 @@ pub fn render(
             }
             file.context(hunk.old.start - (hunk.new.start - from), from..hunk.new.start);
             let start = file.rows.len();
-            let old_rows = file.hunk(hunk, change.skipped.contains(&hunk.id));
+            let old_rows = file.hunk(hunk, &pairs[number], change.skipped.contains(&hunk.id));
             placed.push(PlacedHunk { change: at, hunk: hunk.clone(), rows: start..file.rows.len(), old_rows });
             shown = (hunk.new.end + CONTEXT).min(hunks.get(number + 1).map_or(new.lines.len(), |next| next.new.start));
             file.context(hunk.old.end, hunk.new.end..shown);
@@ -100,20 +100,25 @@ struct Side<'a> {
     lines: Vec<&'a str>,
     starts: Vec<usize>,
     marks: Marks,
-    /// The lines that are in some hunk, trimmed.
-    changed: HashSet<&'a str>,
 }
 
 impl<'a> Side<'a> {
-    fn of<'b>(theme: &Theme, text: &'a str, hunks: impl Iterator<Item = &'b Range<usize>>) -> Self {
+    fn of(theme: &Theme, text: &'a str) -> Self {
         let lines = diff::lines(text);
-        let changed = hunks.flat_map(|hunk| &lines[hunk.clone()]).map(|line| line.trim()).collect();
-        Self { text, starts: diff::offsets(&lines), marks: Marks::of(theme, text), changed, lines }
+        Self { text, starts: diff::offsets(&lines), marks: Marks::of(theme, text), lines }
     }
 
-    /// Whether a line of the other side only changed places.
-    fn has_moved(&self, line: &str) -> bool {
-        line.trim().len() >= MIN_MOVED && self.changed.contains(line.trim())
+    /// The bytes of as many of these lines as are shown.
+    fn shown(&self, lines: &Range<usize>) -> Range<usize> {
+        self.starts[lines.start]..self.starts[lines.end.min(lines.start + MAX_LINES)]
+    }
+
+    fn whole_line(&self, line: usize) -> Passage {
+        Passage { span: self.starts[line]..self.starts[line + 1], ..Passage::default() }
+    }
+
+    fn line_at(&self, offset: usize) -> usize {
+        self.starts.partition_point(|start| *start <= offset) - 1
     }
 }
 
@@ -154,32 +159,44 @@ impl FileDiff<'_> {
         row.after(gutter).after(text(format!("{} ", look.sign), look.style.unwrap_or_default()))
     }
 
-    fn line(&self, side: &Side, number: usize, words: &[Range<usize>], look: LineStyle) -> Row {
-        let whole = side.lines[number];
-        let content = whole.strip_suffix('\n').map_or(whole, |line| line.strip_suffix('\r').unwrap_or(line));
-        let shown = &content[..content.floor_char_boundary(MAX_LINE)];
-        let (mut spans, mut at) = (Vec::new(), side.starts[number]);
-        for (piece, is_changed) in marked(shown, words) {
-            for (span, mark) in side.marks.within(at..at + piece.len()) {
-                let style = match look.style {
-                    Some(_) if is_changed => look.changed_word,
-                    Some(style) => style.add_modifier(mark.add_modifier),
-                    None => mark,
-                };
-                spans.push(text(&side.text[span], style));
-            }
-            at += piece.len();
+    /// `words` are the changed ones, by their place in the unwrapped passage.
+    fn passage(&self, side: &Side, passage: &Passage, words: &[Range<usize>], look: LineStyle) -> Row {
+        let mut pieces = Vec::new();
+        for (joint, part) in passage.parts(side.text) {
+            pieces.push((joint, Style::new()));
+            pieces.extend(side.marks.within(part).into_iter().map(|(span, mark)| (&side.text[span], mark)));
         }
-        spans.extend((shown.len() < content.len()).then(|| text(" … (line cut)", self.theme.warn)));
-        self.with_gutter(Row::new(spans), number, look)
+        let (mut spans, mut at) = (Vec::new(), 0);
+        for (whole, mark) in pieces {
+            let shown = &whole[..whole.floor_char_boundary(MAX_LINE - at)];
+            let own = words[words.partition_point(|word| word.end <= at)..].iter();
+            let own = own.take_while(|word| word.start < at + shown.len());
+            let own = Vec::from_iter(own.map(|word| word.start.saturating_sub(at)..word.end - at));
+            spans.extend(marked(shown, &own).into_iter().map(|(piece, is_changed)| match look.style {
+                Some(_) if is_changed => text(piece, look.changed_word),
+                Some(style) => text(piece, style.add_modifier(mark.add_modifier)),
+                None => text(piece, mark),
+            }));
+            at += shown.len();
+            if shown.len() < whole.len() {
+                spans.push(text(" … (line cut)", self.theme.warn));
+                break;
+            }
+        }
+        let indent = raw(" ".repeat(passage.continues.unwrap_or(0).min(MAX_INDENT)));
+        self.with_gutter(Row::new(spans), side.line_at(passage.span.start), look).after(indent)
     }
 
     fn context(&mut self, old_start: usize, new: Range<usize>) {
         for (from, to) in (old_start..).zip(new) {
-            let row = self.line(self.new, to, &[], LineStyle::UNCHANGED);
-            let halves = Box::new([Some(self.line(self.old, from, &[], LineStyle::UNCHANGED)), Some(row.clone())]);
-            self.rows.push(Row { halves: Some(halves), ..row });
+            self.unchanged(&self.old.whole_line(from), &self.new.whole_line(to), LineStyle::UNCHANGED);
         }
+    }
+
+    fn unchanged(&mut self, old: &Passage, new: &Passage, look: LineStyle) {
+        let row = self.passage(self.new, new, &[], look);
+        let halves = Box::new([Some(self.passage(self.old, old, &[], look)), Some(row.clone())]);
+        self.rows.push(Row { halves: Some(halves), ..row });
     }
 
     fn push(&mut self, old: Option<Row>, new: Option<Row>) {
@@ -191,7 +208,7 @@ impl FileDiff<'_> {
     }
 
     /// Returns the row of each old line.
-    fn hunk(&mut self, hunk: &Hunk, is_skipped: bool) -> Vec<usize> {
+    fn hunk(&mut self, hunk: &Hunk, pairs: &[Pair], is_skipped: bool) -> Vec<usize> {
         let (old, new) = (&self.old.lines[hunk.old.clone()], &self.new.lines[hunk.new.clone()]);
         if is_skipped {
             let mark = text(format!("{:>1$} ", "○", self.digits + 2), self.theme.warn);
@@ -201,20 +218,26 @@ impl FileDiff<'_> {
             self.remark("No line differs: the file is empty, or only its encoding or mode changes.");
         } else if old.concat().lines().eq(new.concat().lines()) {
             self.remark("Only the line endings differ.");
+        } else if pairs.iter().all(|pair| self.has_same_words(pair)) && old.len().max(new.len()) <= MAX_LINES {
+            self.remark("Only the wrapping or spacing differs.");
         }
         let (mut old_rows, mut last_move) = (Vec::new(), None);
-        for (from, to) in diff::paired_lines(&old[..old.len().min(MAX_LINES)], &new[..new.len().min(MAX_LINES)]) {
-            let (from, to) = (from.map(|at| hunk.old.start + at), to.map(|at| hunk.new.start + at));
-            let moved = from.filter(|_| to.is_none() && !is_skipped).and_then(|line| self.move_at(line));
-            match (moved, from) {
+        for pair @ [from, to] in pairs {
+            let gone = from.as_ref().filter(|_| to.is_none() && !is_skipped);
+            let moved = gone.and_then(|passage| self.move_of(passage));
+            match (moved, gone) {
                 (Some(at), _) if last_move == Some(at) => {}
-                (Some(at), Some(line)) => self.moved_away(self.moves[at], line),
-                (None, Some(line)) if last_move.is_some() && to.is_none() && self.old.lines[line].trim().is_empty() => {
-                }
-                _ => self.pair(from, to, is_skipped),
+                (Some(at), Some(gone)) => self.moved_away(self.moves[at], self.old.line_at(gone.span.start)),
+                (None, Some(gone)) if last_move.is_some() && self.old.text[gone.span.clone()].trim().is_empty() => {}
+                _ => self.pair(pair, is_skipped),
             }
             last_move = moved;
-            old_rows.extend(from.map(|_| self.rows.len().saturating_sub(1)));
+            if let Some(from) = from {
+                old_rows.resize(
+                    self.old.line_at(from.span.end - 1) + 1 - hunk.old.start,
+                    self.rows.len().saturating_sub(1),
+                );
+            }
         }
         let unshown = old.len().saturating_sub(MAX_LINES) + new.len().saturating_sub(MAX_LINES);
         if unshown > 0 {
@@ -223,9 +246,9 @@ impl FileDiff<'_> {
         old_rows
     }
 
-    /// The position of the move that took an old line to another file.
-    fn move_at(&self, line: usize) -> Option<usize> {
-        let own = self.old.lines[line].trim();
+    /// The position of the move that took an old passage to another file.
+    fn move_of(&self, passage: &Passage) -> Option<usize> {
+        let (line, own) = (self.old.line_at(passage.span.start), self.old.text[passage.span.clone()].trim());
         self.moves
             .iter()
             .position(|loss| (loss.line..=loss.last_line).contains(&(line + 1)) && loss.before.contains(own))
@@ -237,22 +260,29 @@ impl FileDiff<'_> {
         self.push(Some(row), None);
     }
 
-    fn pair(&mut self, from: Option<usize>, to: Option<usize>, is_skipped: bool) {
+    fn has_same_words(&self, pair: &Pair) -> bool {
+        matches!(pair, [Some(old), Some(new)] if old.unwrapped(self.old.text) == new.unwrapped(self.new.text))
+    }
+
+    fn pair(&mut self, pair: &Pair, is_skipped: bool) {
         let theme = self.theme;
-        let [gone, come] = from
-            .zip(to)
-            .map(|(from, to)| diff::changed_words(self.old.lines[from], self.new.lines[to]))
-            .unwrap_or_default();
-        let look = |usual: LineStyle, has_moved: bool, arrow: char| match has_moved {
+        let [gone, come] = match pair {
+            [Some(old), Some(new)] if self.has_same_words(pair) => {
+                let style = is_skipped.then_some(theme.muted);
+                return self.unchanged(old, new, LineStyle { sign: '~', style, ..LineStyle::UNCHANGED });
+            }
+            [Some(old), Some(new)] => diff::changed_words(&old.unwrapped(self.old.text), &new.unwrapped(self.new.text)),
+            _ => Default::default(),
+        };
+        let look = |usual: LineStyle, passage: &Passage, arrow: char| match passage.has_moved {
             _ if is_skipped => LineStyle::flat(usual.sign, theme.muted),
-            true if from.is_none() || to.is_none() => LineStyle::flat(arrow, theme.accent),
-            _ => usual,
+            true => LineStyle::flat(arrow, theme.accent),
+            false => usual,
         };
         let removed = LineStyle { sign: '-', style: Some(theme.removed), changed_word: theme.removed_word };
         let added = LineStyle { sign: '+', style: Some(theme.added), changed_word: theme.added_word };
-        let old =
-            from.map(|at| self.line(self.old, at, &gone, look(removed, self.new.has_moved(self.old.lines[at]), '→')));
-        let new = to.map(|at| self.line(self.new, at, &come, look(added, self.old.has_moved(self.new.lines[at]), '←')));
+        let old = pair[0].as_ref().map(|old| self.passage(self.old, old, &gone, look(removed, old, '→')));
+        let new = pair[1].as_ref().map(|new| self.passage(self.new, new, &come, look(added, new, '←')));
         self.push(old, new);
     }
 }
