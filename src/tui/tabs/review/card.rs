@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use super::state::ReviewTab;
 use crate::{
     checks::gate::losses::{Loss, LossKind, Subject},
     ops::review::changes::{CardItem, Outside},
@@ -103,8 +102,7 @@ pub fn rows(context: &Context, outside: &Outside, card: CardItem, heading: Optio
 }
 
 /// Draws the card at the top of `area`, and returns the rest if a diff fits there.
-pub fn draw(tab: &ReviewTab, context: &Context, screen: &mut Screen, area: Rect, card: CardItem) -> Option<Rect> {
-    let pager = &tab.card;
+pub fn draw(screen: &mut Screen, area: Rect, pager: &Pager, card: CardItem, position: Option<String>) -> Option<Rect> {
     let height = u16::try_from(pager.height(area.width.saturating_sub(4)) + 2).unwrap_or(u16::MAX);
     let has_diff = area.height.saturating_sub(height) >= MIN_DIFF_HEIGHT;
     let [top, rest] = cut_top(area, if has_diff { height } else { area.height });
@@ -113,11 +111,7 @@ pub fn draw(tab: &ReviewTab, context: &Context, screen: &mut Screen, area: Rect,
         CardItem::Loss(lost) => lost.loss.label(),
         CardItem::Added(added) => format!("{} added", count(added.rules.len(), "rule")),
     };
-    let cards = context.snapshot.queue.cards.len();
-    let title = match tab.items.selected().filter(|at| *at < cards) {
-        Some(at) => format!("{} of {cards} · {what}", at + 1),
-        None => what,
-    };
+    let title = position.map_or(what.clone(), |position| format!("{position} · {what}"));
     pager.draw_panel(screen, top, &title, Emphasis::On);
     has_diff.then_some(rest)
 }

@@ -3,7 +3,7 @@
 use super::{
     Action,
     detail::ShownLoss,
-    keep_all, moves, opinion,
+    moves, opinion,
     rows::{Group, ReviewItem},
     state::{Pane, ReviewTab},
 };
@@ -202,7 +202,6 @@ pub fn perform(tab: &mut ReviewTab, action: Action, context: &Context) -> Comman
             tab.load(context)
         }
         (Action::Edit(editor), _) => edit(tab, item, editor),
-        (Action::KeepAll, _) => keep_all::ask(tab, context),
         (Action::Accept, ReviewItem::Card(outside, card)) => settle_card(outside, card, Decision::Keep),
         (Action::TakeBack, ReviewItem::Card(outside, card)) => settle_card(outside, card, Decision::Revert),
         (Action::CopyResume, _) => resume_command(tab, context)

@@ -74,7 +74,10 @@ impl Draw for ReviewTab {
                 return three_way::draw(self, context, screen, rest);
             }
             if let ReviewItem::Card(_, shown) = item {
-                let Some(below) = card::draw(self, context, screen, rest, shown) else { return };
+                let cards = context.snapshot.queue.cards.len();
+                let position =
+                    self.items.selected().filter(|at| *at < cards).map(|at| format!("{} of {cards}", at + 1));
+                let Some(below) = card::draw(screen, rest, &self.card, shown, position) else { return };
                 diff = below;
             } else {
                 let strip;

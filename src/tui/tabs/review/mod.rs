@@ -237,6 +237,7 @@ impl ReviewTab {
         match action {
             Action::EnterDiff => return self.go_in(context),
             Action::ByAuthor => return self.show_next_author(context),
+            Action::KeepAll => return keep_all::ask(self, context),
             Action::AskModel => return opinion::ask(),
             Action::Undo => {
                 self.is_undoing = true;

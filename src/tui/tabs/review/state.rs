@@ -20,6 +20,9 @@ use crate::{
     },
 };
 
+/// How much of its hunk is brought into view with a loss, since what it became follows it.
+const ROWS_AFTER_LOSS: usize = 6;
+
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Pane {
     #[default]
@@ -162,7 +165,7 @@ impl ReviewTab {
             |old: &std::ops::Range<usize>| old.start.saturating_sub(line).max((line + 1).saturating_sub(old.end));
         if let Some((at, placed)) = own.min_by_key(|(_, placed)| distance(&placed.hunk.old)) {
             let row = *placed.old_rows.get(line.saturating_sub(placed.hunk.old.start)).unwrap_or(&placed.rows.start);
-            self.pager.reveal(row..row + 1);
+            self.pager.reveal(row..placed.rows.end.clamp(row + 1, row + ROWS_AFTER_LOSS));
             self.hunk = at;
         }
     }
