@@ -80,7 +80,7 @@ fn doctor_lists_and_repairs_one_project_even_where_a_cause_is_shared() {
             column(&with(&report["checks"], "name", "secrets")["findings"], "root"),
             [format!("{project}-rules")]
         );
-        let repairs = home.ok(&["inbox", "show", report["proposal"]["id"].as_str().unwrap()]).to_string();
+        let repairs = home.ok(&["inbox", "show", report["proposal"].as_str().unwrap()]).to_string();
         assert!(repairs.contains(&format!("projects/{project}/plan.md")), "{repairs}");
         assert!(!repairs.contains(&format!("projects/{other}/")), "{repairs}");
     }
