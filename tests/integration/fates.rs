@@ -150,6 +150,7 @@ fn a_rule_that_is_retyped_merged_split_or_strengthened_is_kept() {
 fn a_diary_holds_no_rules() {
     let lines = [
         "- The import never worked before March.\n",
+        "- We never found out why the cache was cold.\n",
         "- The old worker always crashed on large files.\n",
         "- Sam never got the invoice, so I sent it again.\n",
         "- It must have been the proxy that dropped the header.\n",

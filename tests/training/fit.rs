@@ -6,6 +6,8 @@ use crate::sys::hash::Hash;
 
 /// Each repository is scored by a model that was fitted to the other folds.
 pub const FOLDS: u64 = 5;
+/// How many examples lie between two looks at the weights, for their mean.
+const SAMPLE_EVERY: usize = 1000;
 
 pub struct Example<Feature, const CLASSES: usize> {
     pub repository: String,
@@ -49,8 +51,14 @@ pub fn fit<'a, Feature: Ord + Copy + 'a, const CLASSES: usize>(
         Vec::from_iter(examples.iter().map(|(_, it)| (it, Vec::from_iter(it.features.iter().filter_map(known)))));
 
     let (mut weights, mut squares) = (vec![[0.0_f64; CLASSES]; kept.len()], vec![[1.0_f64; CLASSES]; kept.len()]);
-    for _ in 0..plan.rounds {
-        for (example, features) in &rows {
+    // The last examples seen pull the weights their way, so the answer is the mean over the second half of the rounds.
+    let (mut sums, mut samples) = (weights.clone(), 0.0);
+    for round in 0..plan.rounds {
+        for (row, (example, features)) in rows.iter().enumerate() {
+            if round >= plan.rounds / 2 && row % SAMPLE_EVERY == 0 {
+                sums.as_flattened_mut().iter_mut().zip(weights.as_flattened()).for_each(|(sum, weight)| *sum += weight);
+                samples += 1.0;
+            }
             let odds: [f64; CLASSES] = std::array::from_fn(|class| {
                 features.iter().map(|(at, value)| weights[*at][class] * value).sum::<f64>().exp()
             });
@@ -65,5 +73,5 @@ pub fn fit<'a, Feature: Ord + Copy + 'a, const CLASSES: usize>(
             }
         }
     }
-    kept.into_iter().zip(weights).collect()
+    kept.into_iter().zip(sums.into_iter().map(|sum| sum.map(|sum| sum / samples))).collect()
 }

@@ -2,9 +2,11 @@
 
 use std::{hint::black_box, path::Path, time::Instant};
 
+use serde::Deserialize;
+
 use crate::{
     Result,
-    corpus::{SentenceLabel as Label, Split},
+    corpus::{self, SentenceLabel as Label, Split},
     fit::{self, Example, FOLDS, Plan, fold_of},
     labels::{self, Source},
     share,
@@ -25,6 +27,14 @@ struct Labelled<'a> {
     setting: Setting<'a>,
     /// It stands under a lead-in that makes it a rule, whatever the classifier says.
     is_demanded: bool,
+    label: Label,
+}
+
+/// A line of `written.jsonl`: a sentence that was made up to teach a kind which the repositories have too few of.
+/// These are learned from, and never scored.
+#[derive(Deserialize)]
+struct Written {
+    text: String,
     label: Label,
 }
 
@@ -49,12 +59,11 @@ pub fn run(clones: &Path) -> Result<()> {
     }
     let (held_out, own): (Vec<_>, Vec<_>) = all.iter().partition(|it| it.source == Source::Ecosystem(Split::HeldOut));
     let examples = Vec::from_iter(own.iter().flat_map(|sentence| examples_of(sentence)));
-    let by_fold = Vec::from_iter(
-        (0..FOLDS)
-            .map(|fold| Weights::from_bytes(&fitted(examples.iter().filter(|it| fold_of(&it.repository) != fold)))),
-    );
+    let written = written_examples()?;
+    let outside = |fold| examples.iter().filter(move |it| fold_of(&it.repository) != fold).chain(&written);
+    let by_fold = Vec::from_iter((0..FOLDS).map(|fold| Weights::from_bytes(&fitted(outside(fold)))));
     report("Cross-validated", &own, |sentence| &by_fold[fold_of(sentence.repository) as usize]);
-    let bytes = fitted(examples.iter());
+    let bytes = fitted(examples.iter().chain(&written));
     let weights = Weights::from_bytes(&bytes);
     report("Held out", &held_out, |_| &weights);
 
@@ -70,18 +79,34 @@ pub fn run(clones: &Path) -> Result<()> {
 }
 
 fn examples_of(sentence: &Labelled) -> [Example<u32, 3>; 2] {
-    let wanted = match sentence.label {
+    let bare = Setting { shape: sentence.setting.shape, ..Setting::default() };
+    [(sentence.setting, 1.0), (bare, WEIGHT_WITHOUT_SETTING)].map(|(setting, weight)| Example {
+        weight,
+        ..example(sentence.repository, sentence.text, &setting, sentence.label)
+    })
+}
+
+/// Each is half an item and half a paragraph. It counts as a repository of its own, so a word that three share gets a weight.
+fn written_examples() -> Result<Vec<Example<u32, 3>>> {
+    let in_both_shapes = |Written { text, label }| {
+        ["item", "paragraph"].map(|shape| Example {
+            weight: 0.5,
+            ..example(&text, &text, &Setting { shape, ..Setting::default() }, label)
+        })
+    };
+    Ok(corpus::read("../training/written.jsonl")?.into_iter().flat_map(in_both_shapes).collect())
+}
+
+fn example(repository: &str, text: &str, setting: &Setting, label: Label) -> Example<u32, 3> {
+    let wanted = match label {
         Label::Rule => [1.0, 0.0, 0.0],
         Label::Step => [0.0, 1.0, 0.0],
         Label::Fact => [0.0, 0.0, 1.0],
         Label::Unsure => [0.5, 0.0, 0.5],
     };
-    let bare = Setting { shape: sentence.setting.shape, ..Setting::default() };
-    [(sentence.setting, 1.0), (bare, WEIGHT_WITHOUT_SETTING)].map(|(setting, weight)| {
-        let mut features = Vec::new();
-        each_feature(&Vec::from_iter(tokens(sentence.text)), &setting, &mut |hash, value| features.push((hash, value)));
-        Example { repository: sentence.repository.to_owned(), features, wanted, weight }
-    })
+    let mut features = Vec::new();
+    each_feature(&Vec::from_iter(tokens(text)), setting, &mut |hash, value| features.push((hash, value)));
+    Example { repository: repository.to_owned(), features, wanted, weight: 1.0 }
 }
 
 /// The weights as they are stored. Those that would hardly matter are left out.

@@ -162,6 +162,13 @@ mod tests {
     }
 
     #[test]
+    fn a_convention_that_is_put_as_a_description_is_never_surely_a_fact() {
+        for text in ["The production database is read-only for agents.", "Price changes require a second reviewer."] {
+            assert!(Document::of(text).force(0) > Force::Fact, "{text}");
+        }
+    }
+
+    #[test]
     fn text_in_another_language_is_never_surely_a_fact() {
         for text in ["本番の DB は東京にある", "Кэш хранится один день", "Veritabanı salt okunurdur, değiştirilemez"]
         {
