@@ -157,11 +157,12 @@ impl<V: Serialize + DeserializeOwned> Summaries<V> {
     }
 }
 
-impl<V> Drop for Summaries<V> {
-    fn drop(&mut self) {
+impl<V> Summaries<V> {
+    /// Dropping the table saves it too, but only logs a failure. Call this if a later step relies on the new rows.
+    pub fn save(&mut self) -> Result<()> {
         let added = std::mem::take(self.added.get_mut().unwrap_or_else(PoisonError::into_inner));
         if added.is_empty() {
-            return;
+            return Ok(());
         }
         // Another process may have added rows since this one read the table, or `forget` may have deleted it.
         if self.stored.revision != Some(Revision::of_file(&self.file)) {
@@ -172,7 +173,13 @@ impl<V> Drop for Summaries<V> {
         let kept = kept.map(|row| ([row.key, row.inputs, row.day], &self.stored.bytes[row.value.clone()]));
         let new = added.iter().map(|(key, (inputs, value))| ([*key, *inputs, self.today], &value[..]));
         let bytes = Stored::encode(self.build, kept.chain(new).collect());
-        files::write_private(&self.file, &bytes, Durability::Lazy).or_log("save a table of the cache");
+        files::write_private(&self.file, &bytes, Durability::Lazy)
+    }
+}
+
+impl<V> Drop for Summaries<V> {
+    fn drop(&mut self) {
+        self.save().or_log("save a table of the cache");
     }
 }
 
@@ -309,6 +316,15 @@ mod tests {
         before_clearing.put("later", 1, &"c".into());
         drop(before_clearing);
         assert_eq!(["slow", "later"].map(|key| table(&paths).last(key)), [None, Some("c".into())]);
+    }
+
+    #[test]
+    fn saving_fails_if_the_cache_cannot_be_written() {
+        let (_home, paths) = throwaway();
+        files::write_private(&folder(&paths), b"no folder", Durability::Lazy).unwrap();
+        let mut table = table(&paths);
+        table.put("note", 1, &"first".into());
+        assert!(table.save().is_err());
     }
 
     #[test]

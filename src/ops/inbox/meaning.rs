@@ -77,5 +77,7 @@ pub fn judge<'a>(store: &Store, changes: impl IntoIterator<Item = &'a Change>, p
         let hint = "Fetch it with `brain wash model`, or run `brain config set gate.meaning false`.";
         return Err(Error::new(Code::NotFound, "gate.meaning is on, but its model is not installed", hint));
     }
-    read(&store.paths, &mut verdicts, &all, progress)
+    read(&store.paths, &mut verdicts, &all, progress)?;
+    // The gate looks them up in the cache, so a verdict that was not saved would block nothing.
+    verdicts.save()
 }

@@ -136,6 +136,10 @@ impl Verdicts {
         }
         Ok(())
     }
+
+    pub fn save(mut self) -> Result<()> {
+        self.0.save()
+    }
 }
 
 const UNKNOWN: u32 = 3;
