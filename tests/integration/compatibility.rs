@@ -110,3 +110,11 @@ fn the_stored_roots_keep_their_ids_when_one_is_added() {
     assert_eq!(column(&home.enter("work/shop").ok(&["roots"])["roots"], "id"), ["trunk", "shop-rules"]);
     assert_eq!(home.waiting(), ["deleted trunk:lessons/gone.md"]);
 }
+
+#[test]
+fn migrating_deletes_the_old_cache_of_pairs() {
+    let home = stored();
+    let pairs = home.write(home.dir.join(".cache/brain/pairs.json"), "{}");
+    home.ok(&["migrate"]);
+    assert!(!pairs.exists());
+}

@@ -19,7 +19,7 @@ use crate::{
     },
     sys::{
         display::count,
-        error::{IoContext, Result},
+        error::Result,
         files,
         ids::ProposalId,
         log::OrLog,
@@ -89,8 +89,7 @@ pub fn purge(store: &Store, note: &NoteId) -> Result<Forgotten> {
     for copy in &copies_in_trunk {
         store.purge(copy)?;
     }
-    let pairs = store.paths.pairs_cache();
-    files::optional(std::fs::remove_file(&pairs)).during("delete", &pairs)?;
+    files::remove(&store.paths.pairs_cache())?;
     let holds_it = |proposal: &Proposal| proposal.notes().iter().any(|note| purged.names.contains(note));
     let in_proposals = Proposal::all(store).into_iter().filter(holds_it).map(|proposal| proposal.id).collect();
     let catalog = Catalog::load(store);

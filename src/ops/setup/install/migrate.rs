@@ -13,6 +13,8 @@ use crate::sys::{
 const MIGRATIONS: &[fn(&Paths) -> Result<()>] = &[
     // This one deleted an early index, which the index sees to by itself. It keeps its number.
     |_| Ok(()),
+    // Nothing reads this cache any more, and it quotes notes.
+    |paths| files::remove(&paths.pairs_cache()),
 ];
 
 #[derive(Debug, Serialize)]
