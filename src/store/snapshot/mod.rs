@@ -232,9 +232,10 @@ impl Store {
             left_out.iter().filter(|(path, why)| *why == Exclusion::TooLarge && baseline.notes.contains_key(path));
         let mut listed = Vec::new();
         for (path, _) in known {
-            let Ok(stamp) = fs::metadata(root.dir.join(path)).map(|metadata| Stamp::of(&metadata)) else { continue };
+            let file = root.dir.join(path);
+            let Ok(stamp) = fs::metadata(&file).map(|metadata| Stamp::of(&metadata)) else { continue };
             if stamp.size <= files::MAX_FILE {
-                listed.push(NoteFile { path: path.clone(), stamp, is_link: false });
+                listed.push(NoteFile { path: path.clone(), stamp, is_link: file.is_symlink() });
             } else {
                 let (note, limit) = (self.label(&root.note(path)), files::MAX_FILE >> 20);
                 self.notify(format!(
