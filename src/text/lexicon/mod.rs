@@ -2,7 +2,8 @@
 //! each language.
 //!
 //! Spaces separate the entries, and `_` joins the words of a phrase. Entries are in small letters and have no
-//! apostrophes. Where a list has groups, `|` separates them. `any` stands for no language in particular.
+//! apostrophes, unless their list says otherwise. Where a list has groups, `|` separates them. `any` stands for no
+//! language in particular.
 
 use std::{collections::BTreeMap, sync::OnceLock};
 

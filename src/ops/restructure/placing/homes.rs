@@ -210,12 +210,8 @@ impl<'a> Homes<'a> {
         let there = self.store.read(&addition.note)?.map(Source::new);
         if let Some(label) = there.and_then(|there| clashing_label(there.text(), &text)) {
             let message = format!("{} defines the link [{label}] otherwise", self.store.label(&addition.note));
-            let message = message;
-            return Err(Error::new(
-                Code::Declined,
-                message,
-                "Rename that link in one of them, or choose another place.",
-            ));
+            let hint = "Rename that link in one of them, or choose another place.";
+            return Err(Error::new(Code::Declined, message, hint));
         }
         let mut edits = self.append(addition, &format!("{}\n", text.trim_end()))?;
         if origin.text().split_inclusive('\n').next().is_some_and(|line| line.ends_with("\r\n")) && !to.exists() {

@@ -1,6 +1,7 @@
 //! What `wash slim`, `extract` and `promote` share: where moved text goes, and how it is written there.
 //!
-//! An [`Origin`] is the file that text leaves. `homes` finds the place for it, and `links` keeps its links working.
+//! An [`Origin`] is the file that text leaves. [`cut`] takes the text out, `homes` finds the place for it, and `links`
+//! keeps its links working.
 
 pub mod cut;
 mod homes;

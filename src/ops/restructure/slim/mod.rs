@@ -1,7 +1,7 @@
 //! `wash slim`: lowers what is loaded at every start, with no model, as one proposal of separate moves.
 //!
-//! `staying` says which parts of a file must stay loaded. The moves are then
-//! found by `scoped`, `reference`, `index` and `surplus`, and [`crate::ops::restructure::placing`] finds their new files.
+//! `staying` says which parts of a file must stay loaded. The moves are then found by `scoped`, `reference`, `index`
+//! and `surplus`, and [`placing`](super::placing) finds their new files.
 
 mod index;
 mod reference;
