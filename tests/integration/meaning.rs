@@ -37,12 +37,20 @@ fn the_real_model_blocks_a_reversal_and_passes_a_paraphrase() {
     home.ok(&["changes"]);
     assert_eq!(home.ok(&["wash", "model", "--yes"])["downloaded"], true);
     home.ok(&["config", "set", "gate.meaning", "true"]);
-    let id = home.propose(json!([{ "path": "a.md", "content": REVERSED }]));
-    let tables = home.dir.join(".cache/brain/summaries");
+
+    // Only the model sees this reversal, and it must not pass because its verdict cannot be cached.
+    let (tables, praise) = (home.dir.join(".cache/brain/summaries"), "The team loves the billing dashboard.\n");
+    let note = home.write("team.md", praise);
+    let id = home.propose(json!([{ "path": "team.md", "content": praise.replace("loves", "detests") }]));
     std::fs::remove_dir_all(&tables).ok();
     home.write(&tables, "no folder");
-    assert_ne!(home.run(&["inbox", "accept", &id]).code, Some(0), "a verdict that cannot be cached must not pass");
-    std::fs::remove_file(&tables).unwrap();
+    assert_ne!(home.run(&["inbox", "accept", &id]).code, Some(0));
+    assert_eq!(home.read(&note), praise);
+    for file in [tables, note] {
+        std::fs::remove_file(file).unwrap();
+    }
+
+    let id = home.propose(json!([{ "path": "a.md", "content": REVERSED }]));
     assert_ne!(home.run(&["inbox", "accept", &id]).code, Some(0));
     assert_eq!(home.read("a.md"), BEFORE);
     assert!(column(&home.ok(&["inbox", "show", &id])["findings"], "class").contains(&"meaning".into()));
