@@ -3,6 +3,7 @@
 use std::{
     collections::BTreeMap,
     path::{Path, PathBuf},
+    sync::{Mutex, PoisonError},
 };
 
 use crate::{
@@ -14,6 +15,8 @@ pub struct Checkouts<'a> {
     store: &'a Store,
     /// By each name that the project goes by, in small letters.
     by_project: BTreeMap<String, PathBuf>,
+    /// For each folder that was asked about, whether it is in a sparse checkout.
+    are_sparse: Mutex<BTreeMap<PathBuf, bool>>,
 }
 
 impl<'a> Checkouts<'a> {
@@ -28,7 +31,7 @@ impl<'a> Checkouts<'a> {
                 }
             }
         }
-        Self { store, by_project }
+        Self { store, by_project, are_sparse: Mutex::default() }
     }
 
     /// A file in a worktree speaks of that worktree, and any other note of its project's checkout.
@@ -43,11 +46,16 @@ impl<'a> Checkouts<'a> {
         let Some(top) = self.top_of(note).filter(|_| link.kind == LinkKind::Path) else { return false };
         let paths: Vec<_> = self.bases_of(note).iter().filter_map(|base| join(base, &link.target)).collect();
         let is_of_one_machine = |path: &String| !is_markdown(path) && self.store.git_ignores(&top.join(path));
-        paths
-            .iter()
-            .map(|path| top.join(path))
-            .any(|file| file.exists() || self.store.is_outside_sparse_checkout(&file))
-            || paths.first().is_some_and(is_of_one_machine)
+        paths.iter().any(|path| self.has_file(top, &top.join(path))) || paths.first().is_some_and(is_of_one_machine)
+    }
+
+    /// Whether a file that is named from a folder is there, or would be in a whole checkout.
+    pub fn has_file(&self, from: &Path, file: &Path) -> bool {
+        let is_sparse = || {
+            let mut known = self.are_sparse.lock().unwrap_or_else(PoisonError::into_inner);
+            *known.entry(from.to_owned()).or_insert_with(|| self.store.is_in_sparse_checkout(from))
+        };
+        file.exists() || is_sparse() && self.store.is_outside_sparse_checkout(file)
     }
 
     /// The folders, named from the top, that the note's relative paths may start in. The nearest comes first.

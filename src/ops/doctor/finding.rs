@@ -153,7 +153,8 @@ impl Finding {
     }
 
     /// Takes the secrets out of all that it says. Its path stays, because repairs and dismissals find the note by it.
-    pub(super) fn mask(&mut self, masker: &Masker) {
+    /// Many findings say the same, so `described` keeps the texts that are masked already.
+    pub(super) fn mask(&mut self, masker: &Masker, described: &mut foldhash::HashMap<String, String>) {
         // The words of a message about a secret would be taken for a keyword and its value.
         let message = (!self.marks_secret).then_some(&mut self.message);
         let texts = [
@@ -166,7 +167,7 @@ impl Finding {
             self.group.as_mut().map(|group| &mut group.summary),
         ];
         for text in texts.into_iter().flatten() {
-            *text = masker.describe(text);
+            *text = described.entry(std::mem::take(text)).or_insert_with_key(|text| masker.describe(text)).clone();
         }
         self.masked_path = Some(masker.describe_name(&self.path)).filter(|masked| *masked != self.path);
     }

@@ -97,7 +97,16 @@ fn tops_around(file: &Path) -> impl Iterator<Item = &Path> {
     file.ancestors().skip(1).filter(|dir| dir.join(".git").symlink_metadata().is_ok())
 }
 
+fn is_sparse(top: &Path) -> bool {
+    checkout::git_dir(top).is_some_and(|dir| dir.join("info/sparse-checkout").exists())
+}
+
 impl Store {
+    /// Whether a folder is in a sparse checkout. Ask it once before asking about many files of that folder.
+    pub fn is_in_sparse_checkout(&self, dir: &Path) -> bool {
+        tops_around(&real(dir).join(".git")).any(is_sparse)
+    }
+
     /// For any absolute path, which need not exist. Links are resolved.
     pub fn git_sight(&self, file: &Path) -> Sight {
         self.try_git_sight(file).unwrap_or(Sight::Unknown)
@@ -139,11 +148,11 @@ impl Store {
         let file = &destination(file);
         let Some(top) = tops_around(file).next().filter(|_| !file.exists()) else { return false };
         // Most checkouts are whole, and their index need not be read.
-        if checkout::git_dir(top).is_none_or(|dir| !dir.join("info/sparse-checkout").exists()) {
+        if !is_sparse(top) {
             return false;
         }
-        let is_sparse = |view: Arc<View>| view.entry(&path_in(top, file)).is_some_and(|entry| entry.is_sparse);
-        View::of(&self.paths, top).ok().flatten().is_some_and(is_sparse)
+        let leaves_it_out = |view: Arc<View>| view.entry(&path_in(top, file)).is_some_and(|entry| entry.is_sparse);
+        View::of(&self.paths, top).ok().flatten().is_some_and(leaves_it_out)
     }
 
     /// Refuses to copy a note that git ignores, or may ignore, to where git would see it, or might.

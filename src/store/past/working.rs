@@ -108,24 +108,28 @@ impl WorkingCopy {
     }
 
     /// Changes with `HEAD`, the list of files, any manifest, and any uncommitted change but an edit of prose. `None` if
-    /// git cannot vouch for those.
+    /// git cannot read the repository.
     pub fn fingerprint(&mut self, paths: &Paths) -> Option<u64> {
-        let (head, is_shallow) = self.head().map(|(repository, head)| (head, repository.is_shallow()))?;
+        let history = self.head().map(|(repository, head)| (head, repository.is_shallow()));
         let table = Summaries::<(u64, Vec<String>)>::of(paths, "tracked", &self.top);
-        let index = Revision::of_file(&checkout::git_dir(&self.top)?.join("index"));
-        let (tracked, manifests) = table.get((), index).or_else(|| {
+        let index = checkout::git_dir(&self.top).map(|dir| Revision::of_file(&dir.join("index")));
+        let (tracked, manifests) = index.and_then(|index| table.get((), index)).unwrap_or_else(|| {
             self.list();
             let sparse: Vec<_> = self.files.iter().filter(|path| self.sparse.contains(*path)).collect();
             let manifests = self.files.iter().filter(|path| is_manifest(path)).cloned().collect();
-            let listing = Some((fingerprint((&self.files, &self.submodules, sparse)), manifests));
-            listing.filter(|_| !self.is_walked).inspect(|listing| table.put((), index, listing))
-        })?;
+            let listing = (fingerprint((&self.files, &self.submodules, sparse)), manifests);
+            // Files that no index lists have to be looked for each time.
+            if let Some(index) = index.filter(|_| !self.is_walked) {
+                table.put((), index, &listing);
+            }
+            listing
+        });
         let is_edited_prose =
             |change: &&WorkingChange| change.before.is_some() && change.now == Now::OnDisk && !is_code(&change.path);
         let changed = self.changes.iter().filter(|change| !is_edited_prose(change)).map(|change| &change.path);
         let files: Vec<_> =
             manifests.iter().chain(changed).map(|path| (path, Revision::of_file(&self.top.join(path)))).collect();
-        self.unreadable.is_none().then(|| fingerprint((head, is_shallow, tracked, files)))
+        self.unreadable.is_none().then(|| fingerprint((history, tracked, files)))
     }
 
     pub(super) fn head(&self) -> Option<(&Repository, Id)> {

@@ -1,8 +1,13 @@
 //! Links and relations that reach neither a note nor a file.
 
-use std::{cell::LazyCell, path::Path};
+use std::{
+    path::{Path, PathBuf},
+    sync::LazyLock,
+};
 
 use foldhash::{HashMap, HashSet};
+use itertools::Itertools;
+use rayon::prelude::*;
 
 use super::prelude::*;
 use crate::{
@@ -34,6 +39,7 @@ pub const CHECK: Check = Check {
 
 /// Files of a root that are looked through for attachments.
 const MAX_FILES: usize = 500_000;
+const MIN_NOTES_PER_THREAD: usize = 200;
 
 /// The names of every file of a root, notes or not, and of those that are archived.
 #[derive(Default)]
@@ -58,31 +64,30 @@ impl FileNames {
     }
 }
 
-fn check(input @ CatalogInput { store, catalog, checkouts, .. }: &CatalogInput, out: &mut Outcome) {
-    let near = LazyCell::new(|| SimilarNames::new(catalog));
+fn check(input @ CatalogInput { catalog, checkouts, .. }: &CatalogInput, out: &mut Outcome) {
+    let near = LazyLock::new(|| SimilarNames::new(catalog));
     for (root, entries) in input.by_root() {
-        let files = LazyCell::new(|| (!root.kind.holds_instructions()).then(|| FileNames::of(root)));
-        for (entry, link) in entries.iter().flat_map(|entry| entry.links.iter().map(move |link| (entry, link))) {
-            if link.kind == LinkKind::Import
+        let files = LazyLock::new(|| (!root.kind.holds_instructions()).then(|| FileNames::of(root)));
+        let finding_of = |entry: &Entry, link: &Link| {
+            let is_alive = link.kind == LinkKind::Import
                 || catalog.target(&entry.id, link).is_some()
-                || is_file_or_no_link(store, root, entry, link)
-                || checkouts.has_target(&entry.id, link)
-            {
-                continue;
-            }
-            let Some(finding) = dead(&near, files.as_ref(), entry, link) else { continue };
+                || is_file_or_no_link(input, root, entry, link)
+                || checkouts.has_target(&entry.id, link);
+            let finding = (!is_alive).then(|| dead(&near, files.as_ref(), entry, link))??;
             let is_plan = link.kind == LinkKind::Wiki && finding.status == Status::Warn && root.kind != RootKind::Trunk;
             let cause = format!("{} {}", root.id, finding.message);
             let finding = finding.minor_if(is_plan, Minor::PlannedNote);
             let finding = finding.minor_if(exceptions::is_borrowed(root, &entry.id), Minor::Borrowed);
             let finding = finding.with_group(entry.id.to_string(), "links in it lead nowhere".into());
-            out.add(finding.with_subject(&link.target).with_cause(cause));
-        }
+            Some(finding.with_subject(&link.target).with_cause(cause))
+        };
+        let of_notes = entries.par_iter().with_min_len(MIN_NOTES_PER_THREAD);
+        out.findings.par_extend(of_notes.flat_map_iter(|it| it.links.iter().filter_map(|link| finding_of(it, link))));
     }
 }
 
 /// Whether a link that reaches no note reaches a file, or was never meant to reach one.
-fn is_file_or_no_link(store: &Store, root: &Root, entry: &Entry, link: &Link) -> bool {
+fn is_file_or_no_link(input: &CatalogInput, root: &Root, entry: &Entry, link: &Link) -> bool {
     let target = &link.target;
     if link.kind != LinkKind::Path {
         // `[[ -f x ]]`, `[[1, 2]]` and `[[:alpha:]]` are code that was left unfenced.
@@ -99,13 +104,10 @@ fn is_file_or_no_link(store: &Store, root: &Root, entry: &Entry, link: &Link) ->
     // In a script without spaces, `[Note]: a whole sentence` has the form of a link's definition.
     let is_a_sentence = !target.contains(['.', '/']) && target.contains(is_unspaced);
     let bases = [root.dir.join(folder(&entry.id.path)), root.dir.clone()];
-    is_on_a_site
-        || is_placeholder
-        || is_a_sentence
-        || bases.iter().any(|base| {
-            let files = [store.paths.expand(Path::new(target), base), base.join(target.trim_start_matches('/'))];
-            files.iter().any(|file| file.exists() || store.is_outside_sparse_checkout(file))
-        })
+    let from =
+        |base: &PathBuf| [input.store.paths.expand(Path::new(target), base), base.join(target.trim_start_matches('/'))];
+    let mut files = bases.iter().flat_map(from).unique();
+    is_on_a_site || is_placeholder || is_a_sentence || files.any(|file| input.checkouts.has_file(&root.dir, &file))
 }
 
 fn dead(near: &SimilarNames, files: Option<&FileNames>, entry: &Entry, link: &Link) -> Option<Finding> {

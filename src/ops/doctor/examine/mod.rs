@@ -219,7 +219,7 @@ impl Examination {
         identify(store, catalog, &mut findings);
         fix::withhold_unsafe_repairs(store, &mut findings);
         let masker = masker_for(store, &findings);
-        findings.par_iter_mut().for_each(|finding| finding.mask(&masker));
+        findings.par_iter_mut().for_each_init(Default::default, |described, finding| finding.mask(&masker, described));
         findings.sort_by_key(|finding| finding.status);
 
         let (dismissed, findings): (Vec<_>, Vec<_>) = findings.into_iter().partition(is_dismissed);
@@ -246,7 +246,10 @@ fn masker_for(store: &Store, findings: &[Finding]) -> Masker {
         findings.iter().filter(|finding| finding.marks_secret).filter_map(Finding::note).collect();
     let mut masker = store.secrets_of(&with_secrets);
     let names = findings.iter().flat_map(|finding| [&finding.path].into_iter().chain(&finding.subject));
-    names.sorted().dedup().for_each(|name| masker.learn_name(name));
+    let mut names: Vec<_> = names.sorted().dedup().collect();
+    // Learning is serial, and nearly no name has anything to teach.
+    names = names.into_par_iter().filter(|name| !Masker::default().find_in_name(name).is_empty()).collect();
+    names.into_iter().for_each(|name| masker.learn_name(name));
     masker
 }
 
