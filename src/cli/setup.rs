@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::output::{Output, Page, Tone::*};
 use crate::{
     ops::{
-        notes::{demo, read, trunk},
+        notes::{demo, roots, trunk},
         setup::config,
     },
     store::{ExistingRepository, Setup, Store, UnreadImport},
@@ -73,9 +73,9 @@ pub fn run(store: &Store, out: Output, command: Trunk) -> Result<Exit> {
                 }
             })
         }
-        Trunk::Roots => out.print(store, &read::list_roots(store), print_roots),
+        Trunk::Roots => out.print(store, &roots::list_roots(store), print_roots),
         Trunk::Trust { dir, revoke } => {
-            let report = read::trust(store, &dir, !revoke)?;
+            let report = roots::trust(store, &dir, !revoke)?;
             let repository = store.paths.tilde(Path::new(&report.repository));
             out.say(&report, format!("{repository} is {} trusted.", if report.trusted { "now" } else { "not" }))
         }
@@ -87,7 +87,7 @@ fn print_initialised(page: &mut Page, store: &Store, report: &trunk::Initialised
     page.say(format!("{verb} {}.", store.paths.tilde(&store.trunk().dir))).say(report.history.explanation());
 }
 
-fn print_roots(page: &mut Page, store: &Store, list: &read::RootList) {
+fn print_roots(page: &mut Page, store: &Store, list: &roots::RootList) {
     let width = list.roots.iter().map(|root| root.id.chars().count()).max().unwrap_or(0);
     for root in &list.roots {
         page.put(Strong, format!("{:<width$}  ", root.id))

@@ -3,6 +3,8 @@
 //! Whatever is wrong, they end quickly, silently and with 0, and leave a record for doctor. This file reads the command
 //! line and standard input, has the agent's [`HookProtocol`] translate them, and calls [`hook::respond`].
 
+mod status;
+
 use std::{
     ffi::OsString,
     io::{BufReader, IsTerminal, Read, Write},
@@ -10,9 +12,11 @@ use std::{
     time::{Duration, Instant},
 };
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::{Value, json};
 
+use self::status::status_line;
+pub use self::status::{Format, capsule};
 use crate::{
     agents::{
         self, Agent, claude,
@@ -24,16 +28,8 @@ use crate::{
         background::hook,
         setup::connect::probe::{self, PROBE},
     },
-    store::{
-        Setup,
-        activity::{
-            background::{HookRun, WorkerStatus},
-            conversation::Conversation,
-        },
-        search_only_at,
-    },
+    store::{Setup, activity::background::HookRun, search_only_at},
     sys::{
-        display::count,
         error::{Code, Error, Result},
         log::{Loggable, OrLog},
         net::variable,
@@ -205,53 +201,4 @@ fn read_input() -> Result<Value> {
         let message = format!("its input is not JSON of at most {} MB: {cause}", MAX_INPUT >> 20);
         Error::new(Code::Invalid, message, "Check the editor's version.").with_source(cause)
     })
-}
-
-#[derive(Debug, Clone, Copy, clap::ValueEnum)]
-pub enum Format {
-    Text,
-    Tmux,
-    Waybar,
-    Swiftbar,
-}
-
-#[derive(Debug, Serialize)]
-pub struct Capsule {
-    activity: String,
-    inbox: usize,
-    pub text: String,
-}
-
-fn status_line(paths: &Paths, input: &Value, wants_json: bool) -> String {
-    let mut status = capsule(paths, Format::Text);
-    let Conversation { added, removed, .. } =
-        Conversation::load(paths, input["session_id"].as_str().unwrap_or_default());
-    if added + removed > 0 {
-        status.text += &format!(" · +{added} −{removed}");
-    }
-    let mut report = json!(status);
-    // The lines that the agent has changed in this conversation.
-    (report["added"], report["removed"]) = (added.into(), removed.into());
-    if wants_json { report.to_string() } else { status.text }
-}
-
-/// The worker's status, in the format of a bar.
-pub fn capsule(paths: &Paths, format: Format) -> Capsule {
-    let status = WorkerStatus::read(paths);
-    let line = format!("brain {}", status.line());
-    let waiting = format!("{} in the inbox", count(status.inbox, "proposal"));
-    let (class, colour) = if !status.is_idle() {
-        ("working", "cyan")
-    } else if status.inbox > 0 {
-        ("waiting", "yellow")
-    } else {
-        ("idle", "default")
-    };
-    let text = match format {
-        Format::Text => line,
-        Format::Tmux => format!("#[fg={colour}]{line}#[default]"),
-        Format::Waybar => json!({ "text": line, "alt": class, "class": class, "tooltip": waiting }).to_string(),
-        Format::Swiftbar => format!("{line}\n---\n{waiting}\nRefresh | refresh=true"),
-    };
-    Capsule { activity: status.activity, inbox: status.inbox, text }
 }

@@ -1,6 +1,6 @@
 //! Understanding text, as pure functions that touch no file.
 //!
-//! [`document`] is the one reading of markdown, and [`lexicon`] holds every word list. A [`note`] adds a file's bytes,
+//! [`document`] is the one reading of markdown, and [`lexicon`] holds the word lists. A [`note`] adds a file's bytes,
 //! links and privacy. [`claims`] reads what a fact
 //! says, so that two wordings can be compared. [`dates`] reads dates as people write them, for both and for search.
 //! [`similarity`] says how alike two texts are, and [`align`] which new block or sentence an old one became.

@@ -12,7 +12,7 @@ use super::{
 use crate::{
     ops::{
         inbox::{self, Assessed},
-        notes::read::{self, OpenRoot},
+        notes::roots::{self, OpenRoot},
         restructure::wash::gauge::{Gauged, gauge_loaded},
         review::{
             changes::{Changes, OutsideLoss},
@@ -106,7 +106,7 @@ impl Snapshot {
         next.focus = self.focus.settled(&next.store);
         let listing = Listing::of(&next.store);
         next.catalog = Arc::new(self.catalog.reload_from(&next.store, &listing));
-        next.roots = read::roots(&next.store, &next.catalog);
+        next.roots = roots::roots(&next.store, &next.catalog);
         next.roots.retain(|root| next.focus.shows(&next.store, &NoteId::new(&root.id, "")));
         next.loaded = gauge_loaded(&next.store).files;
         let mut newest_first: Vec<_> = next.notes().collect();

@@ -1,6 +1,6 @@
 //! What a person does to notes directly. Each is applied at once, through the transaction, and can be undone.
 //!
-//! `read` lists and shows. `remember` and `edit` create and change. `trunk` makes
+//! `read` lists and shows notes, and `roots` their folders. `remember` and `edit` create and change. `trunk` makes
 //! the trunk from the skeleton, and `demo` fills it with samples. This file holds what they share: choosing a free name.
 
 pub mod demo;
@@ -8,6 +8,7 @@ pub mod edit;
 pub mod projects;
 pub mod read;
 pub mod remember;
+pub mod roots;
 pub mod trunk;
 
 use serde::Serialize;

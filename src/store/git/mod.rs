@@ -9,6 +9,7 @@
 mod backend;
 mod ignores;
 mod library;
+mod locks;
 mod objects;
 mod program;
 mod repository;

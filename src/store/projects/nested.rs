@@ -121,7 +121,9 @@ impl InstructionFolders {
         if !index.exists() {
             return Self::default();
         }
-        let (summaries, inputs) = (Summaries::of(paths, "index", &checkout.top), (Revision::of_file(&index), names));
+        // The last answer is built on, so it must outlive an update of the program.
+        let (summaries, inputs) =
+            (Summaries::lasting(paths, "index-1", &checkout.top), (Revision::of_file(&index), names));
         if let Some(tracked) = summaries.get((), inputs) {
             return tracked;
         }
@@ -207,7 +209,7 @@ impl Search<'_> {
 
     /// The results are kept apart from the listing, which is too long for a hook to read.
     fn last_found(&self) -> Summaries<Vec<String>> {
-        Summaries::of(self.paths, "untracked", self.top)
+        Summaries::lasting(self.paths, "untracked-1", self.top)
     }
 
     fn ignores(&self) -> Ignores {

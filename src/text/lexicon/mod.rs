@@ -1,4 +1,4 @@
-//! Every list of natural-language words, as data: one TOML file for each topic, one table for each list, and one key for
+//! The lists of natural-language words, as data: one TOML file for each topic, one table for each list, and one key for
 //! each language.
 //!
 //! Spaces separate the entries, and `_` joins the words of a phrase. Entries are in small letters and have no

@@ -7,6 +7,7 @@
 
 mod bundle;
 mod choices;
+mod denylist;
 mod gist;
 pub mod pull;
 pub mod reconcile;
