@@ -171,6 +171,15 @@ fn two_subagents_never_meet_and_the_parts_of_a_step_contradict_nothing() {
 }
 
 #[test]
+fn a_subagents_notes_on_two_tasks_may_give_two_values() {
+    let home = crate::cited::shop("Be brief.\n");
+    let memory = home.cwd.join(".claude/agent-memory/tester");
+    home.write(memory.join("cart.md"), "The whole suite has 440 passing tests.\n");
+    home.write(memory.join("billing.md"), "The whole suite has 505 passing tests.\n");
+    assert_eq!(pairs(&home).len(), 0);
+}
+
+#[test]
 fn a_long_index_gives_each_module_its_own_names() {
     let modules: String = (0..40).map(|number| format!("\n\n## Module {number}\n\nDone{number}.")).collect();
     for (own, theirs, expected) in [("LogShop", "LogCart", 0), ("pnpm", "yarn", 1)] {

@@ -4,11 +4,14 @@ use super::{
     parse::{Located, ParsedNote, SELF_CONTAINED, follow_one_form, have_other_labels},
     passages::Passage,
 };
-use crate::text::{
-    code::names,
-    document::history::opens_as_a_log,
-    lexicon::{CLAIMS, WordList, words},
-    note::is_index,
+use crate::{
+    store::RootKind,
+    text::{
+        code::names,
+        document::history::opens_as_a_log,
+        lexicon::{CLAIMS, WordList, words},
+        note::is_index,
+    },
 };
 
 static FORBIDDING: WordList = CLAIMS.list("forbidding");
@@ -19,6 +22,12 @@ const SHORT_NOTE: usize = 30;
 pub fn is_contradiction(first: Located, second: Located) -> bool {
     let (one, other) = (first.passage, second.passage);
     if !one.statement.contradicts(&other.statement) || one.is_bound || other.is_bound || have_other_labels(one, other) {
+        return false;
+    }
+    // A subagent keeps a note for each task, so another value there is nearly always about another task.
+    let is_of_a_subagent = [first, second].iter().any(|side| side.note.root.kind == RootKind::AgentMemory);
+    let is_in_an_index = [first, second].iter().any(|side| is_index(&side.note.entry.id.path));
+    if is_of_a_subagent && !is_in_an_index && !one.statement.is_opposite_of(&other.statement) {
         return false;
     }
     let swaps_a_name = !one.statement.differs_in_degree(&other.statement);
