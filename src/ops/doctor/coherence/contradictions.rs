@@ -24,10 +24,7 @@ pub fn is_contradiction(first: Located, second: Located) -> bool {
     if !one.statement.contradicts(&other.statement) || one.is_bound || other.is_bound || have_other_labels(one, other) {
         return false;
     }
-    // A subagent keeps a note for each task, so another value there is nearly always about another task.
-    let is_of_a_subagent = [first, second].iter().any(|side| side.note.root.kind == RootKind::AgentMemory);
-    let is_in_an_index = [first, second].iter().any(|side| is_index(&side.note.entry.id.path));
-    if is_of_a_subagent && !is_in_an_index && !one.statement.is_opposite_of(&other.statement) {
+    if are_about_two_tasks(first, second) && !one.statement.is_opposite_of(&other.statement) {
         return false;
     }
     let swaps_a_name = !one.statement.differs_in_degree(&other.statement);
@@ -78,6 +75,13 @@ pub fn is_contradiction(first: Located, second: Located) -> bool {
     let is_a_field = one.label().is_some_and(|label| !label.contains(' ')) && first.terms().len() <= 3;
     let is_about_its_note = is_a_field || have_sibling_names(first.note, second.note) || follow_one_form(first, second);
     !(is_short && is_about_its_note || is_record(one) && is_record(other))
+}
+
+/// A subagent keeps a note for each task, so outside its index another value is nearly always another task's.
+pub fn are_about_two_tasks(first: Located, second: Located) -> bool {
+    let notes = [first.note, second.note];
+    notes.iter().any(|note| note.root.kind == RootKind::AgentMemory)
+        && !notes.iter().any(|note| is_index(&note.entry.id.path))
 }
 
 /// They fill in one form, spell one name in two ways, or each tell of a piece of work.

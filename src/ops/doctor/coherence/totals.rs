@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, sync::LazyLock};
 
 use regex::Regex;
 
-use super::{matching::Match, pair::PairKind, parse::Located};
+use super::{contradictions::are_about_two_tasks, matching::Match, pair::PairKind, parse::Located};
 
 /// Smaller numbers count parts, such as the tests of one change.
 static TOTAL: LazyLock<Regex> = LazyLock::new(|| {
@@ -53,7 +53,9 @@ fn disagreement<'a>(totals: &[Total<'a>]) -> Option<Match<'a>> {
     let second = totals.iter().find(|other| other.number != first.number)?;
     let is_two_numbers = totals.iter().all(|total| [first.number, second.number].contains(&total.number));
     let is_near = 2 * first.number.max(second.number) < 3 * first.number.min(second.number);
-    let are_comparable = first.at.place() != second.at.place() && first.at.note.can_meet(second.at.note);
+    let are_comparable = first.at.place() != second.at.place()
+        && first.at.note.can_meet(second.at.note)
+        && !are_about_two_tasks(first.at, second.at);
     (is_two_numbers && is_near && are_comparable && (first.is_stated || second.is_stated)).then_some(Match {
         kind: PairKind::Contradiction,
         first: first.at,
