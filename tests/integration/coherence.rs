@@ -176,7 +176,7 @@ fn a_subagents_notes_on_two_tasks_may_give_two_values() {
     let memory = home.cwd.join(".claude/agent-memory/tester");
     home.write(memory.join("cart.md"), "The whole suite has 440 passing tests.\n");
     home.write(memory.join("billing.md"), "The whole suite has 505 passing tests.\n");
-    assert_eq!(pairs(&home).len(), 0);
+    assert_eq!(pairs(&home), [serde_json::Value::Null; 0]);
 }
 
 #[test]

@@ -5,7 +5,7 @@ use super::{
     passages::Passage,
 };
 use crate::{
-    store::RootKind,
+    agents::claude::folders::subagent_of,
     text::{
         code::names,
         document::history::opens_as_a_log,
@@ -80,7 +80,7 @@ pub fn is_contradiction(first: Located, second: Located) -> bool {
 /// A subagent keeps a note for each task, so outside its index another value is nearly always another task's.
 pub fn are_about_two_tasks(first: Located, second: Located) -> bool {
     let notes = [first.note, second.note];
-    notes.iter().any(|note| note.root.kind == RootKind::AgentMemory)
+    notes.iter().any(|note| subagent_of(&note.root.dir, &note.entry.id.path).is_some())
         && !notes.iter().any(|note| is_index(&note.entry.id.path))
 }
 
