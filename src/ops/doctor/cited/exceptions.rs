@@ -46,7 +46,11 @@ pub fn find_stale(code: &Code, citing: &CitingNote, judge: Judge) -> Vec<Stale> 
             _ if stale.removal.is_none() && *names_another_project => Some(Minor::OtherProject),
             _ => stale.minor,
         };
-        found.push((citation, Stale { minor, ..stale }));
+        let replacement = stale
+            .replacement
+            .clone()
+            .filter(|new| stale.subject.contains(new) || !line_around(citing.text(), citation).contains(new));
+        found.push((citation, Stale { minor, replacement, ..stale }));
     }
     let is_cited_late = cited_after_removal(code, citing, &found);
     for ((_, stale), is_cited_late) in found.iter_mut().zip(is_cited_late) {
@@ -61,6 +65,16 @@ fn names_the_successor((before, after): (&str, &str), stale: &Stale) -> bool {
     let new_name = file_name(new.trim_end_matches('/'));
     let wanted = if stale.subject.contains(new_name) { new } else { new_name };
     wanted.contains(char::is_alphabetic) && (before.contains(wanted) || after.contains(wanted))
+}
+
+/// A line that has the new name as well may be telling the two apart, so putting one for the other is no safe repair.
+fn line_around<'a>(text: &'a str, citation: &Citation) -> &'a str {
+    const REACH: usize = 2_000;
+    let span = &citation.span;
+    let before = &text[text.ceil_char_boundary(span.start.saturating_sub(REACH))..span.start];
+    let after = &text[span.end..text.floor_char_boundary(span.end + REACH)];
+    let line_start = span.start - before.rsplit('\n').next().map_or(0, str::len);
+    &text[line_start..span.end + after.find('\n').unwrap_or(after.len())]
 }
 
 /// Whether a note is instructions that came with a skill or are a sample, which speak of any project.
