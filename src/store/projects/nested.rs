@@ -5,7 +5,6 @@ use std::{
     fs,
     path::{Path, PathBuf},
     sync::{Mutex, OnceLock, PoisonError},
-    time::{Duration, SystemTime},
 };
 
 use rayon::prelude::*;
@@ -158,9 +157,6 @@ fn is_plain_subfolder(folder: &str) -> bool {
 }
 
 const MAX_SEARCHED: usize = 200_000;
-/// A checkout with more folders is looked at only so often, so that a run of commands stays quick.
-const LARGE: usize = 10_000;
-const PAUSE_WHEN_LARGE: Duration = Duration::from_secs(60);
 
 #[derive(Serialize, Deserialize)]
 struct Folder {
@@ -173,7 +169,6 @@ struct Folder {
 
 #[derive(Default, Serialize, Deserialize)]
 struct Listing {
-    searched_at: Option<SystemTime>,
     /// The files outside the checkout that say what git ignores.
     outer_rules: Vec<(PathBuf, Revision)>,
     /// By their path from the top, which is empty or ends in a slash.
@@ -224,11 +219,7 @@ impl Search<'_> {
         let is_usable =
             |listing: &Listing| listing.outer_rules.iter().all(|(file, known)| Revision::of_file(file) == *known);
         let mut listing = listings.get((), self.question).filter(is_usable).unwrap_or_default();
-        let is_large = listing.folders.len() > LARGE;
-        let age = listing.searched_at.and_then(|time| time.elapsed().ok());
-        let is_paused = is_large && age.is_some_and(|age| age < PAUSE_WHEN_LARGE);
-        if !is_paused && (self.refresh(&mut listing) || is_large) {
-            listing.searched_at = Some(SystemTime::now());
+        if self.refresh(&mut listing) {
             listings.put((), self.question, &listing);
         }
         let found: Vec<_> = listing.folders.into_values().flat_map(|folder| folder.found).collect();
