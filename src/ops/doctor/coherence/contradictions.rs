@@ -4,11 +4,14 @@ use super::{
     parse::{Located, ParsedNote, SELF_CONTAINED, follow_one_form, have_other_labels},
     passages::Passage,
 };
-use crate::text::{
-    code::names,
-    document::history::opens_as_a_log,
-    lexicon::{CLAIMS, WordList, words},
-    note::is_index,
+use crate::{
+    agents::claude::folders::subagent_of,
+    text::{
+        code::names,
+        document::history::opens_as_a_log,
+        lexicon::{CLAIMS, WordList, words},
+        note::is_index,
+    },
 };
 
 static FORBIDDING: WordList = CLAIMS.list("forbidding");
@@ -19,6 +22,9 @@ const SHORT_NOTE: usize = 30;
 pub fn is_contradiction(first: Located, second: Located) -> bool {
     let (one, other) = (first.passage, second.passage);
     if !one.statement.contradicts(&other.statement) || one.is_bound || other.is_bound || have_other_labels(one, other) {
+        return false;
+    }
+    if are_about_two_tasks(first, second) && !one.statement.is_opposite_of(&other.statement) {
         return false;
     }
     let swaps_a_name = !one.statement.differs_in_degree(&other.statement);
@@ -69,6 +75,13 @@ pub fn is_contradiction(first: Located, second: Located) -> bool {
     let is_a_field = one.label().is_some_and(|label| !label.contains(' ')) && first.terms().len() <= 3;
     let is_about_its_note = is_a_field || have_sibling_names(first.note, second.note) || follow_one_form(first, second);
     !(is_short && is_about_its_note || is_record(one) && is_record(other))
+}
+
+/// A subagent keeps a note for each task, so outside its index another value is nearly always another task's.
+pub fn are_about_two_tasks(first: Located, second: Located) -> bool {
+    let notes = [first.note, second.note];
+    notes.iter().any(|note| subagent_of(&note.root.dir, &note.entry.id.path).is_some())
+        && !notes.iter().any(|note| is_index(&note.entry.id.path))
 }
 
 /// They fill in one form, spell one name in two ways, or each tell of a piece of work.
