@@ -65,8 +65,8 @@ pub fn hunks(old: &[&str], new: &[&str]) -> Vec<Hunk> {
         let id = if *repeat == 1 { hash.short(8) } else { format!("{}-{repeat}", hash.short(8)) };
         Hunk { id: id.into(), old: from, new: to }
     };
-    // Anchored on lines that stand once, so that a blank line does not part an old paragraph from its new form.
-    runs_by(Algorithm::Patience, old, new).into_iter().map(identify).collect()
+    // Waiting proposals and ledgers store these ids, so the runs must stay the same.
+    changed_runs(old, new).into_iter().map(identify).collect()
 }
 
 /// The byte ranges of the words that differ, in each text. Texts with little in common get none.

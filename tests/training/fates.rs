@@ -16,9 +16,9 @@ use crate::{
         },
     },
     clone::GitClone,
-    corpus::{self, Fate, Sentence, Split},
+    corpus::{self, Fate, Sentence},
     fit::{self, Example, FOLDS, Plan, fold_of},
-    share,
+    labels, share,
     text::{align::FileEdit, claims::Reader, note::Source},
 };
 
@@ -31,7 +31,7 @@ struct Line {
     #[serde(flatten)]
     sentence: Sentence<Fate>,
     #[serde(skip)]
-    is_held_out: bool,
+    source: labels::Source,
 }
 
 /// A labelled sentence, and the inquiry into it. There is none if it was taken for a fact, or has simply moved.
@@ -53,14 +53,11 @@ impl Case<'_> {
 }
 
 pub fn run(clones: &Path) -> Result<()> {
-    let mut lines = corpus::read::<Line>("../training/fates.jsonl")?;
+    let read = labels::read::<Line>("fates.jsonl")?.into_iter();
+    let mut lines = Vec::from_iter(read.map(|(line, source)| Line { source, ..line }));
     for repository in corpus::load()? {
-        let is_held_out = repository.split() == Split::HeldOut;
-        lines.extend(repository.fates.into_iter().map(|sentence| Line {
-            repo: repository.name.clone(),
-            sentence,
-            is_held_out,
-        }));
+        let (repo, source) = (&repository.name, repository.split().into());
+        lines.extend(repository.fates.into_iter().map(|sentence| Line { repo: repo.clone(), sentence, source }));
     }
     let mut by_commit = BTreeMap::<_, Vec<_>>::new();
     for line in &lines {
@@ -68,14 +65,16 @@ pub fn run(clones: &Path) -> Result<()> {
     }
     let replayed = by_commit.into_par_iter().map(|((repo, commit), lines)| replay(clones, repo, commit, &lines));
     let cases = replayed.collect::<Result<Vec<_>>>()?;
-    let (held_out, own): (Vec<_>, Vec<_>) = cases.iter().flatten().partition(|case| case.line.is_held_out);
+    let from = |source| Vec::from_iter(cases.iter().flatten().filter(|case| case.line.source == source));
+    let own = from(labels::Source::Fitted);
 
     let examples = Vec::from_iter(own.iter().filter_map(|case| case.example()));
     let by_fold =
         Vec::from_iter((0..FOLDS).map(|fold| fitted(examples.iter().filter(|it| fold_of(&it.repository) != fold))));
     report("Cross-validated", &own, |case| &by_fold[fold_of(&case.line.repo) as usize]);
     let weights = fitted(examples.iter());
-    report("Held out", &held_out, |_| &weights);
+    report("Held out", &from(labels::Source::HeldOut), |_| &weights);
+    report("Unseen", &from(labels::Source::Unseen), |_| &weights);
     let rows = String::from_iter(weights.iter().map(|(name, weight)| format!("{name} = {weight:.2}\n")));
     let text = format!("# How much each piece of evidence speaks for a loss. Written by `tests/training`.\n\n{rows}");
     crate::write("src/checks/gate/losses/fate.toml", text.as_bytes())

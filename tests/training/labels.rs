@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, ops::Range, path::Path};
 
-use serde::Deserialize;
+use serde::{Deserialize, de::DeserializeOwned};
 
 use crate::{
     Result,
@@ -13,18 +13,35 @@ use crate::{
 /// A file of a repository, with its labelled sentences.
 pub struct LabelledFile {
     pub repository: String,
-    pub path: String,
     pub text: String,
     pub sentences: Vec<(Range<usize>, SentenceLabel)>,
     pub source: Source,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+/// What some labels are for.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Source {
-    /// `sentences.jsonl`, beside this file.
-    Training,
-    /// The labels of the run on real projects.
-    Ecosystem(Split),
+    #[default]
+    Fitted,
+    /// Those of the repositories that the run on real projects holds out.
+    HeldOut,
+    /// Those in `unseen/`, which were made after the models and give the manual's figures.
+    Unseen,
+}
+
+impl From<Split> for Source {
+    fn from(split: Split) -> Self {
+        if split == Split::HeldOut { Self::HeldOut } else { Self::Fitted }
+    }
+}
+
+/// The lines of a file of labels beside this one, and of its namesake in `unseen/`.
+pub fn read<Line: DeserializeOwned>(name: &str) -> Result<Vec<(Line, Source)>> {
+    let mut all = Vec::new();
+    for (folder, source) in [("../training", Source::Fitted), ("../training/unseen", Source::Unseen)] {
+        all.extend(corpus::read(&format!("{folder}/{name}"))?.into_iter().map(|line| (line, source)));
+    }
+    Ok(all)
 }
 
 /// A line of `sentences.jsonl`. Each label has the byte offsets of its sentences.
@@ -38,9 +55,7 @@ struct Line {
 }
 
 pub fn load(clones: &Path) -> Result<Vec<LabelledFile>> {
-    let mut lines = Vec::from_iter(
-        corpus::read::<Line>("../training/sentences.jsonl")?.into_iter().map(|line| (line, Source::Training)),
-    );
+    let mut lines = read::<Line>("sentences.jsonl")?;
     for repository in corpus::load()? {
         for same_file in repository.sentences.chunk_by(|a, b| (&a.commit, &a.file) == (&b.commit, &b.file)) {
             let (commit, file) = (same_file[0].commit.clone(), same_file[0].file.clone());
@@ -48,7 +63,7 @@ pub fn load(clones: &Path) -> Result<Vec<LabelledFile>> {
             for sentence in same_file {
                 line.sentences.entry(sentence.label).or_default().push([sentence.start, sentence.end]);
             }
-            lines.push((line, Source::Ecosystem(repository.split())));
+            lines.push((line, repository.split().into()));
         }
     }
     let mut files = Vec::new();
@@ -67,7 +82,6 @@ pub fn load(clones: &Path) -> Result<Vec<LabelledFile>> {
             }
             files.push(LabelledFile {
                 repository: repo.clone(),
-                path: line.file.clone(),
                 text,
                 sentences,
                 source: *source,

@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use crate::{
     Result,
-    corpus::{self, SentenceLabel as Label, Split},
+    corpus::{self, SentenceLabel as Label},
     fit::{self, Example, FOLDS, Plan, fold_of},
     labels::{self, Source},
     share,
@@ -57,7 +57,8 @@ pub fn run(clones: &Path) -> Result<()> {
             });
         }
     }
-    let (held_out, own): (Vec<_>, Vec<_>) = all.iter().partition(|it| it.source == Source::Ecosystem(Split::HeldOut));
+    let from = |source| Vec::from_iter(all.iter().filter(|it| it.source == source));
+    let own = from(Source::Fitted);
     let examples = Vec::from_iter(own.iter().flat_map(|sentence| examples_of(sentence)));
     let written = written_examples()?;
     let outside = |fold| examples.iter().filter(move |it| fold_of(&it.repository) != fold).chain(&written);
@@ -65,7 +66,8 @@ pub fn run(clones: &Path) -> Result<()> {
     report("Cross-validated", &own, |sentence| &by_fold[fold_of(sentence.repository) as usize]);
     let bytes = fitted(examples.iter().chain(&written));
     let weights = Weights::from_bytes(&bytes);
-    report("Held out", &held_out, |_| &weights);
+    report("Held out", &from(Source::HeldOut), |_| &weights);
+    report("Unseen", &from(Source::Unseen), |_| &weights);
 
     let start = Instant::now();
     all.iter().for_each(|it| _ = black_box(weights.judge(it.text, &it.setting)));

@@ -28,6 +28,8 @@ pub struct Overview {
     pub to_compare: usize,
     pub faults: usize,
     pub warnings: usize,
+    /// Some long history has not been read yet, so `doctor` may find more.
+    pub unread_history: bool,
     #[serde(flatten)]
     pub agenda: Agenda,
     pub projects: Vec<ProjectLine>,
@@ -68,6 +70,7 @@ pub fn status(store: &Store, project: Option<&Project>) -> Result<Overview> {
         to_compare: agenda.tally.to_compare,
         faults: review.doctor.count(Status::Fail),
         warnings: review.doctor.count(Status::Warn),
+        unread_history: review.doctor.has_unread_history,
         agenda,
         projects,
         next: review.next.into_iter().next(),
