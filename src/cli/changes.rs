@@ -7,17 +7,17 @@ use super::{
     proposals::{print_change, print_loss},
 };
 use crate::{
-    checks::gate::losses,
+    checks::gate::losses::{self, Loss, LossKind},
     llm::Purpose,
     ops::{
         notes::projects,
         review::changes::{
-            self, Card, CardItem, CardKind, Decision, Origin, Outside, Part, Queue, Tally, opinion::Plan,
+            self, Card, CardItem, CardKind, Decision, Origin, Outside, OutsideLoss, Part, Queue, Tally, opinion::Plan,
         },
     },
     store::Store,
     sys::{
-        display::{clip, count},
+        display::{clip, count, one_line},
         error::{Exit, Result},
     },
 };
@@ -190,7 +190,15 @@ fn print_card(page: &mut Page, store: &Store, all: &[Outside], card: &Card) {
         CardItem::Added(added) => ("rule added".into(), added.line),
     };
     let tone = if card.kind <= CardKind::Note { Bad } else { Warn };
-    page.put(Accent, format!("{} ", item.id())).put(tone, format!("{label}: ")).say(clip(&item.summary(), 200));
+    page.put(Accent, format!("{} ", item.id())).put(tone, format!("{label}: "));
+    match item {
+        CardItem::Loss(OutsideLoss { loss: Loss { kind, rule: Some(rule), .. }, .. }) if *kind != LossKind::Removed => {
+            page.say(clip(&one_line(&rule.was), 200));
+            let now = clip(&one_line(rule.now.as_deref().unwrap_or_default()), 200).into_owned();
+            page.put(Muted, format!("{:>1$}", "now: ", label.len() + 11)).say(now)
+        }
+        _ => page.say(clip(&item.summary(), 200)),
+    };
     let by = item.by().map_or("nobody known".into(), |by| format!("{} [{}]", by.describe(store.clock), by.short_id()));
     let place = format!("{}:{line}", store.label(&outside.step.note));
     page.line(Muted, format!("         {place}, which {}; by {by}", outside.reach.describe()));

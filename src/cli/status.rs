@@ -38,6 +38,9 @@ pub fn print_status(page: &mut Page, overview: &Overview, project: Option<&str>)
         }
         None => page.line(Good, format!("Nothing is waiting in {}.", count(overview.notes, "note"))),
     };
+    if overview.unread_history {
+        page.line(Muted, "Some git history is not read yet, so findings may be missing. `brain doctor` reads it.");
+    }
     if !agenda.snoozed.is_empty() {
         let ids: Vec<_> = agenda.snoozed.iter().map(|item| &*item.id).collect();
         page.line(Muted, format!("Snoozed: {}.", ids.join(", ")));

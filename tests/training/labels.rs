@@ -80,12 +80,7 @@ pub fn load(clones: &Path) -> Result<Vec<LabelledFile>> {
             if let Some((span, _)) = sentences.iter().find(|(span, _)| text.get(span.clone()).is_none()) {
                 return Err(format!("{} of {repo} has no text at {span:?}. Mend that label.", line.file));
             }
-            files.push(LabelledFile {
-                repository: repo.clone(),
-                text,
-                sentences,
-                source: *source,
-            });
+            files.push(LabelledFile { repository: repo.clone(), text, sentences, source: *source });
         }
     }
     Ok(files)

@@ -26,6 +26,9 @@ const LOST_FROM: f32 = 0.7;
 const KEPT_BELOW: f32 = 0.12;
 /// A sentence that is only this likely to be a rule is never called lost, but may be shown to compare.
 const DOUBTFUL_FROM: f32 = 0.25;
+const SURE_RULE_FROM: f32 = 0.8;
+/// This share of a rule's words may turn up in other sentences by chance.
+const MAX_STRAY_SHARE: f32 = 0.34;
 /// How many of a block's findings are searched for those of one sentence.
 const MAX_FINDINGS: usize = 200;
 /// How many sentences are looked at in each of the places where a successor may be.
@@ -96,7 +99,12 @@ impl Inquiry {
         };
         let (signs, likeness) = (pair.signs_of_loss(), similarity(&rule.terms, &new.terms));
         evidence.extend(signs.map(|(name, is_so)| (name, if is_so { likeness } else { 0.0 })));
-        let (certain, is_suspect) = (pair.certain_fate(reader), signs.iter().any(|(_, is_so)| *is_so));
+        // A sure rule is gone if all that is left of it is a stray word in a description.
+        let is_gone = rule.chance >= SURE_RULE_FROM
+            && search.candidates.iter().all(|other| other.force == Force::Fact)
+            && search.share(|term| pairing.arrivals_with(term) > 0) <= MAX_STRAY_SHARE;
+        let certain = pair.certain_fate(reader).or(is_gone.then_some(LossKind::Removed));
+        let is_suspect = signs.iter().any(|(_, is_so)| *is_so);
         // A fact that took the rule's place, and shares a word or two with it, is not what the rule became.
         let has_successor =
             pair.is_in_its_block && new.force > Force::Fact || search.share(|term| new.knows(term)) >= 0.5;

@@ -215,11 +215,13 @@ pub(super) fn plain(text: &str) -> String {
 pub(super) fn contrast(before: &str, after: &str) -> String {
     const LEAD_WORDS: usize = 6;
     const MAX_CHANGES: usize = 3;
+    const MAX_CHANGED_WORDS: usize = 12;
     let (before, after) = (one_line(&before.replace("**", "")), one_line(&after.replace("**", "")));
     let [old, new] = [&before, &after].map(|text| text.split(' ').collect::<Vec<_>>());
     let runs = diff::changed_runs(&old, &new);
     let changed: usize = runs.iter().map(|(from, _)| from.len()).sum();
-    if runs.is_empty() || runs.len() > MAX_CHANGES && changed * 3 > old.len() {
+    let is_rewritten = runs.len() > MAX_CHANGES && changed * 3 > old.len() || changed > MAX_CHANGED_WORDS;
+    if runs.is_empty() || is_rewritten {
         return plain(&before);
     }
     let mut shown = runs[0].0.start.saturating_sub(LEAD_WORDS);

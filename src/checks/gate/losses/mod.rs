@@ -25,7 +25,7 @@ use unicode_segmentation::UnicodeSegmentation;
 use self::pairing::{Fate, Pairing};
 pub use self::{
     destinations::{Destination, Destinations},
-    loss::{Loss, LossKind, RuleChange, Severity, Subject, tally},
+    loss::{Loss, LossKind, Severity, Subject, tally},
 };
 use super::{Class, Finding, FindingSide, Rewrite};
 use crate::{

@@ -77,7 +77,7 @@ impl Events {
         let files = real_files(store, notes);
         events.add_operations(store, notes);
         events.add_conversations(store, &files, notes);
-        events.add_commits(&files);
+        events.add_commits(store, notes);
         events.in_order()
     }
 
@@ -189,9 +189,14 @@ impl Events {
         }
     }
 
-    fn add_commits(&mut self, files: &NotesByPath) {
+    fn add_commits(&mut self, store: &Store, notes: &[&NoteId]) {
         let mut repositories = HashMap::new();
-        for (file, note) in files {
+        for note in notes {
+            let Ok(named) = store.file(note) else { continue };
+            // A note that has become a link to another note was changed under its own name.
+            let is_another_name = store.linked_note(note).is_ok_and(|target| target != **note);
+            let own_path = named.parent().zip(named.file_name()).map(|(dir, name)| real(dir).join(name));
+            let file = &own_path.filter(|_| is_another_name).unwrap_or_else(|| real(&named));
             let checkout = Checkout::around(file.parent().unwrap_or(file));
             let open = || Repository::around(file).or_log("open a repository").flatten();
             let Some(git) = repositories.entry(checkout.top).or_insert_with(open) else { continue };

@@ -74,6 +74,8 @@ fn outcome(event: &Event, current: &Arc<str>, last: &str, reviewed_at: Timestamp
             let is_recent = event.at >= reviewed_at || after == last;
             match (merged, before) {
                 (Some(merged), _) if merged.overlaps.is_empty() => Some((current.clone(), merged.text.into())),
+                // Git knows no earlier text of a file that took the place of a link.
+                (_, Some(before)) if before.is_empty() && after == last => Some((current.clone(), after.into())),
                 (_, Some(before)) => (is_recent && after != **current).then(|| (before.into(), after.into())),
                 (_, None) => (is_recent || current.is_empty()).then(|| (current.clone(), after.into())),
             }
