@@ -231,3 +231,16 @@ fn a_transcript_is_followed_as_it_grows_or_is_replaced_and_none_of_its_text_is_c
     home.write(subagent, whole.replace("Tidy the okapi rules", "You are a helper"));
     assert_eq!(prompts(), ["Tidy the okapi rules"], "a subagent's edit is its conversation's");
 }
+
+#[test]
+fn a_commit_that_renames_a_note_and_leaves_a_link_answers_for_its_losses() {
+    let (home, file) = in_shop();
+    fs::remove_file(&file).unwrap();
+    home.write(home.cwd.join("AGENTS.md"), RULES.replace(RULE, ""));
+    std::os::unix::fs::symlink("AGENTS.md", &file).unwrap();
+    home.git_in(&home.cwd, &["add", "-A"]);
+    home.git_in(&home.cwd, &["commit", "-qm", "Use one file for all agents"]);
+    let queue = home.json(&["changes"])["queue"].clone();
+    let ways = Vec::from_iter(queue.as_array().unwrap().iter().map(|queued| queued["loss"]["by"]["via"].clone()));
+    assert!(!ways.is_empty() && ways.iter().all(|via| via == "commit"), "{queue}");
+}
