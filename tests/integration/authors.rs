@@ -240,7 +240,7 @@ fn a_commit_that_renames_a_note_and_leaves_a_link_answers_for_its_losses() {
     std::os::unix::fs::symlink("AGENTS.md", &file).unwrap();
     home.git_in(&home.cwd, &["add", "-A"]);
     home.git_in(&home.cwd, &["commit", "-qm", "Use one file for all agents"]);
-    let queue = home.json(&["changes"])["queue"].clone();
+    let queue = home.ok(&["changes"])["queue"].clone();
     let ways = Vec::from_iter(queue.as_array().unwrap().iter().map(|queued| queued["loss"]["by"]["via"].clone()));
     assert!(!ways.is_empty() && ways.iter().all(|via| via == "commit"), "{queue}");
 }
