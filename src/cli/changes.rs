@@ -7,12 +7,12 @@ use super::{
     proposals::{print_change, print_loss},
 };
 use crate::{
-    checks::gate::losses::{self, Loss, LossKind},
+    checks::gate::losses,
     llm::Purpose,
     ops::{
         notes::projects,
         review::changes::{
-            self, Card, CardItem, CardKind, Decision, Origin, Outside, OutsideLoss, Part, Queue, Tally, opinion::Plan,
+            self, Card, CardItem, CardKind, Decision, Origin, Outside, Part, Queue, Tally, opinion::Plan,
         },
     },
     store::Store,
@@ -192,10 +192,9 @@ fn print_card(page: &mut Page, store: &Store, all: &[Outside], card: &Card) {
     let tone = if card.kind <= CardKind::Note { Bad } else { Warn };
     page.put(Accent, format!("{} ", item.id())).put(tone, format!("{label}: "));
     match item {
-        CardItem::Loss(OutsideLoss { loss: Loss { kind, rule: Some(rule), .. }, .. }) if *kind != LossKind::Removed => {
-            page.say(clip(&one_line(&rule.was), 200));
-            let now = clip(&one_line(rule.now.as_deref().unwrap_or_default()), 200).into_owned();
-            page.put(Muted, format!("{:>1$}", "now: ", label.len() + 11)).say(now)
+        CardItem::Loss(lost) if let Some(now) = lost.loss.successor() => {
+            page.say(clip(&one_line(lost.loss.was()), 200));
+            page.put(Muted, format!("{:>1$}", "now: ", label.len() + 11)).say(clip(&one_line(now), 200))
         }
         _ => page.say(clip(&item.summary(), 200)),
     };

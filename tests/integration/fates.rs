@@ -102,6 +102,18 @@ fn a_narrowed_or_weakened_rule_is_never_kept() {
                 "- Never deploy to production.",
                 "- Never deploy to production on Fridays during the winter sales season.",
             ),
+            ("- Never deploy to production.", "- Never deploy to production, on Fridays."),
+            (
+                "- Never force-push to main.",
+                "- Never force-push to main; hotfix branches of the release team are exempt.",
+            ),
+            (
+                "- Run the tests before a commit.",
+                "- Run the tests before a commit, and skip them for small changes to docs.",
+            ),
+            ("- Never push or merge to main.", "- Never, on Fridays, push or merge to main."),
+            ("- Always check that `a != b` first.", "- Always check that `a = b` first."),
+            ("- Never delete `*.log` files.", "- Never delete `.log` files."),
             ("- Do not push to main.", "- Do not always push to main."),
             ("- Never push to main and skip the hooks.", "- Never push to main.\n- Skip the hooks."),
             ("- Run the linter and the tests before a commit.", "- Run the linter.\n- The tests before a commit."),
@@ -194,6 +206,35 @@ fn check_masks_a_secret_in_a_rule_that_it_quotes() {
         assert!(printed.contains("was reworded"), "{printed}");
         assert!(!printed.contains(&token[4..]), "{printed}");
     }
+}
+
+#[test]
+fn check_masks_a_password_that_only_the_new_text_gives_away() {
+    let (home, file) = with_instructions("- Always log in to staging before a deploy.\n");
+    home.write(file, "DB_PASSWORD=opensesame99\n\n- Always log in to staging with opensesame99 before a deploy.\n");
+    let printed = home.run(&["check", "--base", "HEAD", "--format=github"]).stdout;
+    assert!(printed.contains(", now “") && !printed.contains("opensesame"), "{printed}");
+}
+
+#[test]
+fn an_agent_is_not_told_what_a_rule_became_in_another_file() {
+    let rule = "- Never deploy the billing service to production.\n";
+    let (home, file) = with_instructions(&format!("{ABOVE}{rule}"));
+    home.write(&file, ABOVE);
+    home.write(home.cwd.join("AGENTS.md"), "# Mine #private\n\n- Always deploy the billing service to production.\n");
+    let response = json!({ "originalFile": format!("{ABOVE}{rule}") });
+    let input = json!({ "tool_name": "Write", "tool_input": { "file_path": file }, "tool_response": response });
+    let told = home.hook("post-tool", "s", input);
+    assert!(told.contains("rule changed: Never deploy the billing") && !told.contains("Always"), "{told}");
+}
+
+#[test]
+fn a_huge_paragraph_is_not_quoted_for_each_of_its_rules() {
+    let text = |word: &str| String::from_iter((0..300).map(|at| format!("{word} push item{at}x to main. ")));
+    let (home, file) = with_instructions(&text("Never"));
+    home.write(file, text("Always"));
+    let queue = home.ok(&["changes"])["queue"].take();
+    assert_eq!(queue[0]["loss"]["before"], queue[0]["loss"]["rule"]["was"]);
 }
 
 #[test]

@@ -131,6 +131,25 @@ fn rules_that_an_agent_added_to_what_always_loads_are_taken_out_or_accepted() {
     assert_eq!((home.read(&file), home.waiting()), (edited, vec![]));
 }
 
+/// In a repository whose reviewed `CLAUDE.md`, which Claude Code loads, went from one text to another.
+fn edited_from(old: &str, new: &str) -> Home {
+    let (home, file) = in_shop();
+    home.write(home.dir.join(".claude/settings.json"), "{}");
+    home.write(&file, old);
+    home.ok(&["changes", "keep"]);
+    home.write(&file, new);
+    home
+}
+
+#[test]
+fn taking_out_half_of_a_split_rule_shows_what_that_lost() {
+    let home =
+        edited_from("- Run the linter and update the changelog.\n", "- Run the linter.\n- Update the changelog.\n");
+    let id = added_rules(&home)[0]["id"].take();
+    assert_eq!(home.ok(&["changes", "take-out", id.as_str().unwrap()])["reviewed"], false);
+    assert_eq!(queued(&home, &[], "/loss/rule/was"), ["Run the linter and update the changelog."]);
+}
+
 #[test]
 fn a_rule_that_the_person_committed_or_that_is_read_on_demand_is_no_added_rule() {
     let (home, file) = in_shop();

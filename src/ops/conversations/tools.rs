@@ -169,7 +169,9 @@ fn report_losses(store: &Store, changed: &[Change]) -> Result<Frame> {
     }
     for FileLoss { note, loss, .. } in losses.iter().take(MAX_LOSSES) {
         let path = frame.masker.describe_name(&note.path);
-        frame.item(&format!("{path}:{}: {}: {}", loss.line, loss.label(), loss.summary));
+        // What a rule became in another file may be private, or hold a secret that was not masked.
+        let summary = if loss.to.is_some() { loss.opening() } else { loss.summary.clone() };
+        frame.item(&format!("{path}:{}: {}: {summary}", loss.line, loss.label()));
     }
     Ok(frame)
 }

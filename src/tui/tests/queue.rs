@@ -123,6 +123,50 @@ fn the_five_losses_are_the_first_five_cards_and_ten_keys_clear_the_queue() {
     assert_eq!(rig.at_home("code/shop/CLAUDE.md"), SHOP.replace("- Never use tabs in Python files.\n", ""));
 }
 
+impl Rig {
+    /// The person committed one edit of a reviewed `CLAUDE.md`, and an agent then made another.
+    fn after_a_commit_and_an_edit(committed: [&'static str; 2], edited: [&'static str; 2]) -> Self {
+        Self::new(move |store| {
+            let shop = store.paths.home.join("code/shop");
+            let file = shop.join("CLAUDE.md");
+            write(file.clone(), SHOP);
+            write(store.paths.home.join(".claude/projects").join(slug(&shop)).join("memory/habits.md"), HABITS);
+            for args in [&["init"][..], &["add", "."], &["commit", "-m", "Start"]] {
+                git(store, &shop, "commit", 100, args);
+            }
+            store.in_folder(&store.paths.home).unwrap().snapshot().unwrap();
+            replace(&file, committed);
+            git(store, &shop, "commit", 40, &["commit", "-am", "Edit the rules"]);
+            replace(&file, edited);
+            record_edit(store, ("one", "tidy up"), &file, edited, 5);
+        })
+    }
+}
+
+#[test]
+fn keeping_a_commit_does_not_keep_an_agents_removal_of_what_it_wrote() {
+    let committed = ["on a Friday.", "on a Friday or a Sunday."];
+    let mut rig = Rig::after_a_commit_and_an_edit(committed, ["- Never deploy on a Friday or a Sunday.\n", ""]);
+    rig.keys("4").shows("▌▸ your commit").keys("a");
+    assert_eq!(rig.card(), "Never deploy on a Friday or a Sunday.");
+}
+
+#[test]
+fn keeping_the_facts_leaves_what_a_commit_lost_in_the_same_note() {
+    let mut rig =
+        Rig::after_a_commit_and_an_edit(["- Never retry a charge twice.\n", ""], ["- The suite has 196 tests.\n", ""]);
+    rig.keys("4").shows("▌▸ 1 fact removed").keys("a").shows("▌▸ your commit").keys("a").shows("Nothing is waiting");
+}
+
+#[test]
+fn bringing_a_rule_back_beside_its_reversal_leaves_that_to_be_taken_out() {
+    let merged = "- Always store prices as integer cents. Always retry a charge twice.\n";
+    let edited = ["- Never retry a charge twice.\n- Always store prices as integer cents.\n", merged];
+    let mut rig = Rig::after_a_commit_and_an_edit(["196", "197"], edited);
+    assert_eq!(rig.keys("4").card(), "Never retry a charge twice.");
+    rig.keys("b").shows("rule added");
+}
+
 #[test]
 fn undo_steps_back_through_the_cards_and_each_takes_another_decision() {
     let mut rig = Rig::after_a_week();

@@ -94,6 +94,7 @@ impl Inquiry {
             is_in_place: pairing.is_in_place(&rule, new),
             is_in_its_block: new.file.is_none() && pairing.fates[rule.block] == Fate::Became(new.block),
             has_same_leads: pairing.has_same_leads(&rule, new),
+            says_nothing_new: new.terms.iter().all(|term| pairing.departed.contains(term)),
             may_forbid_elsewhere: search.candidates[1..].iter().any(|other| other.may_be_negative()),
             siblings: search.candidates.iter().copied().filter(|other| pairing.has_same_leads(&rule, other)).collect(),
         };

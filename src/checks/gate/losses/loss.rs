@@ -175,9 +175,19 @@ impl Loss {
         )
     }
 
+    /// Its old text: for a rule, only the rule's own words.
+    pub fn was(&self) -> &str {
+        self.rule.as_ref().map_or(&self.before, |rule| &rule.was)
+    }
+
+    /// The sentence that a rule became. One that is gone has none.
+    pub fn successor(&self) -> Option<&str> {
+        self.rule.as_ref()?.now.as_deref().filter(|_| self.kind != LossKind::Removed)
+    }
+
     /// The start of its old text, on one line.
     pub fn opening(&self) -> String {
-        plain(strip_bullet(self.rule.as_ref().map_or(&self.before, |rule| &rule.was)))
+        plain(strip_bullet(self.was()))
     }
 
     /// `rule removed`

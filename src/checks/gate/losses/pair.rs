@@ -8,6 +8,7 @@ use super::{
 };
 use crate::{
     checks::gate::Class,
+    sys::display::one_line,
     text::{
         claims::{Reader, Role, ValueKind},
         diff::changed_runs,
@@ -39,6 +40,8 @@ pub struct Pair<'a> {
     /// The new sentence is in the block that the rule's own became.
     pub is_in_its_block: bool,
     pub has_same_leads: bool,
+    /// Every term of the new sentence stood in the blocks that changed, as when two rules are merged.
+    pub says_nothing_new: bool,
     /// Some other new sentence about the same thing may hold a ban, as when the rule was split.
     pub may_forbid_elsewhere: bool,
     /// The new sentences under the rule's own lead-ins that share a term with it.
@@ -76,15 +79,21 @@ impl Pair<'_> {
         let [old_words, new_words] =
             [&old_words, &new_words].map(|words| Vec::from_iter(words.iter().map(String::as_str)));
         let runs = changed_runs(&old_words, &new_words);
+        let is_a_clause = is_a_clause_of(&old_words, &new_words);
         let is_kept = self.is_retyped_or_widened(&old_words, &new_words, &runs)
             || self.is_strengthened(&old_words, &new_words, &runs)
-            || is_a_clause_of(&old_words, &new_words);
+            || is_a_clause && self.says_nothing_new;
         let is_kept = is_kept && self.keeps_its_sign() || self.is_split(&old_words);
-        if is_kept && self.has_same_leads && !self.classes.contains(&Class::Swap) {
+        let has_other_code = self.has_other_code();
+        if is_kept && !has_other_code && self.has_same_leads && !self.classes.contains(&Class::Swap) {
             return Some(LossKind::Kept);
         }
         if (self.is_in_its_block || self.old.terms == self.new.terms) && self.is_reversed(&runs) {
             return Some(LossKind::Changed);
+        }
+        // A clause that is new, such as "; hotfixes are exempt", may take back what the rule says.
+        if is_a_clause && !self.says_nothing_new || has_other_code {
+            return Some(LossKind::Reworded);
         }
         let kinds = replaced_values(reader, &self.old.text, &self.new.text).filter(|_| self.is_in_place)?;
         let is_amount = |kind: &ValueKind| kind.is_numeric() || *kind == ValueKind::Date;
@@ -96,6 +105,12 @@ impl Pair<'_> {
             // Another name may follow the code, or may turn the rule round.
             _ => LossKind::Reworded,
         })
+    }
+
+    /// Whether the same words have other signs in a code span, as `a != b` and `a = b` have.
+    fn has_other_code(&self) -> bool {
+        let [old, new] = [self.old, self.new].map(|it| one_line(&it.text));
+        self.old.terms == self.new.terms && old.split('`').skip(1).step_by(2).any(|code| !new.contains(code))
     }
 
     /// A ban that rested on a mark or a lead-in alone must not have lost it, and nothing else may have gained one.
@@ -161,9 +176,16 @@ impl Pair<'_> {
                 // A run that opens the sentence may be "On Fridays,".
                 && !std::ptr::eq(run.as_ptr(), new_words.as_ptr())
         };
+        // A run such as ", on Fridays" is no member if no "and" or "or" is to come, or if commas set it apart.
+        let last_conjunction = new_words.iter().rposition(|word| CONJUNCTIONS.contains(word));
+        let is_in_a_list = |come: &Range<usize>| {
+            let is_an_aside = matches!(new_words[come.clone()], [",", .., ","])
+                && new_words.get(come.end).is_none_or(|next| !CONJUNCTIONS.contains(next));
+            last_conjunction >= Some(come.start) && !is_an_aside
+        };
         let is_harmless = |(gone, come): &(Range<usize>, Range<usize>)| {
             old_words[gone.clone()].iter().all(|word| *word == ",")
-                && (come.is_empty() || are_members(&new_words[come.clone()]))
+                && (come.is_empty() || are_members(&new_words[come.clone()]) && is_in_a_list(come))
         };
         let operators =
             |it: &Wording| it.count(|role| !matches!(role, Role::Word | Role::Name | Role::Value(_) | Role::And));

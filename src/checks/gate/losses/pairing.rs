@@ -43,6 +43,8 @@ pub struct Pairing<'a> {
     pub old: &'a [Block<'a>],
     pub new: &'a [Block<'a>],
     pub fates: Vec<Fate<'a>>,
+    /// The terms of the old blocks that have no twin.
+    pub departed: HashSet<Term>,
     /// The positions of the new blocks that have no twin.
     fresh: Pool<usize>,
     name: &'a str,
@@ -108,6 +110,7 @@ impl<'a> Pairing<'a> {
             old,
             new,
             fates,
+            departed: missing.iter().flat_map(|(_, terms)| terms).copied().collect(),
             fresh,
             name,
             destinations,

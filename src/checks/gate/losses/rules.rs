@@ -38,8 +38,9 @@ impl Inquiry {
             loss.after = Some(new.text.clone());
             loss.to = change.now_in.clone();
         }
-        // An edited block is quoted whole, so that its lines can be told from those of another hunk.
-        if let Some(new) = successor.filter(is_paired) {
+        // An edited block is quoted whole, so that its lines can be told from those of another hunk. A huge one is
+        // not, since each of its rules would hold a copy.
+        if let Some(new) = successor.filter(is_paired).filter(|_| pairing.old[rule.block].text.len() <= MAX_SEARCHED) {
             let whole = pairing.loss_of_block(kind, rule.block);
             let is_row = [&pairing.old[rule.block], &pairing.new[new.block]].iter().any(|it| it.kind == BlockKind::Row);
             if self.has_successor && !is_row && !pairing.holds_another(new, rule) {
@@ -71,9 +72,7 @@ impl Pairing<'_> {
             let words = &words[..words.floor_char_boundary(MAX_SEARCHED)];
             sentences(words).into_iter().map(move |span| (at, &words[span]))
         });
-        self.old[rule.block].text.len() > MAX_SEARCHED
-            || self.had(&new.text)
-            || others.any(|(at, sentence)| !self.has_kept(at, sentence) && is_held(sentence))
+        self.had(&new.text) || others.any(|(at, sentence)| !self.has_kept(at, sentence) && is_held(sentence))
     }
 
     /// The loss of some sentences of a block. They go back after the sentence that they followed or, if they were the

@@ -68,7 +68,7 @@ fn check(store: &Store, base: &str) -> Result<Vec<Finding>> {
     let mut losses: Vec<_> = changed.iter().map(of_file).collect();
 
     let mut masker = Masker::default();
-    for text in drafts.iter().filter_map(|draft| draft.before) {
+    for text in changed.iter().flat_map(|file| [&file.changed.before, &file.changed.after]).flatten() {
         masker.learn(text);
     }
     let mut findings = Vec::new();
@@ -80,9 +80,7 @@ fn check(store: &Store, base: &str) -> Result<Vec<Finding>> {
     }
     for (file, losses) in changed.iter().zip(losses) {
         for loss in losses.iter().filter(|loss| loss.is_lost_rule() || loss.is_to_compare()) {
-            let now =
-                loss.rule.as_ref().and_then(|rule| rule.now.as_deref()).filter(|_| loss.kind != LossKind::Removed);
-            let now = now.map(|now| format!(", now “{}”", quote(now, &mut masker))).unwrap_or_default();
+            let now = loss.successor().map(|now| format!(", now “{}”", quote(now, &mut masker))).unwrap_or_default();
             let fate = match loss.kind {
                 LossKind::Removed => "was removed",
                 LossKind::Changed => "now says something else",
@@ -104,7 +102,7 @@ fn losses_in(file: &ChangedFile, destinations: &Destinations) -> Vec<Loss> {
 }
 
 fn finding(file: &ChangedFile, loss: &Loss, masker: &mut Masker, message: impl FnOnce(&str) -> String) -> Finding {
-    let rule = quote(loss.rule.as_ref().map_or(&loss.before, |rule| &rule.was), masker);
+    let rule = quote(loss.was(), masker);
     let finding = Finding::of_file(file.name.clone(), message(&rule));
     Finding { line: line_after(file, loss.line), subject: Some(rule), ..finding }
 }

@@ -43,9 +43,7 @@ pub fn known_sentences(changes: &[&mut Outside]) -> HashSet<String> {
             known.extend(sentences(block.words()).into_iter().map(|span| sentence_key(&block.words()[span])));
         }
         let successors = outside.losses.iter().map(|lost| &lost.loss).filter(|loss| loss.kind != LossKind::Removed);
-        for text in
-            successors.filter_map(|loss| loss.rule.as_ref().map_or(loss.after.as_ref(), |rule| rule.now.as_ref()))
-        {
+        for text in successors.filter_map(|loss| loss.successor().or(loss.after.as_deref())) {
             let words = strip_bullet(text);
             known.extend(sentences(words).into_iter().map(|span| sentence_key(&words[span])));
         }

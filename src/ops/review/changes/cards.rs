@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::{
     CardItem, Decision, Outside,
-    parts::{mode_of, require_whole_texts, restored, version},
+    parts::{has_unseen_loss, mode_of, require_whole_texts, restored, version},
     settle::restore,
 };
 use crate::{
@@ -13,7 +13,7 @@ use crate::{
         history::{OperationId, OperationKind},
     },
     sys::{display::clip, error::Result},
-    text::note::NoteId,
+    text::note::{NoteId, Source},
 };
 
 #[derive(Debug, Serialize)]
@@ -30,7 +30,7 @@ pub struct SettledCard {
 pub fn settle_card(store: &Store, outside: &Outside, item: CardItem, decision: Decision) -> Result<SettledCard> {
     store.require_person("settle changes that wait for review")?;
     let Outside { step, change, .. } = outside;
-    let is_last = outside.to_read().all(|lost| lost.key == item.key())
+    let mut is_last = outside.to_read().all(|lost| lost.key == item.key())
         && outside.added.iter().all(|added| added.let_go || added.key == item.key());
     let (verb, done, text) = match (item, decision) {
         (CardItem::Loss(lost), Decision::Keep) => ("Let go", "Let go of", lost.loss.opening()),
@@ -39,8 +39,8 @@ pub fn settle_card(store: &Store, outside: &Outside, item: CardItem, decision: D
         (CardItem::Added(_), Decision::Revert) => ("Take out", "Took out", item.summary()),
     };
     let noun = if let CardItem::Loss(lost) = item { lost.loss.subject.noun() } else { "new rule" };
-    let kind = if is_last { OperationKind::Keep } else { OperationKind::Part };
-    let mut transaction = Transaction::new(kind, format!("{verb} a {noun} in {}", store.label(&step.note)), Vec::new());
+    let title = format!("{verb} a {noun} in {}", store.label(&step.note));
+    let mut transaction = Transaction::new(OperationKind::Part, title, Vec::new());
     let mut result = step.after;
     let message = format!("{done} \"{}\".", clip(&text, 44));
     if decision == Decision::Revert {
@@ -56,11 +56,24 @@ pub fn settle_card(store: &Store, outside: &Outside, item: CardItem, decision: D
                 content.as_ref().map(|it| it.splice(added.removal.clone())).transpose()?
             }
         };
+        // A rule that is taken out may have held part of an old one.
+        is_last = is_last
+            && !leaves_successor(item)
+            && !has_unseen_loss(store, outside, &change.base, &bytes.clone().map(Source::new))?;
         result = version(store, step, bytes.clone())?;
         transaction.writes.push(restore(step, bytes, Some(mode_of(step))));
     } else {
         (transaction.about, transaction.let_go) = (vec![step.note.clone()], vec![item.key()]);
     }
+    if is_last {
+        transaction.kind = OperationKind::Keep;
+    }
     transaction.reviewed.push((step.note.clone(), if is_last { result } else { step.before }));
     Ok(SettledCard { operation: store.commit(transaction)?, note: step.note.clone(), reviewed: is_last, message })
+}
+
+/// Whether a rule comes back beside what it became, which is then a new rule that may contradict it.
+fn leaves_successor(item: CardItem) -> bool {
+    let CardItem::Loss(lost) = item else { return false };
+    lost.loss.successor().is_some() && lost.loss.restoration.iter().all(|edit| edit.span.is_empty())
 }

@@ -68,10 +68,7 @@ pub fn settle_card_named(store: &Store, changes: &Changes, id: &str, decision: D
 }
 
 fn find_item<'a>(changes: &'a Changes, id: &str) -> Result<(&'a Outside, CardItem<'a>)> {
-    let find = |outside: &'a Outside| {
-        let mut items = outside.losses.iter().map(CardItem::Loss).chain(outside.added.iter().map(CardItem::Added));
-        Some((outside, items.find(|item| *item.id() == id)?))
-    };
+    let find = |outside: &'a Outside| Some((outside, outside.items().find(|item| *item.id() == id)?));
     let hint = "Ids change as a note does. See `brain changes`.";
     changes
         .changes

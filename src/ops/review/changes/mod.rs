@@ -29,16 +29,13 @@ pub use self::{
     added::AddedRules,
     cards::settle_card,
     commands::{Part, bring_back_named, keep_named, revert_named, settle_card_named},
-    parts::{Decision, bring_back, keep_git_row, keep_routine, settle_group},
+    parts::{Decision, bring_back, keep_git_row, keep_routine, keep_row, settle_group},
     queue::{Card, CardItem, CardKind, GitRow, Queue, Tally, losses_in_order},
     settle::{Reviewed, keep, revert},
     stakes::{Loads, Origin, Reach},
 };
 use crate::{
-    checks::gate::{
-        Finding,
-        losses::{Loss, LossKind},
-    },
+    checks::gate::{Finding, losses::Loss},
     ops::{
         inbox::{Assessment, Change, ChangeReport, Timing, losses_of, meaning, text_of},
         review::authors::{Author, Authorship, Events},
@@ -280,12 +277,9 @@ fn add_losses(store: &Store, together: &mut [&mut Outside], let_go: &HashSet<Has
         for loss in losses {
             let own_lines = lines.get(loss.line.saturating_sub(1)..loss.last_line).unwrap_or_default();
             let by = outside.author_or_only(outside.authorship.remover_of(&loss.before, own_lines));
-            let (was, now) = match &loss.rule {
-                Some(rule) => (&rule.was, rule.now.as_deref().filter(|_| loss.kind != LossKind::Removed)),
-                None => (&loss.before, loss.after.as_deref()),
-            };
+            let (was, now) = (loss.was(), if loss.rule.is_some() { loss.successor() } else { loss.after.as_deref() });
             let repeat =
-                repeats.entry((was.clone(), now.map(str::to_owned))).and_modify(|seen| *seen += 1).or_insert(0);
+                repeats.entry((was.to_owned(), now.map(str::to_owned))).and_modify(|seen| *seen += 1).or_insert(0);
             let key =
                 Hash::of_parts(&[&outside.step.note.to_string(), was, now.unwrap_or_default(), &repeat.to_string()]);
             let (routine, opinion) = (loss.is_routine(), opinions.of(&loss));

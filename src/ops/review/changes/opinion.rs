@@ -93,8 +93,7 @@ impl Opinions {
 
 /// The old and the new sentence of a rule to compare.
 fn pair_of(loss: &Loss) -> Option<(&str, &str)> {
-    let rule = loss.rule.as_ref().filter(|_| loss.is_to_compare())?;
-    Some((&rule.was, rule.now.as_ref()?))
+    Some((loss.was(), loss.successor().filter(|_| loss.is_to_compare())?))
 }
 
 /// Exactly what would be sent.

@@ -2,11 +2,14 @@
 
 use serde::Serialize;
 
-use super::{Origin, Outside, Reviewed, routine, settle::restore};
+use super::{
+    Origin, Outside, Reviewed, routine,
+    settle::{restore, title},
+};
 use crate::{
     checks::gate::losses::Loss,
     ops::{
-        inbox::{Change, text_of},
+        inbox::{Assessment, Change, Timing, text_of},
         review::authors::Author,
     },
     store::{
@@ -59,6 +62,20 @@ pub(super) fn require_whole_texts(store: &Store, Outside { step, change, .. }: &
     }
     let message = format!("the change to {} cannot be taken apart", store.label(&step.note));
     Err(Error::new(Code::Invalid, message, "Keep or revert it as a whole."))
+}
+
+/// Whether a note loses something between two of its texts, other than what was let go.
+pub(super) fn has_unseen_loss(
+    store: &Store,
+    outside: &Outside,
+    from: &Option<Source>,
+    to: &Option<Source>,
+) -> Result<bool> {
+    let [from, to] = [from, to].map(|text| text.as_ref().map(|text| text.bytes().to_vec()));
+    let change = [Change::new(outside.step.note.clone(), from, to)];
+    let losses = Assessment::of_changes(&change)?.with_losses(store, &change, Timing::Made { others: &[] }).losses;
+    let is_let_go = |was: &str| outside.losses.iter().any(|lost| lost.let_go && lost.loss.was() == was);
+    Ok(losses.iter().any(|found| !found.loss.is_routine() && !is_let_go(found.loss.was())))
 }
 
 impl Outside {
@@ -171,7 +188,12 @@ pub fn keep_git_row(store: &Store, changes: &[Outside], author: &Author) -> Resu
         let part = require_whole_texts(store, outside)
             .and_then(|()| outside.after_deciding(store, &author.group, Decision::Keep));
         let kept = match part {
-            Ok(part) if !has_nothing_else || is_in_another_row => {
+            // An agent may since have removed a line that the commit or pull wrote.
+            Ok(part)
+                if !has_nothing_else
+                    || is_in_another_row
+                    || has_unseen_loss(store, outside, &part, &change.content)? =>
+            {
                 reviewed.remaining.extend((part != change.content).then(|| step.note.clone()));
                 version(store, step, part.map(|part| part.bytes().to_vec()))?
             }
@@ -189,6 +211,25 @@ pub fn keep_git_row(store: &Store, changes: &[Outside], author: &Author) -> Resu
         Some(error) if reviewed.kept.is_empty() => Err(error),
         _ => commit(store, transaction, reviewed, OperationKind::Keep),
     }
+}
+
+/// Keeps the changes of a row of facts or of routine. Where a commit or pull lost something too, only the facts are let
+/// go, and the note waits in that one's row.
+pub fn keep_row(store: &Store, changes: &[Outside]) -> Result<Reviewed> {
+    store.require_person("mark changes as reviewed")?;
+    let mut transaction = Transaction::new(OperationKind::Part, title(store, "Keep", changes), Vec::new());
+    let mut reviewed = Reviewed::default();
+    for outside @ Outside { step, .. } in changes {
+        let waits = outside.to_read().any(|lost| lost.origin() != Origin::Unwatched);
+        if waits {
+            transaction.about.push(step.note.clone());
+            transaction.let_go.extend(outside.facts_to_read().map(|lost| lost.key));
+            reviewed.remaining.push(step.note.clone());
+        }
+        transaction.reviewed.push((step.note.clone(), if waits { step.before } else { step.after }));
+        reviewed.kept.push(step.note.clone());
+    }
+    commit(store, transaction, reviewed, OperationKind::Keep)
 }
 
 /// Marks the hunks that only update a value or move text as reviewed. No file is written.

@@ -188,10 +188,13 @@ fn card_kind(loss: &Loss) -> Option<CardKind> {
 }
 
 impl Outside {
+    pub(super) fn items(&self) -> impl Iterator<Item = CardItem<'_>> {
+        self.losses.iter().map(CardItem::Loss).chain(self.added.iter().map(CardItem::Added))
+    }
+
     /// The loss or the added rules with this [key](CardItem::key).
     pub fn item(&self, key: Hash) -> Option<CardItem<'_>> {
-        let mut all = self.losses.iter().map(CardItem::Loss).chain(self.added.iter().map(CardItem::Added));
-        all.find(|item| item.key() == key)
+        self.items().find(|item| item.key() == key)
     }
 
     /// The losses by an agent, or nobody known, that get no card.

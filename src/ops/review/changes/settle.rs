@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::Outside;
+use super::{Outside, parts::mode_of};
 use crate::{
     store::{
         Store, Transaction, Write,
@@ -49,7 +49,7 @@ pub fn keep(store: &Store, changes: &[Outside]) -> Result<Reviewed> {
         let result = change.result()?;
         let mut version = step.after;
         if result != change.content {
-            let mode = step.after.or(step.before).map_or(0o600, |version| version.mode);
+            let mode = mode_of(step);
             version = result.as_ref().map(|result| store.version_of(result.bytes(), mode)).transpose()?;
             transaction.writes.push(restore(step, result.as_ref().map(Source::bytes).map(Vec::from), Some(mode)));
         }
@@ -89,7 +89,7 @@ fn notes(changes: &[Outside]) -> Vec<NoteId> {
     changes.iter().map(|outside| outside.step.note.clone()).collect()
 }
 
-fn title(store: &Store, verb: &str, changes: &[Outside]) -> String {
+pub(super) fn title(store: &Store, verb: &str, changes: &[Outside]) -> String {
     match changes {
         [only] => format!("{verb} {} {}", only.step.kind().label(), store.label(&only.step.note)),
         several => format!("{verb} {}", count(several.len(), "change")),

@@ -4,7 +4,6 @@ use itertools::Itertools;
 
 use super::item::{Item, Place, Urgency};
 use crate::{
-    checks::gate::losses::LossKind,
     ops::{
         inbox::Summary,
         review::changes::{Card, CardItem, CardKind, GitRow, Origin, Outside, Queue},
@@ -30,8 +29,7 @@ pub fn head(store: &Store, changes: &[Outside], queue: &Queue) -> Option<Item> {
     };
     let item = match asked {
         CardItem::Loss(lost) => {
-            let rule = lost.loss.rule.as_ref().filter(|_| lost.loss.kind != LossKind::Removed);
-            let now = rule.and_then(|rule| rule.now.as_deref()).map(one_line);
+            let now = lost.loss.successor().map(one_line);
             item.saying("was", clip(&lost.loss.opening(), 400)).saying("now", clip(&now.unwrap_or_default(), 400))
         }
         CardItem::Added(added) => item.listing("added", added.rules.iter().take(3).cloned()),

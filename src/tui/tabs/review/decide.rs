@@ -247,7 +247,7 @@ fn settle_group(group: &Group, decision: Decision, context: &Context) -> Command
     let (members, author): (Vec<_>, _) = (group.members(&context.snapshot).cloned().collect(), group.author().cloned());
     Command::write_undoably(move |store| {
         let reviewed = match &author {
-            None => changes::keep(store, &members),
+            None => changes::keep_row(store, &members),
             Some(by) if decision == Decision::Keep && Origin::of(Some(by)) != Origin::Unwatched => {
                 changes::keep_git_row(store, &members, by)
             }
