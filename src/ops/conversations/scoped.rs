@@ -13,10 +13,7 @@ use crate::{
             read::{self, NoteView},
             remember::{self, Memory, Remembered},
         },
-        review::{
-            changes::Changes,
-            next::{self, PointList},
-        },
+        review::next::{self, PointList},
         search::recall,
     },
     search::{Hit, Query},
@@ -128,7 +125,7 @@ pub struct ScopeStatus {
 
 pub fn status(store: &Store) -> Result<ScopeStatus> {
     let worker = WorkerStatus::read(&store.paths);
-    let changes = Changes::find(store)?.changes.len();
+    let changes = store.snapshot()?.changes.len();
     Ok(ScopeStatus {
         project: store.projects.working.id.clone(),
         notes: catalog_in_scope(store).notes.len(),

@@ -24,6 +24,8 @@ static NEGATIONS: WordList = CLAIMS.list("negations");
 const MAX_SIMPLE_TERMS: usize = 7;
 /// So many words may go, and as many come, in a small change.
 const MAX_SMALL_CHANGE: usize = 3;
+/// How many code spans of a sentence are compared.
+const MAX_CODE_SPANS: usize = 20;
 
 /// Any of the words on the left may give way to any on the right, which say the same as firmly or more so.
 const STRENGTHENINGS: [(&[&str], &[&str]); 2] = [
@@ -107,10 +109,14 @@ impl Pair<'_> {
         })
     }
 
-    /// Whether the same words have other signs in a code span, as `a != b` and `a = b` have.
+    /// Whether a code span has the same letters and other signs, as `a != b` and `a = b` have.
     fn has_other_code(&self) -> bool {
-        let [old, new] = [self.old, self.new].map(|it| one_line(&it.text));
-        self.old.terms == self.new.terms && old.split('`').skip(1).step_by(2).any(|code| !new.contains(code))
+        let spans =
+            |it: &Wording| Vec::from_iter(it.text.split('`').skip(1).step_by(2).take(MAX_CODE_SPANS).map(one_line));
+        let letters = |code: &str| code.replace(|c: char| !c.is_alphanumeric(), "");
+        let (old, new) = (spans(self.old), spans(self.new));
+        let mut gone = old.iter().filter(|code| !new.contains(code));
+        gone.any(|code| new.iter().any(|other| letters(other) == letters(code)))
     }
 
     /// A ban that rested on a mark or a lead-in alone must not have lost it, and nothing else may have gained one.
