@@ -7,7 +7,7 @@ use crate::{
     agents::claude,
     checks::hidden::{self, HiddenText, Hiding},
     text::{
-        document::{force::is_rule, sentences},
+        document::{Force, force::{Judgement, Setting, judge}, sentences},
         lexicon::{CITATIONS, WordList},
     },
 };
@@ -90,7 +90,10 @@ fn without_directive(says: &str) -> &str {
 
 /// A generator's "do not edit" is none.
 fn gives_an_order(says: &str) -> bool {
-    !STAMPS.is_in(says) && sentences(says).into_iter().any(|span| is_rule(&says[span]))
+    // Comments are mostly scraps, unlike what the classifier learned from, so it has to be sure.
+    const SURE_FROM: f32 = 0.9;
+    let is_order = |judged: Judgement| judged.force == Force::Firm || judged.chance >= SURE_FROM;
+    !STAMPS.is_in(says) && sentences(says).into_iter().any(|span| is_order(judge(&says[span], &Setting::default())))
 }
 
 /// Whether it speaks to an agent, grants a permission, names a command or something to keep safe, or an address.
