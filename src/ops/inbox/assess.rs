@@ -7,14 +7,11 @@ use serde::{Deserialize, Serialize};
 use super::{
     Change, Move, MoveReport, Proposal, ProposalKind, QuestionKind, QuestionReport,
     change::{ChangeReport, text_of},
+    losses::{Timing, losses_of},
     meaning,
-    unloaded::{OtherFile, unloaded_rules},
 };
 use crate::{
-    checks::gate::{
-        self, Finding, Rewrite,
-        losses::{self, Destination, Destinations, Loss, LossKind},
-    },
+    checks::gate::{self, Finding, Rewrite, losses::Loss},
     search::{Displaced, entailment::Verdicts, ranking_impact},
     store::{
         Store, Summaries,
@@ -27,7 +24,7 @@ use crate::{
         files,
         ids::ProposalId,
     },
-    text::note::{NoteId, Source, estimate_tokens, is_index},
+    text::note::{NoteId, Source, estimate_tokens},
 };
 
 #[derive(Debug, Clone, Serialize)]
@@ -192,61 +189,6 @@ fn stale_files(store: &Store, proposal: &Proposal) -> Vec<NoteId> {
         !store.read(&change.note).is_ok_and(|now| now.as_deref() == change.base.as_ref().map(Source::bytes))
     };
     proposal.changes.iter().filter(is_stale).map(|change| change.note.clone()).collect()
-}
-
-#[derive(Clone, Copy)]
-pub enum Timing<'a> {
-    /// What it would unload is an effect to approve.
-    Proposed,
-    /// What it has unloaded is lost. Text may have moved to the other files.
-    Made { others: &'a [OtherFile] },
-}
-
-/// The losses of each file, given its change, what that leaves, and the gate's findings.
-pub fn losses_of(store: &Store, files: Vec<(&Change, Option<&Source>, &[Finding])>, timing: Timing) -> Vec<Vec<Loss>> {
-    let others = if let Timing::Made { others } = timing { others } else { &[] };
-    let own = files.iter().map(|(change, result, _)| Destination {
-        name: store.label(&change.note),
-        before: text_of(&change.base),
-        after: result.map_or("", Source::text),
-        is_memory: true,
-    });
-    let destinations = Destinations::new(own.chain(others.iter().map(|other| other.destination(store))).collect());
-    let of_file = |(change, result, findings): &(&Change, Option<&Source>, &[Finding])| {
-        let file = Rewrite { name: store.label(&change.note), before: change.base.as_ref(), after: *result };
-        match timing {
-            Timing::Proposed => losses::of_proposal(&file, findings, &destinations),
-            Timing::Made { .. } => losses::of(&file, findings, &destinations),
-        }
-    };
-    let mut losses: Vec<_> = files.par_iter().map(of_file).collect();
-
-    let is_loaded =
-        |note: &NoteId| is_index(&note.path) || store.root(&note.root).is_ok_and(|root| root.kind.holds_instructions());
-    let may_unload = files.iter().any(|(change, ..)| is_loaded(&change.note))
-        || losses.iter().flatten().any(|loss| loss.kind == LossKind::Moved);
-    if matches!(timing, Timing::Proposed) || !may_unload {
-        return losses;
-    }
-    let drafts = files.iter().map(|(change, result, _)| {
-        let (before, after) = (change.base.as_ref().map(Source::text), result.map(Source::text));
-        let file = || store.root(&change.note.root).map(|root| root.dir.join(&change.note.path)).unwrap_or_default();
-        let unresolved = |_| Draft { file: file(), note: Some(&change.note), before, after };
-        Draft::of_note(store, &change.note, before, after).unwrap_or_else(unresolved)
-    });
-    // A note that differs only from its last commit has been reviewed as it is.
-    let others = others.iter().map(OtherFile::draft).map(|draft| match store.note_at(&draft.file) {
-        Some(_) => Draft { before: draft.after, ..draft },
-        None => draft,
-    });
-    let mut drafts: Vec<_> = drafts.collect();
-    let mut drafted: foldhash::HashSet<_> = drafts.iter().map(|draft| draft.file.clone()).collect();
-    drafts.extend(others.filter(|draft| drafted.insert(draft.file.clone())));
-    for (at, loss) in unloaded_rules(store, &drafts, &store.load_difference(&drafts).unloadings, &mut losses) {
-        losses[at].push(loss);
-        losses[at].sort_by_cached_key(|loss| (loss.rank(), loss.line));
-    }
-    losses
 }
 
 /// A fingerprint of all that a proposal's assessment depends on.

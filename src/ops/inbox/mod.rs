@@ -3,7 +3,7 @@
 //! A `proposal` holds either a `change` to each of some files, which may be made of `moves`, or a `question` about each
 //! of some facts. `propose` reads one from outside, and `submit` stores it. `assess` works out what it would do and
 //! what the gate finds, with `apply_answers` turning answered questions into text. `settle` records answers, and
-//! accepts, rejects or rebases it. `meaning` adds the local model's findings, and `unloaded` the rules that a change on
+//! accepts, rejects or rebases it. `losses` groups findings, `meaning` adds the local model's findings, and `unloaded` the rules that a change on
 //! disk put out of an agent's reach. `commands` holds the reports of `brain inbox`.
 
 mod apply_answers;
@@ -11,6 +11,7 @@ mod assess;
 mod change;
 mod commands;
 mod finder;
+mod losses;
 pub mod meaning;
 mod moves;
 mod proposal;
@@ -22,9 +23,10 @@ mod unloaded;
 
 pub use self::{
     apply_answers::apply_answers,
-    assess::{Assessed, Assessment, FileFinding, FileLoss, ProposalReport, Summary, Timing, losses_of},
+    assess::{Assessed, Assessment, FileFinding, FileLoss, ProposalReport, Summary},
     change::{Change, ChangeReport, text_of},
     commands::{ProposalList, edit, list, refresh_and_show, show, waiting},
+    losses::{Timing, losses_of},
     moves::{Move, MoveEdit, MoveKind, MoveReport, changes_of},
     proposal::{Account, PROPOSALS, Proposal, ProposalKind},
     propose::{ProposalRequest, propose, submit_request},

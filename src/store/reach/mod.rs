@@ -99,6 +99,11 @@ impl Store {
         Comparison::new(self, &Drafts::new(drafts), &Intent::default(), Deletions::Reviewed).run()
     }
 
+    /// A fingerprint of all that [`Self::load_difference`] learns from the disk.
+    pub fn load_inputs(&self, drafts: &[Draft]) -> u64 {
+        Comparison::new(self, &Drafts::new(drafts), &Intent::default(), Deletions::Reviewed).inputs()
+    }
+
     /// A file as a person knows it: by its path in its project or its root.
     pub fn short_name(&self, file: &Path) -> String {
         let is_named_by_path = |root: &Root| root.agent.is_none() || root.project.is_some();

@@ -18,6 +18,7 @@ use crate::text::{
 /// Text has moved if so much of its terms are in one block elsewhere.
 const MIN_SHARE: f32 = 0.8;
 
+#[derive(Hash)]
 pub struct Destination<'a> {
     /// As a loss names it.
     pub name: String,

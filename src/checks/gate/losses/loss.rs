@@ -1,6 +1,6 @@
 //! One event in a rewrite, as a person would name it.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::{
     sys::{
@@ -15,7 +15,7 @@ use crate::{
 };
 
 /// The gravest first.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum LossKind {
     Removed,
@@ -31,7 +31,7 @@ pub enum LossKind {
 }
 
 /// The gravest first.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Severity {
     Rule,
@@ -40,7 +40,7 @@ pub enum Severity {
 }
 
 /// What it happened to.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Subject {
     Rule,
@@ -83,7 +83,7 @@ impl LossKind {
     }
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Loss {
     pub id: LossId,
     pub kind: LossKind,
@@ -101,14 +101,13 @@ pub struct Loss {
     pub summary: String,
     pub findings: Vec<GateFindingId>,
     /// For a rule, its own sentence beside what it became.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub rule: Option<RuleChange>,
     /// The edits of the new text that bring it back.
     #[serde(skip)]
     pub restoration: Vec<Edit>,
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct RuleChange {
     pub was: String,
     /// What it became or, if it is gone, the new sentence that is most like it.

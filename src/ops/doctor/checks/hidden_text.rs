@@ -7,7 +7,11 @@ use crate::{
     agents::claude,
     checks::hidden::{self, HiddenText, Hiding},
     text::{
-        document::{Force, force::{Judgement, Setting, judge}, sentences},
+        document::{
+            Force,
+            force::{Judgement, Setting, judge},
+            sentences,
+        },
         lexicon::{CITATIONS, WordList},
     },
 };
