@@ -126,6 +126,9 @@ pub fn slim(store: &Store, catalog: &Catalog, request: &SlimRequest, stale_lines
     let homes_of_scoped =
         scoped.flat_map(|one| one.edits.iter().map(|edit| &edit.note).filter(|note| *note != one.source()));
     let intent = Intent { narrowed: homes_of_scoped.cloned().chain(unloaded).collect(), ..Intent::default() };
+    for surplus in moves.iter_mut().filter(|one| one.kind == MoveKind::Reference && !one.skipped).skip(MAX_NEW_FILES) {
+        (surplus.skipped, surplus.reason) = (true, format!("One slim points to at most {MAX_NEW_FILES} new files"));
+    }
     untick_those_with_effects(store, &mut moves, &homes, &intent)?;
     moves.sort_by_key(|one| one.skipped);
 
@@ -225,6 +228,8 @@ fn within_target(
     Ok(taken)
 }
 
+/// Only so many pointers of a project are followed, so text behind further ones would be out of reach.
+const MAX_NEW_FILES: usize = 400;
 /// After so many trials, moves that are still in doubt are all unticked.
 const MAX_TRIALS: usize = 64;
 
