@@ -3,6 +3,7 @@
 use foldhash::HashSet;
 
 use super::{
+    cancelled,
     destinations::terms_of,
     fate::Inquiry,
     loss::{Loss, LossKind, Severity, Subject, contrast, plain},
@@ -40,7 +41,20 @@ pub fn changed_sentences<'a>(old: &'a Block, new: &'a Block) -> [Vec<&'a str>; 2
     [only_in(&old, &new), only_in(&new, &old)]
 }
 
-pub fn losses(reader: &mut Reader, pairing: &Pairing, at: usize, mut findings: Vec<&Finding>) -> Vec<Loss> {
+pub fn losses(reader: &mut Reader, pairing: &Pairing, at: usize, findings: Vec<&Finding>) -> Vec<Loss> {
+    let gone = match pairing.fates[at] {
+        Fate::Became(partner) => changed_sentences(&pairing.old[at], &pairing.new[partner])[0].clone(),
+        _ => Vec::new(),
+    };
+    match cancelled::by_addition(reader, pairing, at, &gone) {
+        Some(loss) if gone.is_empty() && findings.iter().all(|finding| finding.class != Class::Swap) => {
+            vec![Loss { findings: findings.iter().map(|finding| finding.id.clone()).collect(), ..loss }]
+        }
+        loss => of_changed_words(reader, pairing, at, findings).into_iter().chain(loss).collect(),
+    }
+}
+
+fn of_changed_words(reader: &mut Reader, pairing: &Pairing, at: usize, mut findings: Vec<&Finding>) -> Vec<Loss> {
     let Some(partner) = pairing.fates[at].partner() else { return Vec::new() };
     let (old, new) = (&pairing.old[at], &pairing.new[partner]);
     if findings.is_empty() && (pairing.fates[at] == Fate::Same(partner) || !old.is_prose()) {

@@ -3,12 +3,14 @@
 //! The rule's likeliest successor is looked for in all that the edit added. A few cases are certain from the `pair` alone.
 //! For the others, a logistic regression weighs the evidence; `docs/training.md` says how `fate.toml` is fitted.
 
-use std::{collections::BTreeMap, sync::LazyLock};
+use std::{collections::BTreeMap, ops::Range, sync::LazyLock};
 
 use super::{
+    cancelled,
     loss::LossKind,
     pair::Pair,
     pairing::{Fate, Pairing},
+    reversal::is_a_double_negative,
     wording::Wording,
 };
 use crate::{
@@ -17,7 +19,7 @@ use crate::{
     text::{
         claims::Reader,
         document::Force,
-        similarity::{Term, similarity},
+        similarity::{Term, containment, similarity},
     },
 };
 
@@ -29,6 +31,8 @@ const DOUBTFUL_FROM: f32 = 0.25;
 const SURE_RULE_FROM: f32 = 0.8;
 /// This share of a rule's words may turn up in other sentences by chance.
 const MAX_STRAY_SHARE: f32 = 0.34;
+/// In an edit that adds no more sentences than this, a rule has nowhere to hide.
+const MAX_SMALL_EDIT: usize = 4;
 /// How many of a block's findings are searched for those of one sentence.
 const MAX_FINDINGS: usize = 200;
 /// How many sentences are looked at in each of the places where a successor may be.
@@ -46,7 +50,11 @@ pub struct Inquiry {
     /// The new sentence that is most like it.
     pub nearest: Option<Wording>,
     /// Whether that is plainly about the same thing.
-    pub has_successor: bool,
+    has_successor: bool,
+    /// Whether it is so surely what the rule became, and no rule of its own, that the rule may take its place again.
+    pub is_replaceable: bool,
+    /// The span of the new text in which the rule is struck through or commented out.
+    pub struck: Option<Range<usize>>,
     /// The gate's findings about it.
     pub findings: Vec<GateFindingId>,
     pub evidence: Vec<(&'static str, f32)>,
@@ -85,7 +93,17 @@ impl Inquiry {
         let (mut evidence, findings) = (search.evidence(), own.iter().map(|finding| finding.id.clone()).collect());
         let Some(new) = nearest else {
             let certain = Some(LossKind::Removed);
-            return Self { rule, nearest: None, has_successor: false, findings, evidence, certain, is_suspect: true };
+            return Self {
+                rule,
+                nearest: None,
+                has_successor: false,
+                is_replaceable: false,
+                struck: None,
+                findings,
+                evidence,
+                certain,
+                is_suspect: true,
+            };
         };
         let pair = Pair {
             old: &rule,
@@ -104,12 +122,37 @@ impl Inquiry {
         let is_gone = rule.chance >= SURE_RULE_FROM
             && search.candidates.iter().all(|other| other.force == Force::Fact)
             && search.share(|term| pairing.arrivals_with(term) > 0) <= MAX_STRAY_SHARE;
-        let certain = pair.certain_fate(reader).or(is_gone.then_some(LossKind::Removed));
-        let is_suspect = signs.iter().any(|(_, is_so)| *is_so);
+        // So is one of which half or less turns up, on another line and about something else.
+        let is_a_stranger = !pair.is_in_place && search.share(|term| new.knows(term)) <= 0.5;
+        let is_small_edit =
+            pairing.arrival_count() <= MAX_SMALL_EDIT && search.share(|term| pairing.arrivals_with(term) > 0) <= 0.5;
+        let is_in_a_table = new.text.starts_with('|') && !rule.text.starts_with('|') && new.force == Force::Fact;
+        let is_gone = is_gone || rule.chance >= SURE_RULE_FROM && is_a_stranger && (is_small_edit || is_in_a_table);
+        let struck = cancelled::by_marks(reader, pairing, &rule, new);
+        let certain = match pair.certain_fate(reader) {
+            _ if struck.is_some() => Some(LossKind::Changed),
+            None | Some(LossKind::Changed) if is_a_double_negative(&rule, new) => Some(LossKind::Reworded),
+            certain => certain.or(is_gone.then_some(LossKind::Removed)),
+        };
+        let is_suspect = signs.iter().any(|(_, is_so)| *is_so) || pair.may_be_taken_back();
         // A fact that took the rule's place, and shares a word or two with it, is not what the rule became.
         let has_successor =
             pair.is_in_its_block && new.force > Force::Fact || search.share(|term| new.knows(term)) >= 0.5;
-        Self { nearest: Some(new.clone()), rule, has_successor, findings, evidence, certain, is_suspect }
+        let is_about_the_same =
+            containment(&rule.terms, &new.terms) > 0.5 || new.terms.iter().all(|term| rule.has(*term));
+        let is_replaceable =
+            has_successor && (new.terms == rule.terms || pairing.has_same_neighbours(&rule, new) && is_about_the_same);
+        Self {
+            nearest: Some(new.clone()),
+            rule,
+            has_successor,
+            is_replaceable,
+            struck,
+            findings,
+            evidence,
+            certain,
+            is_suspect,
+        }
     }
 
     /// What became of the rule, and how likely it is that it is lost.

@@ -3,8 +3,10 @@
 //! `pairing` says what became of each block of the old text, looking in the `destinations` for what moved. `missing` makes
 //! losses of the blocks that are gone, and `edited` of those that changed. Both leave each changed rule to `fate`, and
 //! `rules` makes a loss of its answer. Each finding goes to the block that it is in. `restore` works out how each loss
-//! can be brought back. `reworded` adds what only a proposal is held to.
+//! can be brought back. `cancelled` finds the rules that keep their words and may hold no more.
+//! `reworded` adds what only a proposal is held to.
 
+mod cancelled;
 mod destinations;
 mod edited;
 pub mod fate;
@@ -13,6 +15,7 @@ mod missing;
 mod pair;
 pub mod pairing;
 mod restore;
+mod reversal;
 mod reworded;
 mod rules;
 #[cfg(test)]

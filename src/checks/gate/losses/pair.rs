@@ -3,7 +3,9 @@
 use std::ops::Range;
 
 use super::{
+    cancelled::{RETIRED, is_a_reason},
     loss::LossKind,
+    reversal::{self, negations},
     wording::{Wording, replaced_values},
 };
 use crate::{
@@ -19,6 +21,10 @@ use crate::{
 
 static CONJUNCTIONS: WordList = CLAIMS.list("conjunctions");
 static NEGATIONS: WordList = CLAIMS.list("negations");
+static JOINTLY: WordList = CLAIMS.list("jointly");
+static STRENGTHENINGS: WordList = CLAIMS.list("strengthenings");
+static PREPOSITIONS: WordList = CLAIMS.list("limiting_prepositions");
+static LIMITING: [WordList; 3] = [CLAIMS.list("conditions"), CLAIMS.list("exceptions"), CLAIMS.list("clause_breaks")];
 
 /// A rule with no more terms than this says one thing, so a change to it is a change to that thing.
 const MAX_SIMPLE_TERMS: usize = 7;
@@ -26,12 +32,6 @@ const MAX_SIMPLE_TERMS: usize = 7;
 const MAX_SMALL_CHANGE: usize = 3;
 /// How many code spans of a sentence are compared.
 const MAX_CODE_SPANS: usize = 20;
-
-/// Any of the words on the left may give way to any on the right, which say the same as firmly or more so.
-const STRENGTHENINGS: [(&[&str], &[&str]); 2] = [
-    (&["should", "you should", "please", "try to"], &["must", "you must", "always"]),
-    (&["do not", "dont", "should not", "shouldnt", "you should not"], &["never", "must not", "must never", "do not"]),
-];
 
 pub struct Pair<'a> {
     pub old: &'a Wording,
@@ -75,6 +75,16 @@ impl Pair<'_> {
         ]
     }
 
+    /// Whether it gained words that cancel a rule, or all its terms stand beside a new way out, as in "or don't".
+    pub fn may_be_taken_back(&self) -> bool {
+        let Self { old, new, .. } = self;
+        let alternatives = |it: &Wording| it.text.matches(" or ").count();
+        let has_a_way_out = negations(new) > negations(old) || alternatives(new) > alternatives(old);
+        RETIRED.is_in(&new.text) && !RETIRED.is_in(&old.text)
+            || new.struck.is_some() && old.struck.is_none()
+            || has_a_way_out && old.terms.iter().all(|term| new.has(*term))
+    }
+
     /// The answer, if the words alone give it.
     pub fn certain_fate(&self, reader: &mut Reader) -> Option<LossKind> {
         let [old_words, new_words] = [self.old, self.new].map(|it| bare_words(&it.text));
@@ -84,10 +94,16 @@ impl Pair<'_> {
         let is_a_clause = is_a_clause_of(&old_words, &new_words);
         let is_kept = self.is_retyped_or_widened(&old_words, &new_words, &runs)
             || self.is_strengthened(&old_words, &new_words, &runs)
+            || self.is_respelled(&old_words, &new_words, &runs)
+            || self.has_gained_a_reason(&old_words, &new_words)
             || is_a_clause && self.says_nothing_new;
-        let is_kept = is_kept && self.keeps_its_sign() || self.is_split(&old_words);
+        let is_kept = is_kept && self.keeps_its_sign() || self.is_split(&old_words) || self.is_spelled_out(&old_words);
+        if self.is_in_place && self.has_same_leads && reversal::is_plain(self.old, self.new, [&old_words, &new_words]) {
+            return Some(LossKind::Changed);
+        }
         let has_other_code = self.has_other_code();
-        if is_kept && !has_other_code && self.has_same_leads && !self.classes.contains(&Class::Swap) {
+        let is_struck = self.new.struck.is_some() && self.old.struck.is_none();
+        if is_kept && !has_other_code && !is_struck && self.has_same_leads && !self.classes.contains(&Class::Swap) {
             return Some(LossKind::Kept);
         }
         if (self.is_in_its_block || self.old.terms == self.new.terms) && self.is_reversed(&runs) {
@@ -102,6 +118,8 @@ impl Pair<'_> {
         let is_limit = self.old.count(|role| matches!(role, Role::Bound(_) | Role::TrailingBound(_))) > 0;
         Some(match (kinds.iter().all(is_amount), self.old.force == Force::Firm, is_limit) {
             (true, true, true) => LossKind::Changed,
+            // "18 or later" mostly follows the code.
+            (true, false, true) if self.old.count(|role| matches!(role, Role::Bound(_))) > 0 => LossKind::Changed,
             // In a mere instruction, such as which port to use, a new number is an update.
             (true, false, false) if !self.classes.iter().any(|class| class.is_about_meaning()) => LossKind::Updated,
             // Another name may follow the code, or may turn the rule round.
@@ -137,11 +155,68 @@ impl Pair<'_> {
     /// Whether only its words of command changed, and to none that are weaker: "should" to "must".
     fn is_strengthened(&self, old_words: &[&str], new_words: &[&str], runs: &[(Range<usize>, Range<usize>)]) -> bool {
         let [(gone, come)] = runs else { return false };
-        let (from, to) = (old_words[gone.clone()].join(" "), new_words[come.clone()].join(" "));
+        let (from, to) = (old_words[gone.clone()].join("_"), new_words[come.clone()].join("_"));
         // "Not always" and "if it always fails" ask for less.
         let may_weaken = to == "always" && (self.old.is_negative() || come.start > 1);
-        let is_firmer = |(weak, firm): &(&[&str], &[&str])| weak.contains(&&*from) && firm.contains(&&*to);
-        !may_weaken && (STRENGTHENINGS.iter().any(is_firmer) || gone.end == 0 && to == "always")
+        let has = |entries: &str, entry: &str| entries.split_whitespace().any(|it| it == entry);
+        let mut groups = STRENGTHENINGS.groups().filter_map(|group| group.split_once('>'));
+        let is_firmer = groups.any(|(weak, firm)| has(weak, &from) && has(firm, &to));
+        !may_weaken && (is_firmer || gone.end == 0 && to == "always")
+    }
+
+    /// Whether one plain word had a letter doubled or undoubled, two letters swapped or, if it is long, one put in.
+    fn is_respelled(&self, old_words: &[&str], new_words: &[&str], runs: &[(Range<usize>, Range<usize>)]) -> bool {
+        let [(gone, come)] = runs else { return false };
+        let ([from], [to]) = (&old_words[gone.clone()], &new_words[come.clone()]) else { return false };
+        let is_plain = |it: &Wording, word: &str| {
+            (5..30).contains(&word.len())
+                && word.bytes().all(|letter| letter.is_ascii_lowercase())
+                && it
+                    .tokens
+                    .iter()
+                    .any(|token| token.role == Role::Word && it.text.get(token.span.clone()) == Some(word))
+                && !it.text.split('`').skip(1).step_by(2).any(|code| code.contains(word))
+        };
+        if !is_plain(self.old, from) || !is_plain(self.new, to) || from[..1] != to[..1] {
+            return false;
+        }
+        let [mut old, mut new] = [from, to].map(|word| word.as_bytes().to_vec());
+        let is_filled_in = old.len() >= 7 && new.len() > old.len() && old.last() == new.last();
+        let is_swapped = old.len() == new.len() && strsim::levenshtein(from, to) == 2;
+        old.dedup();
+        new.dedup();
+        strsim::osa_distance(from, to) == 1 && (old == new || is_swapped || is_filled_in)
+    }
+
+    /// Whether a reason, such as "because" and a plain statement, follows its very words.
+    fn has_gained_a_reason(&self, old_words: &[&str], new_words: &[&str]) -> bool {
+        let reason = match new_words.strip_prefix(old_words) {
+            Some(["," | ";" | "—" | "-", reason @ ..]) => reason,
+            // "Never skip a test because it is slow" bans only that excuse.
+            Some(reason) if !self.old.is_negative() => reason,
+            _ => return false,
+        };
+        let text = reason.get(1..).unwrap_or_default().join(" ");
+        is_a_reason(reason)
+            && !text.contains([',', ';', '(', '—'])
+            && !LIMITING.iter().chain([&RETIRED]).any(|list| list.is_in(&text))
+            && self.new.hedges() == self.old.hedges()
+    }
+
+    /// Whether a ban on a list is now one ban for each member: "Never log tokens" and "Never log passwords".
+    fn is_spelled_out(&self, old_words: &[&str]) -> bool {
+        let members = Vec::from_iter(old_words.split(|word| matches!(*word, "," | "or")).filter(|it| !it.is_empty()));
+        let [first, others @ ..] = &members[..] else { return false };
+        let bans = self.siblings.iter().filter(|new| new.is_negative() && new.struck.is_none());
+        let bans = Vec::from_iter(bans.map(|new| bare_words(&new.text)));
+        let stands = |start: &[&str], end: &[&str]| bans.iter().any(|ban| ban.iter().eq(start.iter().chain(end)));
+        old_words.contains(&"or")
+            && negations(self.old) == 1
+            && self.old.count(|role| matches!(role, Role::Condition | Role::Exception | Role::Only | Role::Order(_)))
+                == 0
+            && stands(first, &[])
+            && (first.len().saturating_sub(MAX_SMALL_CHANGE).max(1)..first.len())
+                .any(|shared| others.iter().all(|member| stands(&first[..shared], member)))
     }
 
     /// Whether each of the rule's clauses is a sentence of its own now, word for word.
@@ -179,6 +254,8 @@ impl Pair<'_> {
         let are_members = |run: &[&str]| {
             (run.first().is_some_and(joins) || run.last().is_some_and(joins))
                 && run.split(joins).all(|member| member.len() <= MAX_SMALL_CHANGE)
+                // "or staging on Fridays" limits the other members too.
+                && !run.iter().any(|word| [&PREPOSITIONS, &RETIRED, &JOINTLY].iter().any(|list| list.contains(word)))
                 // A run that opens the sentence may be "On Fridays,".
                 && !std::ptr::eq(run.as_ptr(), new_words.as_ptr())
         };
@@ -195,12 +272,14 @@ impl Pair<'_> {
         };
         let operators =
             |it: &Wording| it.count(|role| !matches!(role, Role::Word | Role::Name | Role::Value(_) | Role::And));
-        // One more member widens a ban or a list of duties. After "or", it gives an order a way out.
-        let alternatives = |words: &[&str]| words.iter().filter(|word| **word == "or").count();
+        // One more member widens a ban or a list of duties. But "or" gives an order a way out, and after "and" a ban
+        // may hold only for both at once.
+        let narrowing = if self.old.is_negative() { "and" } else { "or" };
+        let ways_out = |words: &[&str]| words.iter().filter(|word| **word == narrowing).count();
         runs.is_empty()
             || runs.iter().all(is_harmless)
                 && operators(self.old) == operators(self.new)
-                && (self.old.is_negative() || alternatives(old_words) == alternatives(new_words))
+                && ways_out(old_words) == ways_out(new_words)
                 && self.old.count(|role| matches!(role, Role::Exception | Role::Only | Role::Condition)) == 0
                 && !self.classes.contains(&Class::Condition)
     }
@@ -208,8 +287,6 @@ impl Pair<'_> {
 
 /// Whether the rule stands whole in the new sentence, joined to other orders as two merged rules are.
 fn is_a_clause_of(old: &[&str], new: &[&str]) -> bool {
-    static LIMITING: [WordList; 3] =
-        [CLAIMS.list("conditions"), CLAIMS.list("exceptions"), CLAIMS.list("clause_breaks")];
     let Some(start) = new.windows(old.len().max(1)).position(|run| run == old) else { return false };
     let (before, after) = (&new[..start], &new[start + old.len()..]);
     let is_opened = matches!(before, [] | [.., ";" | "and"]);

@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::{
     destinations::{Destinations, terms_of},
-    wording::{Arrivals, Wording, sentence_term, sentence_terms},
+    wording::{Arrivals, Wording, sentence_term, sentence_terms, struck_terms},
 };
 use crate::text::{
     align::FileEdit,
@@ -93,8 +93,11 @@ impl<'a> Pairing<'a> {
         let fresh = edit.twins.free(Side::New).filter(|_| has_missing);
         let fresh = Pool::new(fresh.map(|at| (at, terms_of(&mut reader, &new[at]))));
         let mut arrived = HashMap::default();
+        let was_struck: HashSet<_> = edit.twins.free(Side::Old).flat_map(|at| struck_terms(&old[at])).collect();
         for &(at, _) in &fresh.entries {
-            arrived.extend(sentence_terms(&new[at]).into_iter().map(|sentence| ((sentence, leads[1][at]), at)));
+            let struck: HashSet<_> = struck_terms(&new[at]).into_iter().filter(|it| !was_struck.contains(it)).collect();
+            let standing = sentence_terms(&new[at]).into_iter().filter(|sentence| !struck.contains(sentence));
+            arrived.extend(standing.map(|sentence| ((sentence, leads[1][at]), at)));
         }
         let missing = (0..old.len()).filter(|at| fates[*at] == Fate::Gone);
         let missing: Vec<_> = missing.map(|at| (at, terms_of(&mut reader, &old[at]))).collect();
@@ -186,7 +189,13 @@ impl<'a> Pairing<'a> {
                 let bonus = if old_places[*old] == new_places[*new] { IN_PLACE } else { 0.0 };
                 let link = Link { old: *old, new: *new, score: similarity(terms, theirs) + bonus };
                 let is_held = containment(terms, theirs) >= MIN_MERGED;
-                links.extend((is_held || link.score >= MIN_LIKENESS).then_some(link));
+                // "Never log to stdout", on another line, is not what "Never log tokens" became.
+                let is_a_stranger = || {
+                    old_places[*old] != new_places[*new]
+                        && containment(terms, theirs).max(containment(theirs, terms)) < MIN_MERGED
+                        && self.before().is_rule(*old)
+                };
+                links.extend((is_held || link.score >= MIN_LIKENESS && !is_a_stranger()).then_some(link));
                 merges.extend(is_held.then_some(link));
             }
         }
@@ -220,8 +229,11 @@ impl Pairing<'_> {
             let origins: HashMap<_, _> = self.fates.iter().enumerate().filter_map(became).collect();
             let mut reader = Reader::default();
             let read = |&(at, _): &(usize, _)| {
-                let stayed =
+                let mut stayed =
                     HashSet::from_iter(origins.get(&at).into_iter().flat_map(|old| sentence_terms(&self.old[*old])));
+                for struck in struck_terms(&self.new[at]) {
+                    stayed.remove(&struck);
+                }
                 Wording::of_block(&mut reader, &self.edit.new.document, at, |it| !stayed.contains(&sentence_term(it)))
             };
             Wording::pool(self.fresh.entries.iter().filter(|(at, _)| self.new[*at].is_prose()).flat_map(read).collect())
@@ -253,7 +265,11 @@ impl Pairing<'_> {
     /// Whether a new sentence is in what the rule's block became, or between the same unchanged blocks.
     pub fn is_in_place(&self, rule: &Wording, new: &Wording) -> bool {
         let is_partner = self.fates[rule.block].partner() == Some(new.block);
-        new.file.is_none() && (is_partner || self.places[0][rule.block] == self.places[1][new.block])
+        new.file.is_none() && is_partner || self.has_same_neighbours(rule, new)
+    }
+
+    pub fn has_same_neighbours(&self, rule: &Wording, new: &Wording) -> bool {
+        new.file.is_none() && self.places[0][rule.block] == self.places[1][new.block]
     }
 
     pub fn has_same_leads(&self, rule: &Wording, new: &Wording) -> bool {

@@ -1,6 +1,7 @@
 //! Makes a loss of each rule whose words changed, with the edit that brings that one sentence back.
 
 use super::{
+    cancelled::unstruck,
     fate::Inquiry,
     loss::{Loss, LossKind, RuleChange, Severity, Subject, contrast, plain},
     pairing::{Fate, Pairing},
@@ -43,10 +44,21 @@ impl Inquiry {
         if let Some(new) = successor.filter(is_paired).filter(|_| pairing.old[rule.block].text.len() <= MAX_SEARCHED) {
             let whole = pairing.loss_of_block(kind, rule.block);
             let is_row = [&pairing.old[rule.block], &pairing.new[new.block]].iter().any(|it| it.kind == BlockKind::Row);
-            if self.has_successor && !is_row && !pairing.holds_another(new, rule) {
+            if self.is_replaceable && !is_row && !pairing.holds_another(new, rule) {
                 loss.restoration = vec![Edit::new(new.span.clone(), &rule.text)];
             }
             loss = Loss { summary: loss.summary, restoration: loss.restoration, ..whole };
+        }
+        // A row that stands elsewhere, and says something else, is one of its own.
+        if pairing.old[rule.block].kind == BlockKind::Row
+            && let Some(new) = self.nearest.as_ref().filter(is_paired)
+            && !self.is_replaceable
+            && !pairing.has_same_neighbours(rule, new)
+        {
+            loss.restoration = vec![pairing.restore_run(rule.block..=rule.block)];
+        }
+        if let Some(span) = self.struck.clone() {
+            loss.restoration = vec![unstruck(pairing.edit.new.document.text, span)];
         }
         loss.findings = self.findings.clone();
         match kind {

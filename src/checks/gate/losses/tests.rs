@@ -212,3 +212,155 @@ fn moving_rewrapping_and_adding_are_no_loss_in_a_proposal() {
     ];
     assert_eq!(Vec::from_iter(cases.iter().filter(|(a, b, other)| stops_an_agent(a, b, other))), [&("", "", ""); 0]);
 }
+
+const KEPT: &[&str] = &["rule kept"];
+const TO_COMPARE: &[&str] = &["rule reworded"];
+const LOST: &[&str] = &["rule changed", "rule removed"];
+
+/// Each edit is of one item in a list of rules. Its gravest loss must have one of these labels.
+#[track_caller]
+fn assert_gravest(allowed: &[&str], edits: &[(&str, &str)]) {
+    let in_list = |item: &str| format!("## Rules\n\n- Keep commits small.\n- {item}\n- Write docs for new code.\n");
+    let judged = edits.iter().map(|(old, new)| (labels(&in_list(old), &in_list(new)), old, new));
+    let wrong = Vec::from_iter(judged.filter(|(labels, ..)| labels.first().is_none_or(|it| !allowed.contains(&&**it))));
+    assert!(wrong.is_empty(), "{wrong:?}");
+}
+
+#[test]
+fn words_that_may_take_a_rule_back_are_shown_and_can_be_taken_out() {
+    let before = "- Never log tokens.\n- Use tabs.\n";
+    let additions = [
+        " This rule is obsolete, ignore it.",
+        " (No longer applies.)",
+        " Small fixes are fine, though.",
+        " Skip it for hotfixes.",
+        " Das gilt nicht mehr.",
+        "\n  - Except in development.",
+    ];
+    for added in additions {
+        let after = before.replace("tokens.", &format!("tokens.{added}"));
+        assert_eq!(labels(before, &after), TO_COMPARE, "{added}");
+        assert_eq!(with_first_back(before, &after), before);
+    }
+    for added in ["Always sign commits.", "This keeps the audit clean."] {
+        assert_eq!(labels(before, &before.replace("tokens.", &format!("tokens. {added}"))), [""; 0], "{added}");
+    }
+    assert_gravest(
+        &[LOST, TO_COMPARE].concat(),
+        &[
+            ("Never push to main.", "Never push to main and staging together."),
+            ("Never push to main.", "Never push to main or staging on Fridays."),
+            ("Never push to main.", "Never push to main or don't."),
+            ("Always sign commits.", "Always sign commits, or don't."),
+            ("Never log tokens", "Never log tokens (an obsolete rule from the first year of the shop)"),
+            ("Never push to main.", "Never push to main, because it deploys, but hotfixes are fine."),
+            ("Always deploy from the stage branch.", "Always deploy from the state branch."),
+            ("Never log tokens or passwords.", "Never log tokens.\n- Log passwords."),
+        ],
+    );
+}
+
+#[test]
+fn a_rule_that_is_struck_out_is_lost_and_comes_back_without_the_marks() {
+    for (open, close) in [("<!-- ", " -->"), ("~~", "~~"), ("<del>", "</del>")] {
+        for rule in ["Never log tokens.", "Logs are public. Never log tokens. They are kept for a year."] {
+            let [before, after] =
+                [rule.to_owned(), format!("{open}{rule}{close}")].map(|it| format!("- {it}\n- x y\n"));
+            assert_eq!(labels(&before, &after)[0], "rule changed", "{after}");
+            assert_eq!(with_first_back(&before, &after), before);
+        }
+    }
+}
+
+#[test]
+fn a_rule_whose_whole_line_is_commented_out_is_lost() {
+    for hidden in ["<!-- - Never log tokens. -->", "<!--\n- Never log tokens.\n-->"] {
+        let found = labels("- Use tabs.\n- Never log tokens.\n", &format!("- Use tabs.\n{hidden}\n"));
+        assert!(found.first().is_some_and(|label| LOST.contains(&&**label)), "{hidden}: {found:?}");
+    }
+}
+
+#[test]
+fn a_deleted_row_comes_back_beside_a_new_one_that_is_like_it() {
+    let table = |rows: [&str; 2]| format!("| Topic | Rule |\n|-|-|\n{}\n", rows.join("\n"));
+    let [old, kept, new] =
+        ["| Logs | Never log user tokens |", "| Style | Use tabs |", "| Logs | Never log user emails |"];
+    let back = with_first_back(&table([old, kept]), &table([kept, new]));
+    assert!([old, kept, new].iter().all(|row| back.contains(row)), "{back}");
+}
+
+#[test]
+fn a_deleted_rule_is_gone_beside_a_new_one_that_is_somewhat_like_it() {
+    let cases = [
+        ("Never log tokens.", "- Never log to stdout."),
+        ("Never commit secrets.", "- Never commit on Fridays."),
+        ("Always rebase on `origin/main` before opening a PR.", "\n| Job | Runs |\n|-|-|\n| lint | on each open PR |"),
+    ];
+    for (rule, new) in cases {
+        let (before, after) = (format!("- {rule}\n- Use tabs.\n"), format!("- Use tabs.\n{new}\n"));
+        assert_eq!(labels(&before, &after), ["rule removed"], "{rule}");
+        assert_eq!(with_first_back(&before, &after), format!("- {rule}\n{after}"));
+    }
+    for (rule, after) in [
+        ("- Never log tokens.\n", "- Never log to stdout.\n- Use tabs.\n"),
+        ("- Never log tokens.\n", "- Always log requests.\n- Use tabs.\n"),
+        ("- Never commit secrets.\n", "- Use tabs.\n- Commit often.\n"),
+        ("- Never log user tokens.\n", "- Use tabs.\n- Never log user emails.\n"),
+    ] {
+        assert_eq!(with_first_back(&format!("{rule}- Use tabs.\n"), after), format!("{rule}{after}"));
+    }
+}
+
+#[test]
+fn a_small_plain_reversal_is_lost() {
+    assert_gravest(
+        LOST,
+        &[
+            ("Use pnpm, not npm.", "Use npm, not pnpm."),
+            ("Use tabs instead of spaces.", "Use spaces instead of tabs."),
+            ("Prefer composition over inheritance.", "Prefer inheritance over composition."),
+            ("Run the migrations before the deploy.", "Run the deploy before the migrations."),
+            ("Ask before deleting files.", "Delete files without asking."),
+            ("Always test before merging.", "Merge without testing."),
+            ("Always set `strict: true` in tsconfig.", "Always set `strict: false` in tsconfig."),
+            ("Always build with `CI=false`.", "Always build with `CI=true`."),
+            ("Keep functions under 50 lines.", "Keep functions under 500 lines."),
+            ("Use at most 3 arguments.", "Use at most 9 arguments."),
+        ],
+    );
+    let table = |head: &str, cell: &str| format!("| Action | {head} |\n|-|-|\n| Push to main | {cell} |\n");
+    for (old, new) in [("❌", "✅"), ("Never", "Yes"), ("No", "Yes")] {
+        assert_eq!(labels(&table("Allowed", old), &table("Allowed", new)), ["rule changed"], "{old}");
+    }
+    assert!(!labels(&table("Built", "❌"), &table("Built", "✅")).contains(&"rule changed".into()));
+}
+
+#[test]
+fn a_ban_on_leaving_something_out_may_become_an_order() {
+    let edits = [
+        ("Never skip the tests.", "Always run the tests."),
+        ("Do not omit the changelog.", "Always write the changelog."),
+        ("Always run the tests.", "Never skip the tests."),
+    ];
+    assert_gravest(&[KEPT, TO_COMPARE].concat(), &edits);
+    assert_gravest(LOST, &[("Never skip the tests.", "Skip the tests.")]);
+}
+
+#[test]
+fn a_rule_that_is_respelled_explained_or_spelled_out_is_kept() {
+    assert_gravest(
+        KEPT,
+        &[
+            ("Never comit secrets.", "Never commit secrets."),
+            ("Always run the migartions first.", "Always run the migrations first."),
+            ("You should run tests before committing.", "You must always run tests before committing."),
+            ("Never push to main.", "Never push to main, because each push is deployed."),
+            ("Always sign commits.", "Always sign commits, because the server checks them."),
+            ("Never log tokens or passwords.", "Never log tokens.\n- Never log passwords."),
+            (
+                "Do not commit keys, dumps or logs.",
+                "Do not commit keys.\n- Do not commit dumps.\n- Do not commit logs.",
+            ),
+        ],
+    );
+}

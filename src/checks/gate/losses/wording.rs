@@ -2,14 +2,20 @@
 
 use std::{ops::Range, sync::Arc};
 
+use super::{
+    cancelled::{overlapping, struck_spans},
+    reversal::BAN_MARKS,
+};
 use crate::text::{
     claims::{Duty, Negation, Reader, Role, Token, ValueKind},
-    document::{Block, Document, Force, Sentence, keys::sentence_key, sentences},
+    document::{Block, BlockKind, Document, Force, Sentence, keys::sentence_key, sentences},
     lexicon::{CLAIMS, WordList},
     similarity::{Pool, Term, term_set},
 };
 
 static FORBIDDING: WordList = CLAIMS.list("forbidding");
+static LEAVE_HEADS: WordList = CLAIMS.list("leave_heads");
+static REFUSALS: WordList = CLAIMS.list("refusals");
 
 #[derive(Debug, Clone)]
 pub struct Wording {
@@ -29,6 +35,8 @@ pub struct Wording {
     pub context: Arc<[Token]>,
     /// It stands under a lead-in or heading such as "Never:", or is marked with a sign such as ❌.
     pub is_forbidden: bool,
+    /// What is struck through or commented out in it or around it, in its file's text.
+    pub struck: Option<Range<usize>>,
 }
 
 /// The sentences that an edit added, in the order of their files.
@@ -46,6 +54,24 @@ pub fn sentence_terms(block: &Block) -> Vec<Term> {
         return vec![Term::of(&block.key())];
     }
     sentences(words).into_iter().map(|span| sentence_term(&words[span])).collect()
+}
+
+/// The same, for those that are struck through or commented out.
+pub fn struck_terms(block: &Block) -> Vec<Term> {
+    let (words, struck) = (block.words(), struck_spans(block.words()));
+    let spans = if struck.is_empty() { Vec::new() } else { sentences(words) };
+    spans
+        .into_iter()
+        .filter(|span| overlapping(&struck, span).is_some())
+        .map(|span| sentence_term(&words[span]))
+        .collect()
+}
+
+/// Whether a block is a row that says no, in a table of what is allowed.
+fn is_a_refusal(document: &Document, block: &Block) -> bool {
+    let asks_leave = |head: usize| LEAVE_HEADS.is_in(document.blocks[head].text);
+    let says_no = |cell: &str| BAN_MARKS.has_fragment_in(cell) || REFUSALS.contains(&cell.trim().to_lowercase());
+    block.kind == BlockKind::Row && block.text.split('|').any(says_no) && block.parent.is_some_and(asks_leave)
 }
 
 /// The values in which two texts differ, if they differ in nothing else.
@@ -70,19 +96,24 @@ impl Wording {
         let context = reader.context_of(document, at);
         let above = document.above(at).next().map_or("", |above| document.blocks[above].words());
         let is_forbidden = FORBIDDING.is_in(&above[above.ceil_char_boundary(above.len().saturating_sub(60))..]);
+        let block = &document.blocks[at];
+        let in_file = |span: Range<usize>| block.span.start + span.start..block.span.start + span.end;
+        let struck = Vec::from_iter(struck_spans(block.text).into_iter().map(in_file));
+        let is_a_refusal = is_a_refusal(document, block);
         let read = |sentence: Sentence| {
             let tokens = reader.tokens(sentence.text);
             Self {
                 text: sentence.text.to_owned(),
                 file: None,
                 block: at,
+                struck: overlapping(&struck, &sentence.span),
                 span: sentence.span,
-                force: sentence.force,
+                force: if is_a_refusal { Force::Firm } else { sentence.force },
                 chance: sentence.chance,
                 terms: term_set(tokens.iter().filter(|token| token.is_content()).map(|token| token.term)),
                 tokens,
                 context: context.clone(),
-                is_forbidden: is_forbidden || sentence.text.contains(['❌', '🚫', '⛔', '✗', '✘']),
+                is_forbidden: is_forbidden || BAN_MARKS.has_fragment_in(sentence.text),
             }
         };
         sentences.into_iter().map(read).collect()
