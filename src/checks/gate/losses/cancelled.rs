@@ -2,6 +2,7 @@
 
 use std::{ops::Range, sync::LazyLock};
 
+use foldhash::HashSet;
 use regex::Regex;
 
 use super::{
@@ -14,7 +15,6 @@ use crate::text::{
     document::{BlockKind, Force},
     lexicon::{CLAIMS, WordList, words},
     note::Edit,
-    pattern::pattern,
     similarity::containment,
 };
 
@@ -27,7 +27,8 @@ const MIN_REWORDED: f32 = 0.5;
 
 /// The parts of a text that are struck through or commented out, with their marks.
 pub fn struck_spans(text: &str) -> Vec<Range<usize>> {
-    static MARKED: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?s)`[^`]*`|~~[^~]+~~|<!--.*?-->|<del>.*?</del>"));
+    static MARKED: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?s)`[^`]*`|~~[^~]+~~|<!--.*?-->|<del>.*?</del>").expect("the pattern is valid"));
     MARKED.find_iter(text).filter(|it| !it.as_str().starts_with('`')).map(|it| it.range()).collect()
 }
 
@@ -37,10 +38,11 @@ pub fn overlapping(spans: &[Range<usize>], other: &Range<usize>) -> Option<Range
 }
 
 /// The span of the new text in which all of a rule is newly struck through or commented out.
-pub fn by_marks(reader: &mut Reader, pairing: &Pairing, rule: &Wording, new: &Wording) -> Option<Range<usize>> {
+pub fn by_marks(pairing: &Pairing, rule: &Wording, new: &Wording) -> Option<Range<usize>> {
     let span = new.struck.clone().filter(|_| rule.struck.is_none() && new.file.is_none())?;
     let within = &pairing.edit.new.document.text[span.start.max(new.span.start)..span.end.min(new.span.end)];
-    (containment(&rule.terms, &reader.terms(&within.replace("~~", " "))) >= 1.0).then_some(span)
+    let within = HashSet::from_iter(words(within));
+    words(&rule.text).iter().all(|word| within.contains(word)).then_some(span)
 }
 
 /// The edit that takes the marks off a struck span of a text.

@@ -128,7 +128,7 @@ impl Inquiry {
             pairing.arrival_count() <= MAX_SMALL_EDIT && search.share(|term| pairing.arrivals_with(term) > 0) <= 0.5;
         let is_in_a_table = new.text.starts_with('|') && !rule.text.starts_with('|') && new.force == Force::Fact;
         let is_gone = is_gone || rule.chance >= SURE_RULE_FROM && is_a_stranger && (is_small_edit || is_in_a_table);
-        let struck = cancelled::by_marks(reader, pairing, &rule, new);
+        let struck = cancelled::by_marks(pairing, &rule, new);
         let certain = match pair.certain_fate(reader) {
             _ if struck.is_some() => Some(LossKind::Changed),
             None | Some(LossKind::Changed) if is_a_double_negative(&rule, new) => Some(LossKind::Reworded),

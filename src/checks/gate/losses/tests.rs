@@ -332,7 +332,8 @@ fn a_small_plain_reversal_is_lost() {
     for (old, new) in [("❌", "✅"), ("Never", "Yes"), ("No", "Yes")] {
         assert_eq!(labels(&table("Allowed", old), &table("Allowed", new)), ["rule changed"], "{old}");
     }
-    assert!(!labels(&table("Built", "❌"), &table("Built", "✅")).contains(&"rule changed".into()));
+    let status = |cell: &str| format!("| Feature | Built |\n|-|-|\n| Dark theme | {cell} |\n");
+    assert!(!labels(&status("❌"), &status("✅")).contains(&"rule changed".into()));
 }
 
 #[test]
