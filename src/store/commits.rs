@@ -137,14 +137,15 @@ impl Repository {
         Ok((self.blob_in(parent, old.as_ref())?, old.into()))
     }
 
-    /// The moves of `HEAD` that changed a file after some time, the oldest first.
+    /// The moves of `HEAD` that changed a file after some time, the oldest first. Before it took the place of a link,
+    /// they are those of the link's target.
     pub fn moves(&self, file: &Path, since: Timestamp) -> Result<Vec<HeadMove>> {
-        let Ok(path) = file.strip_prefix(&self.top) else { return Ok(Vec::new()) };
+        let Ok(mut path) = file.strip_prefix(&self.top).map(Path::to_owned) else { return Ok(Vec::new()) };
         let mut moves = Vec::new();
         for entry in self.head_log(MAX_MOVES)?.iter().take_while(|entry| entry.second >= since.as_second()) {
             let (from, to) = (entry.from, entry.to);
             // The reflog outlives the commits that it names.
-            let (Ok(before), Ok(after)) = (self.blob_at(from, path), self.blob_at(Some(to), path)) else { continue };
+            let (Ok(before), Ok(after)) = (self.blob_at(from, &path), self.blob_at(Some(to), &path)) else { continue };
             if before == after {
                 continue;
             }
@@ -157,10 +158,40 @@ impl Repository {
             let nanoseconds = if arrival == Arrival::Commit { 999_999_999 } else { 0 };
             let at = Timestamp::new(entry.second, nanoseconds).unwrap_or_default();
             let whole = FileCommit { commit: self.commit(to)?, before, after };
-            moves.push(HeadMove { arrival, at, from, to, commits: self.steps_of(whole, from, path) });
+            let mut commits = self.steps_of(whole, from, &path);
+            if let Some((target, before)) = from.filter(|_| before.is_none()).and_then(|it| self.linked_blob(it, &path))
+            {
+                commits = self.with_steps_of_target(commits, from, &target, before);
+                path = target;
+            }
+            moves.push(HeadMove { arrival, at, from, to, commits });
         }
         moves.reverse();
         Ok(moves)
+    }
+
+    /// The file that a link leads to in a commit.
+    fn linked_blob(&self, commit: Id, link: &Path) -> Option<(PathBuf, Id)> {
+        let (target, entry) = self.follow(self.commit(commit).ok()?.tree, link).ok()??;
+        Some((target, entry.file()?))
+    }
+
+    /// Starts the commits of a file that took the place of a link from `start`, the text of the link's target.
+    fn with_steps_of_target(
+        &self,
+        mut own: Vec<FileCommit>,
+        from: Option<Id>,
+        target: &Path,
+        start: Id,
+    ) -> Vec<FileCommit> {
+        let Some(first) = own.first_mut() else { return own };
+        let parent = first.commit.parents.first().and_then(|parent| self.commit(*parent).ok());
+        let edited = parent.and_then(|commit| {
+            let after = self.blob_in(&commit, target).ok()?.filter(|after| *after != start)?;
+            Some(FileCommit { commit, before: Some(start), after: Some(after) })
+        });
+        first.before = edited.as_ref().map_or(Some(start), |edited| edited.after);
+        edited.into_iter().flat_map(|whole| self.steps_of(whole, from, target)).chain(own).collect()
     }
 
     /// The commits that lead from one version to the other or, if none do, the whole way as the work of the last.

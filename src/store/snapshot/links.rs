@@ -1,5 +1,6 @@
 //! Instruction files that are links. A link that gives way to a file is an edit of the text that it led to, and
 //! reverting that edit restores the link. One that is removed is a deletion, since some agent may have come by it.
+//! A file that trades places with its link is one note under a new name.
 
 use std::{
     ffi::OsStr,
@@ -30,6 +31,25 @@ const LINK_MODE: u32 = 0o777;
 
 fn link_at(file: &Path) -> Option<Vec<u8>> {
     Some(file.read_link().ok()?.as_os_str().as_bytes().to_vec())
+}
+
+/// Makes an other name of each note that has become a link to a note with the same reviewed text, as when `CLAUDE.md`
+/// and `AGENTS.md` trade places. Whatever its readers lose then shows once, as that note's change.
+pub fn record_new_names(root: &Root, baseline: &mut Baseline) {
+    for path in &root.other_names {
+        let is_note = |note: &&Tracked| !note.is_other_name && note.reviewed.is_some();
+        let Some(note) = baseline.notes.get(path).filter(is_note).copied() else { continue };
+        let target = root.note_at(&real(&root.dir.join(path)));
+        let Some(target) = target.and_then(|target| baseline.notes.get_mut(&target.path)) else { continue };
+        // A link's text was followed without review, so it takes over the change that waits.
+        if target.is_other_name && target.links.is_some() && same_content(target.seen, note.seen) {
+            target.reviewed = note.reviewed;
+        }
+        if same_content(target.reviewed, note.reviewed) {
+            baseline.notes.insert(path.clone(), Tracked { is_other_name: true, ..note });
+            baseline.is_unsaved = true;
+        }
+    }
 }
 
 /// The root's other names of some note, whose text is followed without review. One that became such a name by an
@@ -110,9 +130,10 @@ impl Store {
             if links.reviewed == link_at(&file).map(Hash::of) {
                 continue;
             }
+            let leads_back = |target: &Path| !file.is_symlink() && real(target) == real(&file);
             let after = match links.reviewed {
-                // If the link's target is gone too, the text is put back as a file.
-                Some(sha256) if self.target_of(sha256, &file)?.is_file() => {
+                // If the link's target is gone too, or is now a link to this file, the text is put back as a file.
+                Some(sha256) if self.target_of(sha256, &file).map(|it| it.is_file() && !leads_back(&it))? => {
                     Some(Version { sha256, mode: LINK_MODE, link: true })
                 }
                 _ => step.after,

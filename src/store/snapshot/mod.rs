@@ -255,6 +255,7 @@ impl Store {
         durability: Durability,
     ) -> Result<(Vec<Step>, HashSet<String>)> {
         let oversized = self.oversized(root, &walk.left_out, baseline);
+        links::record_new_names(root, baseline);
         let other_names = links::other_names(root, baseline);
         // A link to another note is reviewed once, at its target.
         let leads_elsewhere = |note: NoteId| self.linked_note(&note).is_ok_and(|target| target != note);

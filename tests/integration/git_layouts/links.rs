@@ -134,3 +134,75 @@ fn a_removed_link_that_no_agent_needs_loses_nothing() {
     fs::remove_file(top.join("CLAUDE.md")).unwrap();
     assert_eq!((home.waiting().len(), home.lost_rules()), (1, Vec::new()));
 }
+
+/// A repository whose `AGENTS.md` is a reviewed link to its `CLAUDE.md`.
+fn linked_shop() -> Home {
+    let mut home = Home::new();
+    let top = home.repository("shop", &[("CLAUDE.md", &whole())]);
+    symlink("CLAUDE.md", top.join("AGENTS.md")).unwrap();
+    commit_all(&home, "Link");
+    home.enter("shop").ok(&["changes", "keep"]);
+    home
+}
+
+fn commit_all(home: &Home, subject: &str) {
+    home.git_in(&home.dir.join("shop"), &["add", "-A"]);
+    home.git_in(&home.dir.join("shop"), &["commit", "-qm", subject]);
+}
+
+fn trade_places(home: &Home, text: &str) {
+    replace_link(&home.cwd.join("AGENTS.md"), text);
+    fs::remove_file(home.cwd.join("CLAUDE.md")).unwrap();
+    symlink("AGENTS.md", home.cwd.join("CLAUDE.md")).unwrap();
+}
+
+#[test]
+fn a_file_that_trades_places_with_its_link_loses_nothing() {
+    let home = linked_shop();
+    trade_places(&home, &whole());
+    assert_eq!(home.waiting(), [""; 0]);
+    home.put("AGENTS.md", KEPT);
+    assert_eq!(home.lost_rules(), ["AGENTS.md: Never push to main."]);
+}
+
+#[test]
+fn a_change_that_waits_outlasts_a_trade_of_places_and_its_revert_makes_no_loop() {
+    for is_seen_before in [true, false] {
+        let home = linked_shop();
+        if is_seen_before {
+            home.put("CLAUDE.md", KEPT);
+            assert_eq!(home.waiting().len(), 1);
+        }
+        trade_places(&home, KEPT);
+        assert_eq!(home.lost_rules(), ["AGENTS.md: Never push to main."]);
+        home.revert_all();
+        assert_eq!([home.text_of("CLAUDE.md"), home.text_of("AGENTS.md")], [whole(), whole()]);
+        assert_eq!(home.waiting(), [""; 0]);
+    }
+}
+
+#[test]
+fn a_loss_around_a_trade_of_places_is_its_commits_and_stays_with_its_branch() {
+    for loser in ["Before", "Trade", "After"] {
+        let home = linked_shop();
+        home.git_in(&home.cwd, &["switch", "-c", "trade"]);
+        let mut text = whole();
+        for subject in ["Before", "Trade", "After"] {
+            text = if subject == loser { KEPT.into() } else { format!("{text}\n{subject} is a word.\n") };
+            match subject {
+                "Trade" => trade_places(&home, &text),
+                _ => fs::write(home.cwd.join("CLAUDE.md"), &text).unwrap(),
+            }
+            commit_all(&home, subject);
+        }
+        let is_blamed = || {
+            let by = crate::queue::queued(&home, &[], "/loss/by/summary");
+            assert!(by.len() == 1 && by[0].ends_with(loser), "{loser}: {by:?}");
+        };
+        is_blamed();
+        home.git_in(&home.cwd, &["switch", "-"]);
+        assert_eq!(home.waiting(), [""; 0], "{loser}");
+        home.git_in(&home.cwd, &["switch", "-"]);
+        assert_eq!(home.lost_rules(), ["AGENTS.md: Never push to main."], "{loser}");
+    }
+}
