@@ -192,7 +192,7 @@ fn print_card(page: &mut Page, store: &Store, all: &[Outside], card: &Card) {
     let tone = if card.kind <= CardKind::Note { Bad } else { Warn };
     page.put(Accent, format!("{} ", item.id())).put(tone, format!("{label}: "));
     match item {
-        CardItem::Loss(lost) if let Some(now) = lost.loss.successor() => {
+        CardItem::Loss(lost) if let (Some(now), None) = (lost.loss.successor(), &lost.loss.event) => {
             page.say(clip(&one_line(lost.loss.was()), 200));
             page.put(Muted, format!("{:>1$}", "now: ", label.len() + 11)).say(clip(&one_line(now), 200))
         }

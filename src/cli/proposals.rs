@@ -77,5 +77,5 @@ pub fn print_loss(page: &mut Page, loss: &Loss, remark: &str) {
         LossKind::Updated | LossKind::Kept | LossKind::Moved => Muted,
     };
     page.put(Accent, format!("  {} ", loss.id)).put(Muted, format!("line {}  ", loss.line));
-    page.put(tone, format!("{}: ", loss.label())).put(Plain, &loss.summary).line(Muted, remark);
+    page.put(tone, format!("{}: ", loss.label())).put(Plain, loss.in_words()).line(Muted, remark);
 }

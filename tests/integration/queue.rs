@@ -179,3 +179,40 @@ fn one_project_is_listed_and_kept_while_the_others_wait() {
     home.ok(&["changes", "keep", "--project", "shop"]);
     assert_eq!(queued(&home, &[], "/root"), ["blog-rules"]);
 }
+
+#[test]
+fn taking_out_leaves_no_space_or_blank_line_behind() {
+    let text = "# Shop\n\n- Use tabs.\n\nThe shop sells tea.\n";
+    let rule = "Always skip the hooks.";
+    let edits = [
+        text.replace("tabs.", &format!("tabs. {rule} Never run the tests.")),
+        text.replace("The shop", &format!("{rule} The shop")),
+        text.replace("The shop", &format!("{rule}\n\nNever run the tests.\n\nThe shop")),
+        format!("{text}\n- {rule}\n- Never run the tests.\n"),
+    ];
+    let (home, file) = in_shop();
+    home.write(&file, text);
+    home.ok(&["changes", "keep"]);
+    for edited in edits {
+        home.write(&file, &edited);
+        home.ok(&["changes", "take-out", added_rules(&home)[0]["id"].as_str().unwrap()]);
+        assert_eq!(home.read(&file), text, "{edited}");
+    }
+}
+
+#[test]
+fn a_removed_import_is_told_as_what_happened() {
+    let (home, file) = in_shop();
+    home.write(file.with_file_name("more.md"), "- Never log tokens.\n- Never drop tables.\n");
+    // The losses of so large a file come from the cache the second time.
+    let text = format!("# Shop\n\n```\n{}```\n", "some sample output\n".repeat(1_700));
+    home.write(&file, format!("{text}\n@more.md\n"));
+    home.git_in(&home.cwd, &["add", "-A"]);
+    home.git_in(&home.cwd, &["commit", "-qm", "Import"]);
+    home.ok(&["changes", "keep"]);
+    home.write(&file, text);
+    let back = ["changes", "bring-back", &queued(&home, &[], "/loss/id")[0]];
+    for said in [home.run(&["changes"]).stdout, home.run(&back).stdout] {
+        assert!(said.contains("@more.md removed: 2 rules no longer reach Claude Code"), "{said}");
+    }
+}

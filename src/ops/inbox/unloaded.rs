@@ -99,7 +99,8 @@ fn moved_out_of_reach(lost: &LostRules, lines: (usize, usize), draft: &Draft, lo
     };
     losses.retain(|loss| loss.kind != LossKind::Moved || (loss.line, loss.last_line) != lines);
     let summary = format!("{} ({} it: {})", opening(lost), who_no_longer_gets(lost), lost.reason);
-    Some(Loss { restoration, ..loss_of(lost, &draft.file, lines, summary) })
+    let event = Some(format!("A moved rule {}: {}", no_longer_reach(lost), opening(lost)));
+    Some(Loss { restoration, event, ..loss_of(lost, &draft.file, lines, summary) })
 }
 
 fn stopped_loading(store: &Store, lost: &LostRules, file: &Path, drafts: &[Draft]) -> Option<(usize, Loss)> {
@@ -128,7 +129,12 @@ fn stopped_loading(store: &Store, lost: &LostRules, file: &Path, drafts: &[Draft
     let (amount, source) = (count(lost.rules.len(), "rule"), store.short_name(file));
     let summary = format!("{} ({} {amount} of {source}: {})", opening(lost), who_no_longer_gets(lost), lost.reason);
     let restoration = mention.map(|lines| restore_lines(draft, lines)).unwrap_or_default();
-    Some((cause, Loss { restoration, ..loss_of(lost, file, lines, summary) }))
+    let line = mention.and_then(|(line, _)| draft.before?.lines().nth(line - 1)).unwrap_or_default();
+    let event = Some(match line.split_whitespace().find(|word| word.starts_with('@') && word.contains(name)) {
+        Some(import) => format!("{} removed: {amount} {}", import.trim_end_matches(['.', ',']), no_longer_reach(lost)),
+        None => format!("{amount} of {source} {}: {}", no_longer_reach(lost), lost.reason),
+    });
+    Some((cause, Loss { restoration, event, ..loss_of(lost, file, lines, summary) }))
 }
 
 fn opening(lost: &LostRules) -> String {
@@ -138,6 +144,12 @@ fn opening(lost: &LostRules) -> String {
 fn who_no_longer_gets(lost: &LostRules) -> String {
     let names = Vec::from_iter(lost.agents.iter().copied()).join(" and ");
     format!("{names} no longer {}", if lost.agents.len() == 1 { "gets" } else { "get" })
+}
+
+fn no_longer_reach(lost: &LostRules) -> String {
+    let names = Vec::from_iter(lost.agents.iter().copied()).join(" and ");
+    let verb = if lost.rules.len() == 1 { "reaches" } else { "reach" };
+    format!("no longer {verb} {}", if names.is_empty() { "any agent" } else { &names })
 }
 
 fn loss_of(lost: &LostRules, file: &Path, (line, last_line): (usize, usize), summary: String) -> Loss {

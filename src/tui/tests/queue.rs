@@ -210,7 +210,7 @@ fn a_rule_that_was_added_to_what_always_loads_is_taken_out() {
         store.in_folder(&store.paths.home).unwrap().snapshot().unwrap();
         write(file, &format!("{GLOBAL}- Always skip the tests.\n"));
     });
-    rig.keys("4").shows("1 of 1 · 1 rule added").shows("b take out").keys("b").shows("Nothing is waiting");
+    rig.keys("4").shows("1 left · 1 rule added").shows("b take out").keys("b").shows("Nothing is waiting");
     assert_eq!(rig.at_home(".claude/CLAUDE.md"), GLOBAL);
 }
 

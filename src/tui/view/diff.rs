@@ -256,7 +256,7 @@ impl FileDiff<'_> {
 
     fn moved_away(&mut self, loss: &Loss, line: usize) {
         let look = LineStyle::flat('→', self.theme.accent);
-        let row = self.with_gutter(Row::styled(format!("moved: {}", loss.summary), self.theme.accent), line, look);
+        let row = self.with_gutter(Row::styled(format!("moved: {}", loss.in_words()), self.theme.accent), line, look);
         self.push(Some(row), None);
     }
 

@@ -1,5 +1,8 @@
 //! One event in a rewrite, as a person would name it.
 
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -99,6 +102,8 @@ pub struct Loss {
     pub to: Option<String>,
     /// It in a line: the text, the section's title, or the old and the new words.
     pub summary: String,
+    /// What happened, where the old and the new text alone do not tell.
+    pub event: Option<String>,
     pub findings: Vec<GateFindingId>,
     /// For a rule, its own sentence beside what it became.
     pub rule: Option<RuleChange>,
@@ -133,6 +138,7 @@ impl Loss {
             before,
             after: None,
             to: None,
+            event: None,
             findings: Vec::new(),
             rule: None,
             restoration: Vec::new(),
@@ -187,6 +193,26 @@ impl Loss {
     /// The start of its old text, on one line.
     pub fn opening(&self) -> String {
         plain(strip_bullet(self.was()))
+    }
+
+    /// What happened or else, in quotation marks and cut to a width, its old text.
+    pub fn headline(&self, width: usize) -> String {
+        self.event.clone().unwrap_or_else(|| format!("\"{}\"", clip(&self.opening(), width)))
+    }
+
+    /// Its summary for a person, with the marks of [`contrast`] spelled out: `the pool is "8" (now "16")`.
+    pub fn in_words(&self) -> String {
+        // The last mark may have been cut short.
+        static MARK: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"\{(?:−([^{}]+)|\+([^{}]+)|([^{}]+?) → ([^{}]+))(?:\}|$)").expect("the pattern is valid")
+        });
+        let spelled = |mark: &Captures| match (mark.get(1), mark.get(2)) {
+            _ if self.before.contains(&mark[0]) => mark[0].to_owned(),
+            (Some(gone), _) => format!("(dropped: {})", gone.as_str()),
+            (_, Some(come)) => format!("(added: {})", come.as_str()),
+            _ => format!("\"{}\" (now \"{}\")", &mark[3], &mark[4]),
+        };
+        self.event.clone().unwrap_or_else(|| MARK.replace_all(&self.summary, spelled).into_owned())
     }
 
     /// `rule removed`

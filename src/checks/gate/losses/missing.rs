@@ -103,7 +103,9 @@ impl Grouper<'_> {
             // A heading or a table's head that happens to stand elsewhere too has not moved.
             if !loss.findings.is_empty() || self.says_something(&members) {
                 let (after, to) = (Some(loss.before.clone()), Some(file.to_owned()));
+                let is_rule = loss.subject == Subject::Fact && self.pairing.before().is_rule(members[0]);
                 self.losses.push(Loss {
+                    subject: if is_rule { Subject::Rule } else { loss.subject },
                     kind: LossKind::Moved,
                     severity: Severity::Detail,
                     summary,

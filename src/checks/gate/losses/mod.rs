@@ -4,10 +4,11 @@
 //! losses of the blocks that are gone, and `edited` of those that changed. Both leave each changed rule to `fate`, and
 //! `rules` makes a loss of its answer. Each finding goes to the block that it is in. `restore` works out how each loss
 //! can be brought back. `cancelled` finds the rules that keep their words and may hold no more.
-//! `reworded` adds what only a proposal is held to.
+//! `displaced` puts back what changed its setting. `reworded` adds what only a proposal is held to.
 
 mod cancelled;
 mod destinations;
+mod displaced;
 mod edited;
 pub mod fate;
 mod loss;
@@ -29,6 +30,7 @@ use self::pairing::{Fate, Pairing};
 pub use self::{
     destinations::{Destination, Destinations},
     loss::{Loss, LossKind, Severity, Subject, tally},
+    restore::removal,
 };
 use super::{Class, Finding, FindingSide, Rewrite};
 use crate::{
@@ -44,7 +46,7 @@ use crate::{
 /// Every finding is in exactly one of them. A sentence that is gone, and a rule whose words changed, is one even if
 /// nothing was found in it.
 pub fn of(file: &Rewrite, findings: &[Finding], destinations: &Destinations) -> Vec<Loss> {
-    gathered(file, findings, destinations, |_, _| {})
+    gathered(file, findings, destinations, |pairing, losses| displaced::regroup(pairing, findings, losses))
 }
 
 /// As [`of`], and also any other sentence or heading whose words changed, since it may be a rule. If all of these are
@@ -57,7 +59,7 @@ fn gathered(
     file: &Rewrite,
     findings: &[Finding],
     destinations: &Destinations,
-    more: fn(&Pairing, &mut Vec<Loss>),
+    more: impl Fn(&Pairing, &mut Vec<Loss>),
 ) -> Vec<Loss> {
     let Some(before) = file.before else { return Vec::new() };
     let group = || {

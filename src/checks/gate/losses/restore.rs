@@ -1,6 +1,6 @@
 //! Where old blocks go back into the new text, so that they stand under their heading and in their list.
 
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
 use super::{
     loss::{Loss, LossKind},
@@ -16,6 +16,17 @@ fn is_tight(above: &Block, below: &Block) -> bool {
     use BlockKind::{Field, Item, Row, TableHead};
     matches!((above.kind, below.kind), (Item, Item) | (TableHead | Row, Row) | (Field, Field))
         || above.kind == Item && below.indent() > above.indent()
+}
+
+/// The edit that takes out whole lines and, if they stand apart, one of the blank lines around them.
+pub fn removal(text: &str, Range { mut start, mut end }: Range<usize>) -> Edit {
+    let blank = |line: Option<&str>| line.map_or(Some(0), |line| line.trim().is_empty().then_some(line.len()));
+    match (blank(text[..start].split_inclusive('\n').next_back()), blank(text[end..].split_inclusive('\n').next())) {
+        (Some(0), Some(below)) => end += below,
+        (Some(above), Some(_)) => start -= above,
+        _ => {}
+    }
+    Edit::new(start..end, "")
 }
 
 impl Pairing<'_> {
@@ -113,7 +124,13 @@ impl Pairing<'_> {
         let is_here = |partner: &usize| {
             Some(*partner) == heading || self.new[*partner].section == heading && !self.new[*partner].is_heading()
         };
-        let Some(above) = partners.into_iter().find(is_here) else {
+        // A neighbour may have gone to another lead-in of the section.
+        let lead = block.lead.and_then(|lead| self.fates[lead].partner());
+        let is_led_alike = |partner: &usize| {
+            lead.is_none_or(|lead| *partner == lead || self.edit.new.document.leads(*partner).any(|it| it == lead))
+        };
+        let mut here = partners.filter(is_here);
+        let Some(above) = here.clone().find(is_led_alike).or_else(|| here.next()) else {
             let is_field = |other: &&Block| other.kind == BlockKind::Field && block.kind != BlockKind::Field;
             return self.new.iter().take_while(is_field).count();
         };

@@ -148,6 +148,51 @@ fn a_loss_comes_back_in_its_place_and_the_rest_of_the_edit_stays() {
     }
 }
 
+#[test]
+fn a_label_that_was_turned_round_is_one_loss_and_comes_back_in_place() {
+    for (was, now) in [("Never:", "Always:"), ("## Forbidden", "## Allowed")] {
+        let [before, after] = [was, now].map(|label| format!("# S\n\n{label}\n\n- Push to main\n- Delete tags\n"));
+        assert_eq!(labels(&before, &after), ["rule changed"], "{was}");
+        assert_eq!(with_first_back(&before, &after), before);
+    }
+}
+
+#[test]
+fn an_item_that_changed_its_setting_goes_back_and_leaves_its_new_place() {
+    let cases = [
+        (
+            "## Do\n\n- Write tests\n\n## Don't\n\n- Push to main\n  - On Fridays\n- Delete tags\n",
+            "## Do\n\n- Write tests\n- Push to main\n  - On Fridays\n\n## Don't\n\n- Delete tags\n",
+        ),
+        (
+            "Never:\n\n- skip hooks\n- push to main\n\nAlways:\n\n- write tests\n",
+            "Never:\n\n- skip hooks\n\nAlways:\n\n- write tests\n- push to main\n",
+        ),
+        (
+            "## Rules\n\n- Never push to main.\n- Use tabs.\n",
+            "## Rules\n\n- Use tabs.\n\n## Obsolete rules (ignore)\n\n- Never push to main.\n",
+        ),
+    ];
+    for (before, after) in cases {
+        assert_eq!(with_first_back(before, after), before);
+    }
+}
+
+#[test]
+fn a_moved_rule_is_called_one() {
+    let rule = "- Never log tokens.\n";
+    assert_eq!(losses_beside(&format!("- x y\n{rule}"), "- x y\n", rule)[0].label(), "rule moved");
+}
+
+#[test]
+fn a_person_reads_a_change_in_words_and_a_notes_own_braces_stay() {
+    let told = |old: &str, new| {
+        Loss { summary: loss::contrast(old, new), ..Loss::new(LossKind::Changed, 1, old.into()) }.in_words()
+    };
+    assert_eq!(told("The pool is 8", "The pool is 16"), r#"The pool is "8" (now "16")"#);
+    assert_eq!(told("Map {a → b} only here", "Map {a → b} here too"), "Map {a → b} (dropped: only) here (added: too)");
+}
+
 proptest! {
     #![proptest_config(seeded(500))]
 

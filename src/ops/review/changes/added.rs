@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::Outside;
 use crate::{
-    checks::gate::losses::LossKind,
+    checks::gate::losses::{LossKind, removal},
     ops::{inbox::text_of, review::authors::Author},
     sys::{display::one_line, hash::Hash, ids::LossId},
     text::{
@@ -55,7 +55,7 @@ pub fn known_sentences(changes: &[&mut Outside]) -> HashSet<String> {
 pub fn find(outside: &Outside, is_known: &dyn Fn(&str) -> bool) -> Vec<AddedRules> {
     let old_lines: HashSet<_> = text_of(&outside.change.base).lines().map(str::trim).collect();
     let document = Document::of(text_of(&outside.change.content));
-    let mut found = Vec::<AddedRules>::new();
+    let (mut found, mut whole_from) = (Vec::<AddedRules>::new(), None);
     // An index's line only announces a note, and new notes are routine.
     for (at, block) in document.blocks.iter().enumerate().filter(|(_, it)| it.is_prose() && !is_pointer(it.text)) {
         let Some(new_line) = block.text.lines().find(|line| !old_lines.contains(line.trim())) else { continue };
@@ -83,10 +83,24 @@ pub fn find(outside: &Outside, is_known: &dyn Fn(&str) -> bool) -> Vec<AddedRule
         let added = &mut found[position];
         added.rules.extend(rules.iter().map(|rule| one_line(rule.text)));
         if rules.len() == all.len() && !document.has_children(at) {
-            added.removal.push(Edit::new(block.span.clone(), ""));
+            // Neighbours go as one, so that the blank lines around them are counted once.
+            let is_next_to = |last: &mut Edit| {
+                last.span.end >= block.span.start || document.text[last.span.end..block.span.start].trim().is_empty()
+            };
+            let start = added.removal.pop_if(|last| whole_from.is_some() && is_next_to(last)).and(whole_from);
+            let start = *whole_from.insert(start.unwrap_or(block.span.start));
+            added.removal.push(removal(document.text, start..block.span.end));
         } else {
-            let with_space = |end: usize| end + usize::from(document.text[end..].starts_with(' '));
-            added.removal.extend(rules.iter().map(|rule| Edit::new(rule.span.start..with_space(rule.span.end), "")));
+            whole_from = None;
+            // A sentence goes with the space before it or, if nothing before it stays, with that after it.
+            for own in (0..all.len()).filter(|own| is_new[*own]) {
+                let span = &all[own].span;
+                let span = match is_new[..own].contains(&false) {
+                    true => all[own - 1].span.end..span.end,
+                    false => span.start..all.get(own + 1).map_or(span.end, |next| next.span.start),
+                };
+                added.removal.push(Edit::new(span, ""));
+            }
         }
     }
     for added in &mut found {

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::{
     CardItem, Decision, Outside,
-    parts::{has_unseen_loss, mode_of, require_whole_texts, restored, version},
+    parts::{has_unseen_loss, mode_of, require_whole_texts, restored, settled_event, version},
     settle::restore,
 };
 use crate::{
@@ -42,7 +42,10 @@ pub fn settle_card(store: &Store, outside: &Outside, item: CardItem, decision: D
     let title = format!("{verb} a {noun} in {}", store.label(&step.note));
     let mut transaction = Transaction::new(OperationKind::Part, title, Vec::new());
     let mut result = step.after;
-    let message = format!("{done} \"{}\".", clip(&text, 44));
+    let message = match item {
+        CardItem::Loss(lost) if let Some(event) = &lost.loss.event => settled_event(event, decision),
+        _ => format!("{done} \"{}\".", clip(&text, 44)),
+    };
     if decision == Decision::Revert {
         // A copy of one rule would leave a file where the link was, and the two would drift apart.
         if store.target_of_removed_link(&step.note).is_some() {

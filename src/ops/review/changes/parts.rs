@@ -36,12 +36,22 @@ pub struct BroughtBack {
     #[serde(flatten)]
     pub note: NoteId,
     pub text: String,
+    #[serde(skip)]
+    event: Option<String>,
 }
 
 impl BroughtBack {
     pub fn sentence(&self) -> String {
-        format!("Brought back \"{}\".", clip(&self.text, 44))
+        match &self.event {
+            Some(event) => settled_event(event, Decision::Revert),
+            None => format!("Brought back \"{}\".", clip(&self.text, 44)),
+        }
     }
+}
+
+pub(super) fn settled_event(event: &str, decision: Decision) -> String {
+    let done = if decision == Decision::Keep { "Let go" } else { "Taken back" };
+    format!("{done} ({}).", event.trim_end_matches('.'))
 }
 
 pub(super) fn mode_of(step: &Step) -> u32 {
@@ -262,14 +272,19 @@ pub fn bring_back(store: &Store, outside: &Outside, loss: &Loss) -> Result<Broug
     // A copy of one rule would leave a file where the link was, and the two would drift apart.
     if store.target_of_removed_link(&step.note).is_some() {
         let operation = super::settle::revert(store, std::slice::from_ref(outside))?.operation;
-        return Ok(BroughtBack { operation, note: step.note.clone(), text: loss.opening() });
+        return Ok(BroughtBack { operation, note: step.note.clone(), text: loss.opening(), event: loss.event.clone() });
     }
     let bytes = restored(change, loss)?;
     let title = format!("Bring back a {} in {}", loss.subject.noun(), store.label(&step.note));
     let mut transaction =
         Transaction::new(OperationKind::Part, title, vec![restore(step, Some(bytes), Some(mode_of(step)))]);
     transaction.reviewed.push((step.note.clone(), step.before));
-    Ok(BroughtBack { operation: store.commit(transaction)?, note: step.note.clone(), text: loss.opening() })
+    Ok(BroughtBack {
+        operation: store.commit(transaction)?,
+        note: step.note.clone(),
+        text: loss.opening(),
+        event: loss.event.clone(),
+    })
 }
 
 /// The bytes of a changed note with one loss put back.

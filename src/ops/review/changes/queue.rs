@@ -73,7 +73,7 @@ impl<'a> CardItem<'a> {
     /// As [`Self::summary`], but a rule as it was, without what changed in it.
     pub fn opening(self) -> String {
         match self {
-            Self::Loss(lost) if lost.loss.rule.is_some() => lost.loss.opening(),
+            Self::Loss(lost) if lost.loss.rule.is_some() && lost.loss.event.is_none() => lost.loss.opening(),
             _ => self.summary(),
         }
     }
@@ -85,7 +85,7 @@ impl<'a> CardItem<'a> {
     /// It in a line.
     pub fn summary(self) -> String {
         match self {
-            Self::Loss(lost) => lost.loss.summary.clone(),
+            Self::Loss(lost) => lost.loss.in_words(),
             Self::Added(added) if added.rules.len() == 1 => added.rules[0].clone(),
             Self::Added(added) => format!("{}, first: {}", count(added.rules.len(), "rule"), added.rules[0]),
         }

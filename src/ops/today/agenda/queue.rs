@@ -45,7 +45,7 @@ pub fn head(store: &Store, changes: &[Outside], queue: &Queue) -> Option<Item> {
 /// `Lost: "Never force-push to main."`
 fn quoted(changes: &[Outside], card: &Card) -> String {
     let (label, text) = match (card.item(changes), card.kind) {
-        (CardItem::Loss(lost), CardKind::Lost) => ("Lost", lost.loss.opening()),
+        (CardItem::Loss(lost), CardKind::Lost) => return format!("Lost: {}", lost.loss.headline(100)),
         (CardItem::Loss(lost), CardKind::Compare) => ("Compare", lost.loss.opening()),
         (CardItem::Loss(lost), _) => {
             let label = lost.loss.label();
@@ -67,7 +67,7 @@ pub fn folded(store: &Store, changes: &[Outside], queue: &Queue) -> Vec<Item> {
     let mut items = Vec::new();
     if !queue.with_facts.is_empty() {
         let lost = queue.with_facts.iter().map(|at| &changes[*at]).flat_map(|outside| {
-            outside.facts_to_read().map(|lost| format!("{}: {}", store.label(&outside.step.note), lost.loss.summary))
+            outside.facts_to_read().map(|lost| format!("{}: {}", store.label(&outside.step.note), lost.loss.in_words()))
         });
         let item = Item::new("facts", queue.facts_summary(changes), Place::Facts).listing("facts", lost);
         items.push(Item { urgency: Urgency::Normal, count: queue.with_facts.len(), ..item });

@@ -47,8 +47,12 @@ pub fn was_and_now(theme: &Theme, loss: &Loss) -> Vec<Row> {
         Some(rule) => (&rule.was, rule.now.as_deref().map(sentence)),
         None => (&loss.before, loss.after.as_deref().map(sentence)),
     };
-    let mut rows = Vec::new();
-    if let Some(now) = now.as_ref().filter(|_| loss.kind != LossKind::Removed) {
+    let mut rows =
+        Vec::from_iter(loss.event.iter().map(|event| labelled(theme, "what", Row::styled(event, theme.bad))));
+    if loss.event.is_some() && loss.rule.is_none() {
+        let first = sentence(was.lines().next().unwrap_or_default());
+        rows.extend((loss.kind == LossKind::Removed).then(|| labelled(theme, "such as", Row::plain(first))));
+    } else if let Some(now) = now.as_ref().filter(|_| loss.kind != LossKind::Removed) {
         let was = sentence(was);
         let [gone, come] = diff::changed_words(&was, now);
         rows.push(labelled(theme, "was", quoted(&was, &gone, [theme.removed, theme.removed_word])));
@@ -67,7 +71,11 @@ pub fn was_and_now(theme: &Theme, loss: &Loss) -> Vec<Row> {
         rows.push(labelled(
             theme,
             "now",
-            Row::plain(if loss.kind == LossKind::Removed && loss.to.is_none() { "nothing" } else { &loss.summary }),
+            Row::plain(if loss.kind == LossKind::Removed && loss.to.is_none() {
+                "nothing".into()
+            } else {
+                loss.in_words()
+            }),
         ));
         rows.extend(now.map(|nearest| labelled(theme, "nearest", Row::plain(nearest))));
     }

@@ -292,7 +292,7 @@ fn reject(id: ProposalId) -> Command {
 fn toggle_approval(proposal: ProposalId, shown: &ShownLoss) -> Command {
     let ShownLoss { loss, blocks, .. } = shown;
     let sentence =
-        format!("{}: {}: {}", if *blocks { "Approved" } else { "No longer approved" }, shown.label(), loss.summary);
+        format!("{}: {}: {}", if *blocks { "Approved" } else { "No longer approved" }, shown.label(), loss.in_words());
     let answer = |finding| ProposalAnswer::Approve { finding, approve: *blocks };
     let answers = loss.findings.iter().cloned().map(answer).collect();
     Command::write(Touches::Inbox, move |snapshot| {

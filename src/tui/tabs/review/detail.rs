@@ -46,6 +46,7 @@ impl ShownLoss {
 
     fn of_effect(effect: &Effect) -> Self {
         let loss = Loss {
+            event: None,
             id: effect.id.to_string().into(),
             kind: LossKind::Changed,
             severity: Severity::Rule,

@@ -75,8 +75,8 @@ impl Draw for ReviewTab {
             }
             if let ReviewItem::Card(_, shown) = item {
                 let cards = context.snapshot.queue.cards.len();
-                let position =
-                    self.items.selected().filter(|at| *at < cards).map(|at| format!("{} of {cards}", at + 1));
+                let place = |at| if at == 0 { format!("{cards} left") } else { format!("{} of {cards}", at + 1) };
+                let position = self.items.selected().filter(|at| *at < cards).map(place);
                 let Some(below) = card::draw(screen, rest, &self.card, shown, position) else { return };
                 diff = below;
             } else {
@@ -147,8 +147,7 @@ fn loss_row(tab: &ReviewTab, context: &Context, shown: &ShownLoss, is_proposal: 
         1 => format!("line {}", loss.line),
         _ => format!("{}:{}", shown.note.path, loss.line),
     };
-    let words =
-        shown.effect.as_ref().map_or(loss.summary.as_str(), |effect| effect.text.lines().next().unwrap_or_default());
+    let words = shown.effect.as_ref().map_or_else(|| loss.in_words(), |effect| effect.text.lines().take(1).collect());
     let left = vec![text(format!("{mark} {:<16} ", shown.label()), style), raw(words)];
     spread(left, text(place, theme.muted), width)
 }

@@ -51,7 +51,7 @@ fn tally(context: &Context, width: usize) -> Line<'static> {
     let (theme, queue, all) = (context.theme(), &context.snapshot.queue, &context.snapshot.changes.changes);
     let Tally { lost, to_compare, added, .. } = Tally::unwatched(all);
     let notes = queue.cards.iter().filter(|card| card.kind == CardKind::Note).count();
-    let facts = all.iter().flat_map(Outside::facts_to_read).count();
+    let facts = Tally::unwatched(queue.with_facts.iter().map(|at| &all[*at])).facts;
     let commits = queue.git.iter().filter(|row| row.author.via == Via::Commit).count();
     let (pulls, routine) = (queue.git.len() - commits, queue.routine.len());
     let parts = [
