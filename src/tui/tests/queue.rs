@@ -99,7 +99,7 @@ impl Rig {
 #[test]
 fn the_five_losses_are_the_first_five_cards_and_ten_keys_clear_the_queue() {
     let mut rig = Rig::after_a_week();
-    rig.resize(80, 24).keys(".").shows("5 rules lost").shows("1 of 5").shows("Review(9)");
+    rig.resize(80, 24).keys(".").shows("5 rules lost").shows("5 left").shows("Review(9)");
     rig.shows("rebase and push").shows("CLAUDE.md › Git").shows("loads in every project").shows("Always force-push");
     let mut cards = Vec::new();
     for key in ["b", "b", "b", "b", "a"] {
@@ -172,9 +172,9 @@ fn undo_steps_back_through_the_cards_and_each_takes_another_decision() {
     let mut rig = Rig::after_a_week();
     let first = rig.keys("4").card();
     let second = rig.keys("b").card();
-    rig.keys("a").shows("1 of 3").keys("G");
-    assert_eq!(rig.keys("u").shows("1 of 4").card(), second);
-    assert_eq!(rig.keys("u").shows("1 of 5").card(), first);
+    rig.keys("a").shows("3 left").keys("G");
+    assert_eq!(rig.keys("u").shows("4 left").card(), second);
+    assert_eq!(rig.keys("u").shows("5 left").card(), first);
     assert!(rig.at_home(".claude/CLAUDE.md").contains("Always force-push"));
     assert_eq!(rig.keys("a").shows("Let go of").card(), second);
 }
@@ -257,5 +257,5 @@ fn a_model_reads_the_rules_to_compare_after_a_preview_and_settles_nothing() {
         &format!("[model]\nprovider = 'openai'\nname = 'mock'\nbase_url = '{address}'"),
     );
     rig.notice_disk().shows("M ask model").keys("M").shows("Send 1 pair").shows("1 was: Always run the migrations");
-    rig.keys("y").shows("model    weaker or different: No migrations.").shows("1 to compare").shows("1 of 1");
+    rig.keys("y").shows("model    weaker or different: No migrations.").shows("1 to compare").shows("1 left");
 }
