@@ -34,7 +34,9 @@ pub struct Agent {
     pub own_folders: fn(&Paths) -> Vec<OwnFolder>,
     /// What it reads in a project's folders.
     pub in_projects: ProjectFiles,
-    /// What else shows that it is in use, in the home folder and in a project.
+    /// What it writes when it runs, such as its folder of conversations. Settings and instructions are no records.
+    pub records: fn(&Paths) -> Vec<PathBuf>,
+    /// What else shows that someone may use it, in the home folder and in a project.
     pub traces_in_home: &'static [&'static str],
     pub traces_in_project: &'static [&'static str],
     /// It reads the other agents' files too, so a file of its own does not show that it is used with theirs.
@@ -70,6 +72,7 @@ impl Agent {
         folder_variables: &[],
         own_folders: |_| Vec::new(),
         in_projects: ProjectFiles::NONE,
+        records: |_| Vec::new(),
         traces_in_home: &[],
         traces_in_project: &[],
         reads_others_files: false,
@@ -85,10 +88,17 @@ impl Agent {
         transcripts: None,
     };
 
-    /// Whether it has run on this machine, or the project has a file that is there for it. A teammate may use that.
-    pub fn is_in_use(&self, place: &StartingPlace) -> bool {
+    /// Whether its own records show that it has run on this machine. What a person is told goes by this.
+    pub fn is_in_use(&self, paths: &Paths) -> bool {
+        (self.records)(paths).iter().any(|record| record.exists())
+    }
+
+    /// Whether it is set up on this machine, or the project has a file that is there for it, which a teammate may use.
+    /// Our own writes are guarded for all of these.
+    pub fn may_work_in(&self, place: &StartingPlace) -> bool {
         let own_folders = (self.own_folders)(place.paths).into_iter().map(|folder| folder.dir);
-        let mut on_machine = own_folders.chain(self.traces_in_home.iter().map(|name| place.paths.home.join(name)));
+        let traces = self.traces_in_home.iter().map(|name| place.paths.home.join(name));
+        let mut on_machine = own_folders.chain(traces).chain((self.records)(place.paths));
         let ProjectFiles { files, rules, .. } = self.in_projects;
         let is_drafted = |path: &Path| {
             place.drafts.range(path.to_owned()..).next().is_some_and(|(draft, _)| draft.starts_with(path))

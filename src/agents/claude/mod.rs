@@ -34,6 +34,7 @@ pub const AGENT: Agent = Agent {
         memory: folders::SUBAGENT_MEMORY,
     },
     scoped_rules: Some(ScopedRules { ending: ".md", fields: |pattern| format!("paths:\n  - {pattern}\n") }),
+    records: |paths| vec![folders::config(paths).join("projects"), folders::state_file(paths)],
     visits: folders::visits,
     memory_of: folders::memory_of,
     load: start::load,

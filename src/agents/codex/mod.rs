@@ -30,6 +30,7 @@ pub const AGENT: Agent = Agent {
     own_folders,
     in_projects: ProjectFiles { files: &["AGENTS.md", "AGENTS.override.md"], ..ProjectFiles::NONE },
     configured_names: fallback_names,
+    records: |paths| vec![home(paths).join("sessions"), home(paths).join("history.jsonl")],
     visits,
     load: start::load,
     has_size_limit: true,

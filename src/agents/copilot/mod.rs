@@ -39,6 +39,7 @@ pub const AGENT: Agent = Agent {
     in_projects: ProjectFiles { files: &[PROJECT_FILE], rules: &[PROJECT_RULES], ..ProjectFiles::NONE },
     reads_others_files: true,
     scoped_rules: Some(ScopedRules { ending: RULE_ENDING, fields: |pattern| format!("applyTo: {pattern}\n") }),
+    records: |paths| vec![home(paths).join("session-state")],
     visits,
     load,
     setup: Some(setup),

@@ -30,6 +30,7 @@ pub const AGENT: Agent = Agent {
         fields: |pattern| format!("globs: {}\nalwaysApply: false\n", pattern.trim_matches('"').replace(r"\\", r"\")),
     }),
     traces_in_home: &[".cursor"],
+    records: |paths| vec![paths.home.join(".cursor/projects")],
     visits,
     load,
     setup: Some(setup),

@@ -29,6 +29,7 @@ pub const AGENT: Agent = Agent {
     own_folders,
     in_projects: ProjectFiles { files: &[FILE_NAME], ..ProjectFiles::NONE },
     configured_names,
+    records: |paths| vec![home(paths).join("projects.json"), home(paths).join("tmp")],
     visits,
     memory_of,
     load: start::load,

@@ -15,7 +15,7 @@ pub const AGENT: Agent = Agent {
     name: "OpenCode",
     variables: &["OPENCODE"],
     own_folders: |paths| vec![OwnFolder::instructions("opencode", home(paths), &["AGENTS.md"], &[])],
-    traces_in_home: &[".local/share/opencode"],
+    records: |paths| vec![paths.home.join(".local/share/opencode")],
     traces_in_project: &["opencode.json", "opencode.jsonc", ".opencode"],
     load,
     ..Agent::BLANK

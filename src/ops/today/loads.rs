@@ -87,7 +87,7 @@ pub fn of_projects(store: &Store) -> Loads {
 fn of_project(store: &Store, project: &Project) -> Vec<AgentLoad> {
     let dir = store.folder_of(project);
     let place = store.starting_place(&dir, Wanted::Start);
-    let in_use = AGENTS.iter().filter(|agent| agent.is_in_use(&place));
+    let in_use = AGENTS.iter().filter(|agent| agent.is_in_use(&store.paths));
     let mut loads = in_use.map(|agent| AgentLoad::of(store, agent, &place)).collect_vec();
     // Then the project has no instructions to miss.
     if loads.iter().all(|load| load.misses_instructions) {

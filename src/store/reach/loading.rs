@@ -161,7 +161,7 @@ impl<'a> Comparison<'a> {
             let (before, after) =
                 (self.place(&from, &self.drafts.texts_before), self.place(&to, &self.drafts.texts_after));
             let is_named = |agent: &Agent| self.intent.delivery.as_ref().is_some_and(|(id, _)| id == agent.id);
-            for agent in AGENTS.iter().copied().filter(|agent| is_named(agent) || agent.is_in_use(&after)) {
+            for agent in AGENTS.iter().copied().filter(|agent| is_named(agent) || agent.may_work_in(&after)) {
                 let sides =
                     Sides { agent, before: View::new(agent, before.clone()), after: View::new(agent, after.clone()) };
                 visit(&sides, if from == to { Start::Top } else { Start::Relocated });

@@ -102,7 +102,7 @@ impl<'a> Origin<'a> {
             let importer = files[..=at].iter().rfind(|file| file.depth == 0)?;
             Some((agent, importer.file.file_name()?.to_str()?.to_owned()))
         };
-        AGENTS.iter().copied().filter(|agent| agent.is_in_use(&place)).filter_map(entry).collect()
+        AGENTS.iter().copied().filter(|agent| agent.may_work_in(&place)).filter_map(entry).collect()
     }
 
     pub fn edit(&self, span: Range<usize>, text: impl Into<String>) -> MoveEdit {

@@ -83,7 +83,7 @@ pub fn reach_of(store: &Store, together: &[&mut Outside]) -> Vec<Reach> {
     let as_it_is = store.starting_place(&dir, Wanted::Start);
     let as_it_was = StartingPlace { drafts: &drafts, ..as_it_is.clone() };
     let mut all = vec![Reach::default(); files.len()];
-    for agent in AGENTS.iter().filter(|agent| store.discovers && agent.is_in_use(&as_it_is)) {
+    for agent in AGENTS.iter().filter(|agent| store.discovers && agent.may_work_in(&as_it_is)) {
         let loaded = [&as_it_was, &as_it_is].map(|place| agents::context(agent, place, Wanted::Start));
         for (file, reach) in files.iter().zip(&mut all) {
             if loaded.iter().flat_map(|context| context.at_start()).any(|it| it.real == *file) {
