@@ -207,8 +207,6 @@ fn a_removed_import_is_told_as_what_happened() {
     // The losses of so large a file come from the cache the second time.
     let text = format!("# Shop\n\n```\n{}```\n", "some sample output\n".repeat(1_700));
     home.write(&file, format!("{text}\n@more.md\n"));
-    home.git_in(&home.cwd, &["add", "-A"]);
-    home.git_in(&home.cwd, &["commit", "-qm", "Import"]);
     home.ok(&["changes", "keep"]);
     home.write(&file, text);
     let back = ["changes", "bring-back", &queued(&home, &[], "/loss/id")[0]];

@@ -30,7 +30,7 @@ fn a_note_deleted_from_outside_shows_at_once_and_can_be_restored() {
     let mut session = Session::start(&home, &[]);
     session.expect("Git history");
     std::fs::remove_file(home.trunk().join("git/precious.md")).unwrap();
-    session.expect("Lost: \"keep me\"").send("\r").expect("1 of 1").send("b").expect("Brought back");
+    session.expect("Lost: \"keep me\"").send("\r").expect("1 left").send("b").expect("Brought back");
     assert_eq!(home.read("git/precious.md"), "keep me\n");
     session.send("u").expect("Undid");
     assert!(!home.has("git/precious.md"));

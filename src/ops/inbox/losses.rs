@@ -1,5 +1,7 @@
 //! Works out the losses of files that change together, as a proposal's do, or those of one project since its last review.
 
+use std::path::Path;
+
 use rayon::prelude::*;
 
 use super::{
@@ -13,7 +15,7 @@ use crate::{
         losses::{self, Destination, Destinations, Loss, LossKind},
     },
     store::{Store, Summaries, reach::Draft, summaries::fingerprint},
-    text::note::{Edit, NoteId, Source, is_index},
+    text::note::{Edit, NoteId, Source, file_name, is_index, links},
 };
 
 /// Less text than this is judged again sooner than its fingerprint is taken.
@@ -102,10 +104,14 @@ fn drafts_of<'a>(store: &Store, files: &[File<'a>], others: &'a [OtherFile]) -> 
         let unresolved = |_| Draft { file: file(), note: Some(&change.note), before, after };
         Draft::of_note(store, &change.note, before, after).unwrap_or_else(unresolved)
     });
-    // A note that differs only from its last commit has been reviewed as it is.
-    let others = others.iter().map(OtherFile::draft).map(|draft| match store.note_at(&draft.file) {
-        Some(_) => Draft { before: draft.after, ..draft },
-        None => draft,
+    // A note that differs only from its last commit has been reviewed as it is. So has a file that git does not
+    // know, and that was a note for as long as an old text imported it.
+    let old_imports = files.iter().flat_map(|(change, ..)| links::imports(text_of(&change.base), 0));
+    let old_imports: Vec<_> = old_imports.map(|import| import.target).collect();
+    let was_imported = |file: &Path| old_imports.iter().any(|target| file.ends_with(file_name(target)));
+    let others = others.iter().map(OtherFile::draft).map(|draft| {
+        let is_reviewed = store.note_at(&draft.file).is_some() || draft.before.is_none() && was_imported(&draft.file);
+        if is_reviewed { Draft { before: draft.after, ..draft } } else { draft }
     });
     let mut drafts: Vec<_> = drafts.collect();
     let mut drafted: foldhash::HashSet<_> = drafts.iter().map(|draft| draft.file.clone()).collect();

@@ -1,9 +1,8 @@
 //! A rule that keeps its words and may hold no more: it is struck out, or new words beside it take it back.
 
-use std::{ops::Range, sync::LazyLock};
+use std::ops::Range;
 
 use foldhash::HashSet;
-use regex::Regex;
 
 use super::{
     loss::{Loss, LossKind, RuleChange, plain},
@@ -24,18 +23,6 @@ static REASONS: WordList = CLAIMS.list("reasons");
 
 /// A new sentence that has this share of its terms from those that are gone is one of them, reworded.
 const MIN_REWORDED: f32 = 0.5;
-
-/// The parts of a text that are struck through or commented out, with their marks.
-pub fn struck_spans(text: &str) -> Vec<Range<usize>> {
-    static MARKED: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"(?s)`[^`]*`|~~[^~]+~~|<!--.*?-->|<del>.*?</del>").expect("the pattern is valid"));
-    MARKED.find_iter(text).filter(|it| !it.as_str().starts_with('`')).map(|it| it.range()).collect()
-}
-
-/// The first of some spans, in their order, that overlaps another.
-pub fn overlapping(spans: &[Range<usize>], other: &Range<usize>) -> Option<Range<usize>> {
-    spans.get(spans.partition_point(|it| it.end <= other.start)).filter(|it| it.start < other.end).cloned()
-}
 
 /// The span of the new text in which all of a rule is newly struck through or commented out.
 pub fn by_marks(pairing: &Pairing, rule: &Wording, new: &Wording) -> Option<Range<usize>> {

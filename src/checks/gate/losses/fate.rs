@@ -19,7 +19,7 @@ use crate::{
     text::{
         claims::Reader,
         document::Force,
-        similarity::{Term, containment, similarity},
+        similarity::{Term, shared_terms, similarity},
     },
 };
 
@@ -138,8 +138,10 @@ impl Inquiry {
         // A fact that took the rule's place, and shares a word or two with it, is not what the rule became.
         let has_successor =
             pair.is_in_its_block && new.force > Force::Fact || search.share(|term| new.knows(term)) >= 0.5;
+        let shared = shared_terms(&rule.terms, &new.terms);
+        let is_its_opposite = shared > 0 && rule.is_negative() != new.is_negative();
         let is_about_the_same =
-            containment(&rule.terms, &new.terms) > 0.5 || new.terms.iter().all(|term| rule.has(*term));
+            2 * shared > rule.terms.len() || is_its_opposite || new.terms.iter().all(|term| rule.has(*term));
         let is_replaceable =
             has_successor && (new.terms == rule.terms || pairing.has_same_neighbours(&rule, new) && is_about_the_same);
         Self {

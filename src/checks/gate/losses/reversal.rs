@@ -1,12 +1,11 @@
 //! Small edits that plainly turn a rule round, and those that only look so.
 
-use super::wording::Wording;
+use super::wording::{BAN_MARKS, Wording};
 use crate::text::{
     claims::{Negation, Role, Token},
     lexicon::{CLAIMS, WordList},
 };
 
-pub static BAN_MARKS: WordList = CLAIMS.list("ban_marks");
 static LEAVE_MARKS: WordList = CLAIMS.list("leave_marks");
 static PIVOTS: WordList = CLAIMS.list("pivots");
 static AROUND_PIVOTS: WordList = CLAIMS.list("around_pivots");

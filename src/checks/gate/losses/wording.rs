@@ -1,11 +1,12 @@
 //! A sentence as it is compared when the fate of a rule is judged.
 
-use std::{ops::Range, sync::Arc};
-
-use super::{
-    cancelled::{overlapping, struck_spans},
-    reversal::BAN_MARKS,
+use std::{
+    ops::Range,
+    sync::{Arc, LazyLock},
 };
+
+use regex::Regex;
+
 use crate::text::{
     claims::{Duty, Negation, Reader, Role, Token, ValueKind},
     document::{Block, BlockKind, Document, Force, Sentence, keys::sentence_key, sentences},
@@ -13,6 +14,7 @@ use crate::text::{
     similarity::{Pool, Term, term_set},
 };
 
+pub static BAN_MARKS: WordList = CLAIMS.list("ban_marks");
 static FORBIDDING: WordList = CLAIMS.list("forbidding");
 static LEAVE_HEADS: WordList = CLAIMS.list("leave_heads");
 static REFUSALS: WordList = CLAIMS.list("refusals");
@@ -65,6 +67,18 @@ pub fn struck_terms(block: &Block) -> Vec<Term> {
         .filter(|span| overlapping(&struck, span).is_some())
         .map(|span| sentence_term(&words[span]))
         .collect()
+}
+
+/// The parts of a text that are struck through or commented out, with their marks.
+fn struck_spans(text: &str) -> Vec<Range<usize>> {
+    static MARKED: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?s)`[^`]*`|~~[^~]+~~|<!--.*?-->|<del>.*?</del>").expect("the pattern is valid"));
+    MARKED.find_iter(text).filter(|it| !it.as_str().starts_with('`')).map(|it| it.range()).collect()
+}
+
+/// The first of some spans, in their order, that overlaps another.
+fn overlapping(spans: &[Range<usize>], other: &Range<usize>) -> Option<Range<usize>> {
+    spans.get(spans.partition_point(|it| it.end <= other.start)).filter(|it| it.start < other.end).cloned()
 }
 
 /// Whether a block is a row that says no, in a table of what is allowed.

@@ -4,8 +4,8 @@ use serde::Serialize;
 
 use super::{
     CardItem, Decision, Outside,
-    parts::{has_unseen_loss, mode_of, require_whole_texts, restored, settled_event, version},
-    settle::restore,
+    parts::{has_unseen_loss, require_whole_texts, restored, settled_event, version},
+    settle::{mode_of, restore},
 };
 use crate::{
     store::{

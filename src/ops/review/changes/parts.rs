@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::{
     Origin, Outside, Reviewed, routine,
-    settle::{restore, title},
+    settle::{mode_of, restore, revert, title},
 };
 use crate::{
     checks::gate::losses::Loss,
@@ -52,10 +52,6 @@ impl BroughtBack {
 pub(super) fn settled_event(event: &str, decision: Decision) -> String {
     let done = if decision == Decision::Keep { "Let go" } else { "Taken back" };
     format!("{done} ({}).", event.trim_end_matches('.'))
-}
-
-pub(super) fn mode_of(step: &Step) -> u32 {
-    step.after.or(step.before).map_or(0o600, |version| version.mode)
 }
 
 pub(super) fn version(store: &Store, step: &Step, bytes: Option<Vec<u8>>) -> Result<Option<Version>> {
@@ -271,7 +267,7 @@ pub fn bring_back(store: &Store, outside: &Outside, loss: &Loss) -> Result<Broug
     let Outside { step, change, .. } = outside;
     // A copy of one rule would leave a file where the link was, and the two would drift apart.
     if store.target_of_removed_link(&step.note).is_some() {
-        let operation = super::settle::revert(store, std::slice::from_ref(outside))?.operation;
+        let operation = revert(store, std::slice::from_ref(outside))?.operation;
         return Ok(BroughtBack { operation, note: step.note.clone(), text: loss.opening(), event: loss.event.clone() });
     }
     let bytes = restored(change, loss)?;

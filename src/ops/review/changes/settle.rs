@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Outside, parts::mode_of};
+use super::Outside;
 use crate::{
     store::{
         Store, Transaction, Write,
@@ -94,4 +94,8 @@ pub(super) fn title(store: &Store, verb: &str, changes: &[Outside]) -> String {
         [only] => format!("{verb} {} {}", only.step.kind().label(), store.label(&only.step.note)),
         several => format!("{verb} {}", count(several.len(), "change")),
     }
+}
+
+pub(super) fn mode_of(step: &Step) -> u32 {
+    step.after.or(step.before).map_or(0o600, |version| version.mode)
 }
