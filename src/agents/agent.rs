@@ -41,6 +41,8 @@ pub struct Agent {
     pub traces_in_project: &'static [&'static str],
     /// It reads the other agents' files too, so a file of its own does not show that it is used with theirs.
     pub reads_others_files: bool,
+    /// Its own file in a project, if it follows the `@imports` there.
+    pub imports_in: Option<&'static str>,
     /// How to write a rule that it loads only for some files. Without that, it takes a file in their folder.
     pub scoped_rules: Option<ScopedRules>,
     /// The names that the person's settings add to those.
@@ -76,6 +78,7 @@ impl Agent {
         traces_in_home: &[],
         traces_in_project: &[],
         reads_others_files: false,
+        imports_in: None,
         scoped_rules: None,
         configured_names: |_| Vec::new(),
         visits: |_, _| Vec::new(),

@@ -69,6 +69,12 @@ pub fn is_instruction_name(path: &str) -> bool {
     AGENTS.iter().any(|agent| agent.in_projects.files.iter().any(|name| path.ends_with(name)))
 }
 
+/// Whether a text names an agent or its file, as "Claude must ask" and `GEMINI.md` do. "The cursor" does not.
+pub fn is_any_named_in(text: &str) -> bool {
+    let mut names = text.split(|c: char| !c.is_alphanumeric()).filter(|word| word.starts_with(char::is_uppercase));
+    text.contains("AGENTS.md") || names.any(|name| AGENTS.iter().any(|agent| agent.id.eq_ignore_ascii_case(name)))
+}
+
 /// The environment variables that move any agent's files.
 pub fn folder_variables() -> impl Iterator<Item = &'static str> {
     AGENTS.iter().flat_map(|agent| agent.folder_variables).copied()

@@ -8,7 +8,7 @@ use super::output::{Output, Page, Tone::*};
 use crate::{
     agents::{self, AGENTS, Evidence, When, claude},
     ops::{
-        context::{self, ContextReport, FileReport},
+        context::{self, ContextReport, FileReport, by_agent::RulesByAgent},
         notes::projects::{
             self,
             attach::AttachPlan,
@@ -58,6 +58,9 @@ pub struct Context {
     /// Print the text that arrives at the start, and nothing else
     #[arg(long)]
     pub text: bool,
+    /// List the rules by agent in use, with the gaps marked
+    #[arg(long, conflicts_with_all = ["text", "agent"])]
+    pub rules: bool,
 }
 
 pub fn run(store: &Store, out: Output, action: Option<Projects>) -> Result<Exit> {
@@ -114,6 +117,9 @@ fn print_list(page: &mut Page, store: &Store, list: &projects::ProjectList) {
 }
 
 pub fn context(store: &Store, out: Output, args: Context) -> Result<Exit> {
+    if args.rules {
+        return out.print(store, &context::rules(store, args.dir.as_deref())?, print_rules);
+    }
     let agent = agents::named(&args.agent).unwrap_or(&claude::AGENT);
     let report = context::context(store, agent, args.dir.as_deref())?;
     out.show(&report, |page| {
@@ -124,6 +130,19 @@ pub fn context(store: &Store, out: Output, args: Context) -> Result<Exit> {
         page.say(format!("{} at every start, {}", count(report.tokens, "token"), count(report.rules, "rule")));
         print_files(page, &report);
     })
+}
+
+fn print_rules(page: &mut Page, _: &Store, table: &RulesByAgent) {
+    page.put(Strong, "Rules by agent: ").say(table.summary());
+    for rules in table.by_file() {
+        page.say("").put(Muted, table.heads()).line(Accent, &rules[0].name);
+        for rule in rules {
+            for (gets, cell) in table.cells(rule) {
+                page.put(if gets.is_some_and(|gets| rule.gap && !gets.arrives()) { Bad } else { Muted }, cell);
+            }
+            page.say(clip(&rule.text, 100));
+        }
+    }
 }
 
 fn print_files(page: &mut Page, report: &ContextReport) {

@@ -20,7 +20,8 @@ fn markers(text: &str) -> BTreeSet<String> {
     text.split("ZZ").skip(1).map(word).filter(|word: &String| word.starts_with(char::is_lowercase)).collect()
 }
 
-fn sent_by(agent: &str, home: &Home) -> BTreeSet<String> {
+/// The first request with the prompt that the agent sends.
+pub fn first_request(agent: &str, home: &Home) -> String {
     let server =
         Server::start(|_, _| reply(400, json!({ "error": { "type": "invalid_request_error", "message": "enough" } })));
     let programs = PathBuf::from(std::env::var_os("BRAIN_TEST_CLIENTS").expect("set BRAIN_TEST_CLIENTS"));
@@ -46,10 +47,8 @@ fn sent_by(agent: &str, home: &Home) -> BTreeSet<String> {
             .args(["-m", "gemini-2.5-flash", "-p", PROMPT]),
     };
     let output = command.stdin(Stdio::null()).output().unwrap();
-    let requests: String =
-        server.received().into_iter().map(|request| request.body).filter(|body| body.contains(PROMPT)).collect();
-    assert!(!requests.is_empty(), "{output:?}");
-    markers(&requests)
+    let request = server.received().into_iter().map(|request| request.body).find(|body| body.contains(PROMPT));
+    request.unwrap_or_else(|| panic!("{output:?}"))
 }
 
 /// In each folder, `context --text` holds exactly what the agent sends, and that is some of the markers and not all.
@@ -60,7 +59,7 @@ fn agrees(agent: &str, home: &mut Home, folders: &[&str]) {
         let ours = markers(&home.run(&["context", "--agent", agent, "--text"]).stdout);
         assert!(!ours.is_empty(), "{ours:?}");
         assert!(!ours.contains("never"), "{ours:?}");
-        assert_eq!(ours, sent_by(agent, home), "{agent} in {folder}");
+        assert_eq!(ours, markers(&first_request(agent, home)), "{agent} in {folder}");
     }
 }
 

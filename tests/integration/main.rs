@@ -54,6 +54,8 @@ mod pty;
 mod pull;
 mod queue;
 mod ranking;
+mod reach;
+mod reach_clients;
 mod recall;
 mod roots;
 mod run;

@@ -33,6 +33,7 @@ pub const AGENT: Agent = Agent {
         rules: &[".claude/rules"],
         memory: folders::SUBAGENT_MEMORY,
     },
+    imports_in: Some("CLAUDE.md"),
     scoped_rules: Some(ScopedRules { ending: ".md", fields: |pattern| format!("paths:\n  - {pattern}\n") }),
     records: |paths| vec![folders::config(paths).join("projects"), folders::state_file(paths)],
     visits: folders::visits,

@@ -28,6 +28,7 @@ pub const AGENT: Agent = Agent {
     folder_variables: &[HOME_VARIABLE],
     own_folders,
     in_projects: ProjectFiles { files: &[FILE_NAME], ..ProjectFiles::NONE },
+    imports_in: Some(FILE_NAME),
     configured_names,
     records: |paths| vec![home(paths).join("projects.json"), home(paths).join("tmp")],
     visits,

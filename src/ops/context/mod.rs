@@ -2,6 +2,7 @@
 //!
 //! The agents' folders say what is loaded. This measures each file and its sections, and ties them to notes.
 
+pub mod by_agent;
 pub mod load_change;
 
 use std::{
@@ -85,19 +86,28 @@ pub fn at_start(store: &Store, dir: &Path, agent: &Agent) -> AgentContext {
 
 /// With no folder typed, for the working directory.
 pub fn context(store: &Store, agent: &'static Agent, typed: Option<&Path>) -> Result<ContextReport> {
-    let Some(typed) = typed else { return Ok(report(store, &store.paths.cwd, agent)) };
+    in_folder(store, typed, |store, dir| report(store, dir, agent))
+}
+
+/// The rules by agent in use. With no folder typed, for the working directory.
+pub fn rules(store: &Store, typed: Option<&Path>) -> Result<by_agent::RulesByAgent> {
+    in_folder(store, typed, by_agent::RulesByAgent::of)
+}
+
+fn in_folder<T>(store: &Store, typed: Option<&Path>, report: impl Fn(&Store, &Path) -> T) -> Result<T> {
+    let Some(typed) = typed else { return Ok(report(store, &store.paths.cwd)) };
     let dir = store.paths.expand(typed, &store.paths.cwd);
     let not_found =
         |error| Error { code: Code::NotFound, hint: "Give a folder that an agent starts in.".into(), ..error };
     let dir = dir.read_dir().and_then(|_| dir.canonicalize()).during("open the folder", &dir).map_err(not_found)?;
     if store.projects.around(&dir).is_some() {
-        return Ok(report(store, &dir, agent));
+        return Ok(report(store, &dir));
     }
     if store.actor == Actor::Agent && store.breadth == Breadth::WorkingProject {
         let hint = "The user can allow it with `agents.other_projects`.";
         return Err(Error::new(Code::OutsideRoot, "that folder is outside this project", hint));
     }
-    Ok(report(&store.in_folder(&dir)?, &dir, agent))
+    Ok(report(&store.in_folder(&dir)?, &dir))
 }
 
 fn report(store: &Store, dir: &Path, agent: &'static Agent) -> ContextReport {

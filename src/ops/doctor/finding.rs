@@ -214,14 +214,14 @@ impl Finding {
     pub(super) fn note_repair(&self) -> Option<&NoteRepair> {
         match &self.repair.as_ref()?.target {
             Target::Note(repair) => Some(repair),
-            Target::State(_) => None,
+            Target::State(_) | Target::OneSource(_) => None,
         }
     }
 
     pub(super) fn state_repair(&self) -> Option<&StateRepair> {
         match &self.repair.as_ref()?.target {
             Target::State(repair) => Some(repair),
-            Target::Note(_) => None,
+            Target::Note(_) | Target::OneSource(_) => None,
         }
     }
 

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::{
     finding::Finding,
-    repair::{Action, DECLINED, NoteRepair},
+    repair::{Action, DECLINED, NoteRepair, Target},
     report::Report,
 };
 use crate::{
@@ -17,9 +17,11 @@ use crate::{
         secrets::Masker,
     },
     ops::{
+        context::by_agent::Instructions,
         inbox::{self, Account, Assessment, Change, Proposal, ProposalKind, Refused, Submitted},
         notes::free_name_except,
         restructure::{
+            one_source::{self, Plan},
             organise::{Drafts, Renaming},
             wash::index::{Indexes, pointer_to},
         },
@@ -127,9 +129,17 @@ fn repairs_by_file<'a>(findings: &[&'a Finding]) -> BTreeMap<&'a NoteId, Vec<&'a
     by_file
 }
 
+/// The plan of a finding whose repair is to make one file the source.
+fn plan_of(store: &Store, finding: &Finding) -> Option<Result<Plan>> {
+    let Target::OneSource(top) = &finding.repair.as_ref()?.target else { return None };
+    let instructions = Instructions::load(store, top.as_deref());
+    Some(one_source::plan(&instructions, &instructions.lines(&instructions.given)))
+}
+
 /// What a finding's repair would do to the text of its notes. Nothing is proposed.
 pub fn preview(store: &Store, catalog: &Catalog, finding: &Finding) -> Result<Vec<Change>> {
-    let mut changes = Vec::new();
+    let mut changes = plan_of(store, finding).transpose()?.map(|plan| plan.changes).unwrap_or_default();
+    changes.retain(|change| change.base != change.content);
     for (file, repairs) in repairs_by_file(&[finding]) {
         let base = store.open_note(file)?.source;
         let content = apply(store, catalog, &base, &repairs)?;
@@ -142,7 +152,7 @@ pub fn preview(store: &Store, catalog: &Catalog, finding: &Finding) -> Result<Ve
 
 fn propose(store: &Store, catalog: &Catalog, report: &Report, chosen: &[&Finding]) -> Result<Submitted> {
     let mut by_file = repairs_by_file(chosen);
-    let repaired = chosen.iter().filter(|finding| finding.note_repair().is_some()).count();
+    let mut repaired = chosen.iter().filter(|finding| finding.note_repair().is_some()).count();
     // No other repair can be made to a file before it is mended.
     let all = report.findings_with_minor().chain(&report.dismissed).filter_map(Finding::note_repair);
     for mend in all.filter(|repair| repair.is_mend()) {
@@ -178,7 +188,22 @@ fn propose(store: &Store, catalog: &Catalog, report: &Report, chosen: &[&Finding
         changes = rename(store, catalog, &renamed, changes)?;
         intended.clone_from(&changes);
     }
+    let mut links = BTreeMap::new();
+    for (finding, plan) in chosen.iter().filter_map(|finding| Some((finding, plan_of(store, finding)?))) {
+        let plan = plan?;
+        if plan.changes.iter().any(|change| changes.iter().any(|other| other.note == change.note)) {
+            store.notify(format!("After these repairs, run `brain doctor --fix reach` for {}.", finding.place(store)));
+            continue;
+        }
+        repaired += 1;
+        intended.extend(plan.changes.iter().cloned());
+        changes.extend(plan.changes);
+        links.extend(plan.links);
+    }
     let mut title = match (chosen, by_file.keys().next()) {
+        ([finding @ Finding { repair: Some(repair), .. }], None) => {
+            format!("{}: {}", finding.place(store), repair.about)
+        }
         _ if !renamed.is_empty() && renamed.len() == repaired => {
             format!("Take the secret out of the name of {}", count(repaired, "note"))
         }
@@ -196,7 +221,8 @@ fn propose(store: &Store, catalog: &Catalog, report: &Report, chosen: &[&Finding
     let narrowed = by_file.keys().map(|file| (*file).clone()).collect();
     let intent = Intent { narrowed, mends_loading: true, ..Intent::default() };
     let draft = Proposal::draft(store, ProposalKind::Doctor, title, changes);
-    let mut submitted = inbox::supersede(store, Proposal { approved, intent, mends, account, ..draft })?;
+    let mut submitted =
+        inbox::supersede(store, Proposal { approved, intent, mends, account, links: Vec::from_iter(links), ..draft })?;
     let places = chosen.iter().flat_map(|finding| finding.each_place());
     let withheld: BTreeMap<_, _> = places.filter_map(|place| place.note().zip(place.withheld.clone())).collect();
     submitted.refused.extend(withheld.into_iter().map(|(note, reason)| Refused { note, reason }));

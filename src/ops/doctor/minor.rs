@@ -38,6 +38,8 @@ pub enum Minor {
     UnplacedPattern,
     /// It stands beside another version of the same package.
     ComparedVersion,
+    /// The agent cannot import the file, but its instructions name it, so it may read it.
+    NamedFile,
     /// The rule was reworded, and may still hold. `check` lists it for a person to compare, and never fails on it.
     ToCompare,
 }

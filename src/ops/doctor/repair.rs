@@ -1,5 +1,7 @@
 //! The repairs that a finding can offer.
 
+use std::path::{Path, PathBuf};
+
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -50,6 +52,8 @@ pub struct Repair {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(super) enum Target {
     Note(NoteRepair),
+    /// Makes one file the source of the instructions of the checkout at this folder, or of those for every project.
+    OneSource(Option<PathBuf>),
     /// The checks that offer these are never cached.
     #[serde(skip)]
     State(StateRepair),
@@ -64,6 +68,13 @@ pub(super) struct NoteRepair {
 impl Repair {
     pub(super) fn new(file: &NoteId, about: impl Into<String>, action: Action) -> Self {
         Self { about: about.into(), target: Target::Note(NoteRepair { file: file.clone(), action }) }
+    }
+
+    pub(super) fn one_source(source: &str, top: Option<&Path>) -> Self {
+        Self {
+            about: format!("make {source} the source for every agent"),
+            target: Target::OneSource(top.map(Path::to_owned)),
+        }
     }
 
     pub(super) fn of_state(about: &str, repair: StateRepair) -> Self {

@@ -18,7 +18,7 @@ use crate::{
         ids::{EffectId, GateFindingId, ProposalId},
         state::{self, Kind, Stored},
     },
-    text::note::{NoteId, Source},
+    text::note::{NoteId, Source, resolve::relative},
 };
 
 pub const PROPOSALS: Stored<Proposal> = Stored::new(Kind::Proposal);
@@ -83,6 +83,10 @@ pub struct Proposal {
     /// If there are any, `changes` holds what those that are not skipped do.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub moves: Vec<Move>,
+    /// Each pair is a note that becomes a link, and the note that it leads to. The change of the first holds the text
+    /// that it then reads as. If skipped hunks leave the two different, it is written as a file.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub links: Vec<(NoteId, NoteId)>,
 }
 
 impl Proposal {
@@ -132,7 +136,18 @@ impl Proposal {
                 ..Write::new(change.note.clone(), change.base.as_ref().map(Source::bytes), content)
             }
         };
-        let writes = self.changes.iter().zip(results).filter(|(change, result)| change.base != **result).map(write);
+        let link = |(change, result): (&Change, &Option<Source>)| {
+            let (_, target) = self.links.iter().find(|(link, _)| *link == change.note)?;
+            let (_, targets_result) = self.changes.iter().zip(results).find(|(other, _)| other.note == *target)?;
+            let [from, to] = [&change.note, target].map(|note| store.file(note).ok());
+            let way =
+                relative(from?.parent()?.to_str()?.trim_start_matches('/'), to?.to_str()?.trim_start_matches('/'));
+            let base = change.base.as_ref().map(Source::bytes);
+            (result.is_some() && result == targets_result)
+                .then(|| Write::symlink(change.note.clone(), base, Some(way.into())))
+        };
+        let writes = self.changes.iter().zip(results);
+        let writes = writes.filter_map(|one| link(one).or_else(|| (one.0.base != *one.1).then(|| write(one))));
         // The text that a promotion delivers may be in its new place already.
         let mut about = self.notes();
         about.extend(self.intent.delivery.iter().map(|(_, note)| note.clone()).find(|note| !about.contains(note)));
@@ -159,6 +174,7 @@ impl Proposal {
     pub(super) fn prune(&mut self) {
         let mut asked: BTreeSet<_> = self.questions.iter().map(|question| &question.note).collect();
         asked.extend(self.moves.iter().flat_map(|one| &one.edits).map(|edit| &edit.note));
+        asked.extend(self.links.iter().flat_map(|(link, target)| [link, target]));
         self.changes.retain(|change| change.base != change.content || asked.contains(&change.note));
     }
 

@@ -2,6 +2,7 @@
 //! moves notes at once, and [`placing`] chooses where moved text goes.
 
 pub mod extract;
+pub mod one_source;
 pub mod organise;
 pub mod placing;
 pub mod promote;

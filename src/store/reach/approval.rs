@@ -15,6 +15,7 @@ use crate::{
     sys::{
         error::{Code, Error, Result},
         ids::EffectId,
+        paths::real,
     },
     text::note::Source,
 };
@@ -92,6 +93,17 @@ impl Store {
         };
         let mut texts = Vec::new();
         for write in &transaction.writes {
+            // A new link is judged as a copy of what its target will hold.
+            if let Some(way) = write.content.as_ref().filter(|_| write.is_symlink() && write.moved_from.is_none())
+                && transaction.kind == OperationKind::Accept
+                && let Some(target) =
+                    self.note_at(&real(&self.file(&write.note)?.with_file_name(&*String::from_utf8_lossy(way))))
+            {
+                let written = transaction.writes.iter().find(|other| other.note == target);
+                let text = written.map_or_else(|| self.read(&target), |other| Ok(other.content.clone()))?;
+                texts.push((&write.note, self.read(&write.note)?.map(Source::new), text.map(Source::new)));
+                continue;
+            }
             // A symlink that moves brings the text of its target, which stays where it is.
             if write.is_symlink() {
                 let text = write.moved_from.as_ref().and_then(|from| self.read(from).ok()?);

@@ -25,7 +25,7 @@ pub use self::{
     approval::{Approvals, Unapproved},
     drafts::Draft,
     loading::{Deletions, Unloaded, Unloading},
-    statements::{Role, statements},
+    statements::{Role, Statement, statements},
     view::Arrival,
 };
 use self::{

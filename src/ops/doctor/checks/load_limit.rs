@@ -44,7 +44,7 @@ fn check_instructions(SetupInput { store, .. }: &SetupInput, out: &mut Outcome) 
     let folders: Vec<_> =
         store.projects.open.iter().filter(has_files).map(|project| store.folder_of(project)).collect();
     let in_folder = |dir: &std::path::PathBuf| {
-        let others = AGENTS.iter().filter(|agent| agent.has_size_limit);
+        let others = AGENTS.iter().filter(|agent| agent.has_size_limit && agent.is_in_use(&store.paths));
         let files = others.flat_map(|agent| context::at_start(store, dir, agent).files);
         Vec::from_iter(files.filter(|file| file.cut.is_some()))
     };

@@ -21,6 +21,7 @@ mod names;
 mod orphans;
 mod projects;
 mod ranking;
+mod reach;
 mod removed_rules;
 mod roots;
 mod rule_paths;
@@ -62,6 +63,7 @@ pub static ALL: &[Check] = &[
     links::CHECK,
     imports::CHECK,
     load_limit::CHECK,
+    reach::CHECK,
     rule_paths::CHECK,
     cited_commands::CHECK,
     cited_paths::CHECK,

@@ -75,10 +75,10 @@ impl ParsedNote<'_> {
         is_for_same_files && is_same_subagent && is_same_project && is_same_place && is_same_agent && is_on_one_way
     }
 
-    /// Whether they are two agents' instruction files for one folder, such as `CLAUDE.md` and `AGENTS.md`.
+    /// Whether they are two agents' instruction files for one folder or for every project, such as `CLAUDE.md` and `AGENTS.md`.
     pub fn is_counterpart_of(&self, other: &Self) -> bool {
         let (own, theirs) = (&self.entry.id, &other.entry.id);
-        own.root == theirs.root
+        (own.root == theirs.root || [self.root.kind, other.root.kind] == [RootKind::Global; 2])
             && self.is_instruction_file()
             && other.is_instruction_file()
             && folder(&own.path) == folder(&theirs.path)
@@ -86,7 +86,7 @@ impl ParsedNote<'_> {
     }
 
     pub fn is_instruction_file(&self) -> bool {
-        self.root.kind == RootKind::Instructions && is_instruction_name(&self.entry.id.path)
+        matches!(self.root.kind, RootKind::Instructions | RootKind::Global) && is_instruction_name(&self.entry.id.path)
     }
 
     pub fn size(&self) -> usize {

@@ -26,6 +26,7 @@ const MAX_CUTS: usize = 3;
 const LARGE_LOAD: usize = 8_000;
 const SECRETS: &str = "secrets";
 const LOAD_LIMIT: &str = "load-limit";
+const REACH: &str = "reach";
 const CITATIONS: &str = "citations";
 
 /// Secrets, cuts, the other faults, and then the warnings.
@@ -38,11 +39,13 @@ pub fn items(store: &Store, review: &Review, is_first_run: bool) -> Vec<Item> {
     checks.retain(|check| !check.findings.is_empty());
     let (failing, warning): (Vec<_>, Vec<_>) = checks.iter().partition(|check| check.status == Status::Fail);
     let (citing, warning): (Vec<_>, Vec<_>) = warning.into_iter().partition(|check| check.needs_history());
+    let (reach, warning): (Vec<_>, Vec<_>) = warning.into_iter().partition(|check| check.name == REACH);
     let single = |check: &&CheckResult| of_checks(store, check.name, check.title.into(), &[check]);
 
     let mut items: Vec<_> = failing.iter().map(single).collect();
     let after_secrets = usize::from(items.first().is_some_and(|item| item.id == SECRETS));
     items.splice(after_secrets..after_secrets, cuts.iter().map(|cut| of_cut(store, cut)));
+    items.extend(reach.iter().map(single));
     if is_first_run {
         items.extend(of_largest_load(store, review, &cuts));
     }
@@ -60,9 +63,10 @@ pub fn items(store: &Store, review: &Review, is_first_run: bool) -> Vec<Item> {
 
 /// Moves the first item of each kind that is worth a newcomer's time to the front.
 pub fn lead_with_first_steps(items: &mut [Item]) {
-    let kinds: [fn(&Item) -> bool; 5] = [
+    let kinds: [fn(&Item) -> bool; 6] = [
         |item| item.id == SECRETS,
         |item| item.kind == "cut",
+        |item| item.id == REACH,
         |item| item.kind == "large",
         |item| item.id == CITATIONS,
         |item| item.kind == "fault" && item.id != SECRETS,

@@ -5,7 +5,7 @@ use std::{collections::HashMap, ops::Range, path::PathBuf};
 use super::ContextTab;
 use crate::{
     agents::{ContextFile, Evidence, When},
-    ops::context::ContextReport,
+    ops::context::{ContextReport, by_agent::RulesByAgent},
     sys::display::{clip, count, grouped},
     text::document::markdown::Lines,
     tui::prelude::*,
@@ -34,6 +34,27 @@ pub fn assembled(theme: &Theme, report: &ContextReport) -> (Vec<Row>, Vec<usize>
         owners.resize(rows.len(), at);
     }
     (rows, owners)
+}
+
+/// A row for each rule, under its file, with a column for each agent in use.
+pub fn rules_by_agent(theme: &Theme, table: &RulesByAgent) -> Vec<Row> {
+    let mut rows = Vec::new();
+    if table.rules.iter().any(|rule| rule.gap) {
+        let key = "NO: never gets it. cut: past its limit. named: is only told of the file. Doctor has the repair.";
+        rows.extend([Row::styled(key, theme.muted), Row::default()]);
+    }
+    for rules in table.by_file() {
+        rows.push(Row::new([text(table.heads(), theme.heading), text(&rules[0].name, theme.accent)]));
+        for rule in rules {
+            let cells = table.cells(rule).map(|(gets, cell)| {
+                text(cell, if gets.is_some_and(|gets| rule.gap && !gets.arrives()) { theme.bad } else { theme.muted })
+            });
+            let row = Row::plain(clip(&rule.text.replace("**", ""), 200));
+            rows.push(cells.fold(row, Row::after));
+        }
+        rows.push(Row::default());
+    }
+    rows
 }
 
 /// What the right pane says of a row.
@@ -183,6 +204,10 @@ const WIDE: usize = 48;
 impl Draw for ContextTab {
     fn draw(&self, context: &Context, screen: &mut Screen, area: Rect) {
         let (theme, report) = (context.theme(), &self.report);
+        if let Some((pager, summary)) = &self.rules {
+            self.panes.list.hide();
+            return pager.draw_panel(screen, area, &format!("Rules by agent: {summary}"), Emphasis::On);
+        }
         let [top, below] = cut_top(area, 1);
         let place = Line::from(vec![
             text(format!(" {}", self.agent().name), theme.heading),

@@ -26,6 +26,8 @@ pub struct ContextTab {
     text: Pager,
     /// For each row of the text, its file and line.
     text_places: Vec<(usize, usize)>,
+    /// The rules by agent and their summary, while they are shown in place of all else.
+    rules: Option<(Pager, String)>,
 }
 
 impl ContextTab {
@@ -39,6 +41,9 @@ impl ContextTab {
 
     /// The file and line that the person is looking at.
     fn place(&self) -> Option<(usize, usize)> {
+        if self.rules.is_some() {
+            return None;
+        }
         if self.shows_text {
             return self.text_places.get(self.text.visible().start).copied();
         }
@@ -81,6 +86,19 @@ impl ContextTab {
         self.lay_out()
     }
 
+    fn load_rules() -> Command {
+        Command::read(Lane::Detail, |snapshot| {
+            let table = context::rules(&snapshot.store, None)?;
+            let rows = draw::rules_by_agent(&snapshot.theme, &table);
+            Ok(Command::update(move |tab: &mut Self, _| {
+                if let Some((pager, summary)) = &mut tab.rules {
+                    pager.replace(rows);
+                    *summary = table.summary();
+                }
+            }))
+        })
+    }
+
     fn set_open(&mut self, fold: Fold, is_open: bool) -> Command {
         self.opened.insert(fold, is_open);
         self.lay_out()
@@ -93,6 +111,7 @@ impl ContextTab {
 
     fn open_selected(&mut self) -> Command {
         match self.row() {
+            _ if self.rules.is_some() => {}
             _ if self.shows_text => self.shows_text = false,
             Some(ContextRow::Group { when, is_open, .. }) => {
                 return self.set_open(Fold::Group(when), !is_open);
@@ -119,6 +138,9 @@ impl ContextTab {
 
 impl Tab for ContextTab {
     fn refresh(&mut self, _: &Context) -> Command {
+        if self.rules.is_some() {
+            return Self::load_rules();
+        }
         let agent = self.agent();
         Command::read(Lane::Detail, move |snapshot| {
             let report = context::context(&snapshot.store, agent, None)?;
@@ -128,10 +150,24 @@ impl Tab for ContextTab {
     }
 
     fn status(&self, _: &Context) -> TabStatus {
-        TabStatus { is_in_detail: self.shows_text || self.panes.is_reading, ..TabStatus::default() }
+        TabStatus {
+            is_in_detail: self.rules.is_some() || self.shows_text || self.panes.is_reading,
+            ..TabStatus::default()
+        }
     }
 
-    fn navigate(&mut self, navigation: Navigation, _: &Context) -> Command {
+    fn navigate(&mut self, navigation: Navigation, context: &Context) -> Command {
+        if let Some((pager, _)) = &self.rules {
+            match navigation {
+                Navigation::Move(motion) => pager.go(motion),
+                Navigation::Right => {}
+                _ => {
+                    self.rules = None;
+                    return self.refresh(context);
+                }
+            }
+            return Command::None;
+        }
         let fold = self.row().and_then(|row| row.fold(&self.report));
         match (navigation, fold) {
             (Navigation::Move(motion), _) if self.shows_text => self.text.go(motion),
@@ -151,7 +187,9 @@ impl Tab for ContextTab {
     }
 
     fn point(&mut self, pointer: Pointer, _: &Context) -> Command {
-        if self.shows_text {
+        if let Some((pager, _)) = &self.rules {
+            pager.point(pointer);
+        } else if self.shows_text {
             self.text.point(pointer);
         } else if let Some(was_selected) = self.panes.point(pointer) {
             return if was_selected { self.open_selected() } else { self.load_detail() };
@@ -175,9 +213,15 @@ impl TabKeys for ContextTab {
                 .does(|tab, _| tab.open_selected())
                 .labelled(|tab, _| Some(if tab.shows_text { "list" } else { "text" })),
             Self::key("a", "agent", "Switch to the next agent").does(|tab, context| {
-                tab.agent = (tab.agent + 1) % AGENTS.len();
+                (tab.agent, tab.rules) = ((tab.agent + 1) % AGENTS.len(), None);
                 tab.refresh(context)
             }),
+            Self::key("b", "by agent", "Show the rules by agent with the gaps marked, or go back").does(
+                |tab, context| {
+                    tab.rules = tab.rules.is_none().then(|| (Pager::default(), "reading…".into()));
+                    tab.refresh(context)
+                },
+            ),
             Self::key("x", "extract", "Move the section to a file of its own, or to a rule for some files").on_line(
                 |tab, note, line| match tab.is_on_titled_section() {
                     true => propose::extract_section(note, line),

@@ -1,0 +1,147 @@
+//! Rules that one agent in use gets and another does not. What a limit cuts is left to `load_limit`.
+
+use std::path::{Path, PathBuf};
+
+use itertools::Itertools;
+use rayon::prelude::*;
+
+use super::prelude::*;
+use crate::{
+    agents::AGENTS,
+    checks::secrets::Masker,
+    ops::{
+        context::by_agent::{Gets, Instructions, Line},
+        restructure::one_source,
+    },
+    store::{Revision, Summaries, summaries::fingerprint},
+    sys::display::one_line,
+    text::claims::{Reader, Rivals, Statement},
+};
+
+pub const CHECK: Check = Check {
+    id: "reach",
+    title: "Rules that an agent misses",
+    finds: "An agent in use that gets none of a project's or your global instructions, fewer than another, or the \
+        opposite",
+    why: "Each agent reads files of its own, and none says what it lacks. `brain context --rules` shows the gaps.",
+    repair: Some("Joins the files in one, which the others import or link to"),
+    reasons: &[Minor::NamedFile],
+    runs: &[Run::Setup(check)],
+    ..Check::DEFAULT
+};
+
+const MAX_OPPOSITES: usize = 5;
+
+fn check(SetupInput { store, .. }: &SetupInput, out: &mut Outcome) {
+    if !store.discovers || !AGENTS.iter().any(|agent| agent.is_in_use(&store.paths)) {
+        return out.skip("no agent's records are here");
+    }
+    let projects = store.projects.open.iter().filter(|project| !project.is_gone);
+    let folders = projects.map(|project| store.folder_of(project)).filter(|dir| !store.paths.home.starts_with(dir));
+    let tops: Vec<Option<PathBuf>> = folders.map(Some).chain([None]).collect();
+    let table = Summaries::<Vec<Finding>>::open(&store.paths, "doctor-reach");
+    out.findings.par_extend(tops.par_iter().flat_map_iter(|top| {
+        let instructions = Instructions::load(store, top.as_deref());
+        if instructions.are_loaded_by_all() {
+            return Vec::new();
+        }
+        // Whether the files may be joined depends on what git ignores.
+        let ignores = top.iter().flat_map(|top| [".gitignore", ".git/info/exclude"].map(|name| top.join(name)));
+        let ignores = ignores.map(|file| Revision::of_file(&file)).collect_vec();
+        let notes = instructions.files.iter().map(|file| store.note_at(&file.real)).collect_vec();
+        table.get_or(top, (instructions.inputs(), fingerprint((ignores, notes))), || findings(&instructions))
+    }));
+}
+
+fn findings(instructions: &Instructions) -> Vec<Finding> {
+    let lines = instructions.lines(&instructions.given);
+    let mut masker = Masker::default();
+    instructions.files.iter().for_each(|file| _ = masker.learn(&file.text));
+    let quote = |line: &Line| format!("“{}”", clip(&one_line(&masker.describe(line.text())).replace("**", ""), 60));
+    let name = |file: &Path| instructions.place().name(file);
+    let at = |line: &Line, message: String| match instructions.store.note_at(&line.file.real) {
+        Some(note) => Finding::warn(&note, line.statement.lines.0, message),
+        None => Finding::at(instructions.store, &line.file.file, message),
+    };
+    let who = |line: &Line| {
+        let getting = instructions.agents.iter().zip(&line.gets).filter(|(_, gets)| gets.arrives());
+        getting.map(|(agent, _)| agent.name).join(" and ")
+    };
+
+    let opposites = opposites(&lines);
+    let mut found = Vec::new();
+    for [one, other] in opposites.iter().take(MAX_OPPOSITES) {
+        let theirs = format!("{}:{}", name(&other.file.file), other.statement.lines.0);
+        let message = format!("{} for {}, but {} for {} ({theirs})", quote(one), who(one), quote(other), who(other));
+        let withheld = Some("which one holds is for you to say; edit the other".into());
+        found.push(Finding { withheld, ..at(one, message) });
+    }
+    let is_opposed = |line: &Line| opposites.iter().flatten().any(|side| std::ptr::eq(*side, line));
+
+    for gap in [Gets::Missing, Gets::Named] {
+        let (mut clauses, mut first) = (Vec::<(Vec<&str>, String, bool)>::new(), None);
+        for (position, agent) in instructions.agents.iter().enumerate() {
+            let gets_none = instructions.among(&instructions.given[position]).is_empty();
+            let missed = lines.iter().filter(|line| line.gets[position] == gap && !is_opposed(line));
+            let missed = missed.filter(|line| gets_none || line.is_rule_for_all()).collect_vec();
+            let Some(&line) = missed.first() else { continue };
+            let files = missed.iter().map(|line| &line.file.file).unique().count();
+            let more = if files > 1 { format!(" and {}", count(files - 1, "other file")) } else { String::new() };
+            let files = format!("{}{more}", name(&line.file.file));
+            let rules = count(missed.iter().filter(|line| line.statement.is_rule).count(), "rule");
+            let what = match gap {
+                _ if gets_none && instructions.top.is_some() => {
+                    format!("none of this project's instructions: {rules} in {files}")
+                }
+                _ if gets_none => format!("none of your instructions for every project: {rules} in {files}"),
+                Gets::Named => format!("only a pointer to {rules} in {files}"),
+                _ => format!("{rules} in {files}, starting with {}", quote(line)),
+            };
+            first.get_or_insert(line);
+            match clauses.iter_mut().find(|(_, known, _)| *known == what) {
+                Some((agents, ..)) => agents.push(agent.name),
+                None => clauses.push((vec![agent.name], what, gets_none || gap == Gets::Named)),
+            }
+        }
+        let Some(first) = first else { continue };
+        let clause = |(agents, what, is_got): &(Vec<&str>, String, bool)| {
+            let verb = [["misses", "miss"], ["gets", "get"]][usize::from(*is_got)][usize::from(agents.len() > 1)];
+            format!("{} {verb} {what}", agents.join(" and "))
+        };
+        let finding = at(first, clauses.iter().map(clause).join("; "));
+        found.push(match gap {
+            Gets::Named => finding.minor_if(true, Minor::NamedFile),
+            _ if !opposites.is_empty() => {
+                Finding { withheld: Some("settle the opposite rules first".into()), ..finding }
+            }
+            _ => match one_source::plan(instructions, &lines) {
+                Ok(plan) => finding.with_repair(Repair::one_source(&plan.source, instructions.top)),
+                Err(error) => Finding { withheld: Some(error.message), ..finding },
+            },
+        });
+    }
+    found
+}
+
+/// The pairs that cannot both hold, and of which no agent gets both.
+fn opposites<'a>(lines: &'a [Line<'a>]) -> Vec<[&'a Line<'a>; 2]> {
+    let is_apart = |line: &&Line| !line.is_for_one_agent && line.gets.contains(&Gets::Missing);
+    let (apart, mut reader) = (lines.iter().filter(is_apart).collect_vec(), Reader::default());
+    if apart.iter().map(|line| &line.gets).all_equal() {
+        return Vec::new();
+    }
+    let read = apart.iter().map(|line| Statement::of(&reader.sentences(line.text(), 0))).collect_vec();
+    let rivals = Rivals::new(read.iter());
+    let mut pairs = Vec::new();
+    for (at, own) in read.iter().enumerate() {
+        let is_opposite = |other: &usize| {
+            let (one, theirs) = (apart[at], apart[*other]);
+            let never_meet = one.gets.iter().zip(&theirs.gets).all(|(a, b)| !(a.arrives() && b.arrives()));
+            let is_ruled = one.statement.is_rule || theirs.statement.is_rule;
+            never_meet && (own.contradicts(&read[*other]) || is_ruled && own.is_turned_round(&read[*other]))
+        };
+        let other = rivals.of(own, at).map(|(other, _)| other).filter(|other| *other > at).find(is_opposite);
+        pairs.extend(other.map(|other| [apart[at], apart[other]]));
+    }
+    pairs
+}

@@ -1,0 +1,123 @@
+//! One set of rules: doctor's `reach`, its repair, and `context --rules`. `reach_clients.rs` asks the real agents.
+
+use crate::{doctor::check, run::*};
+
+/// Claude Code, Codex and Gemini CLI have all run here.
+pub fn with_three_agents(files: &[(&str, &str)]) -> Home {
+    let mut home = Home::new();
+    for records in [".claude/projects", ".codex/sessions", ".gemini/tmp"] {
+        std::fs::create_dir_all(home.dir.join(records)).unwrap();
+    }
+    home.repository("shop", files);
+    home.enter("shop");
+    home
+}
+
+fn findings(home: &Home) -> Vec<Value> {
+    let report: Value = serde_json::from_str(&home.run(&["--json", "doctor"]).stdout).unwrap();
+    check(&report, "reach")["findings"].as_array().unwrap().clone()
+}
+
+pub fn repair(home: &Home) {
+    let ran = home.run(&["--json", "doctor", "--fix", "reach"]);
+    let report: Value = serde_json::from_str(&ran.stdout).unwrap();
+    let proposal = report["proposal"].as_str().unwrap_or_else(|| panic!("{}", check(&report, "reach")));
+    home.ok(&["inbox", "accept", proposal]);
+    assert_eq!(findings(home), [Value::Null; 0]);
+}
+
+/// Every rule has the word "okapi", and one more that is its own.
+pub const RULES: [&str; 8] = ["tokens", "prices", "branches", "fixtures", "migrations", "English", "secrets", "emoji"];
+
+/// Copies that have drifted, a rule file and an import, in the project and for every project.
+pub fn drifted() -> Home {
+    let home = with_three_agents(&[
+        (
+            "CLAUDE.md",
+            "# CLAUDE.md\n\n## Style\n\n- Never log okapi tokens.\n- Always keep okapi prices in cents.\n\n@.claude/docs/db.md\n",
+        ),
+        (
+            "GEMINI.md",
+            "# GEMINI.md\n\n## Style\n\n- Never log okapi tokens.\n\n## Git\n\n- Never delete okapi branches.\n",
+        ),
+        (".claude/rules/tests.md", "# Tests\n\n- Always reset the okapi fixtures first.\n"),
+        (".claude/docs/db.md", "# Database\n\n- Never edit old okapi migrations.\n"),
+    ]);
+    home.lay_out(&[
+        (".claude/CLAUDE.md", "- Always answer in okapi English.\n- Never print okapi secrets.\n"),
+        (".codex/AGENTS.md", "- Always answer in okapi English.\n- Do not put okapi emoji in a commit message.\n"),
+    ]);
+    home
+}
+
+#[test]
+fn a_repair_gives_each_agent_every_rule_once_and_can_be_undone() {
+    let home = drifted();
+    let files = || ["shop", ".codex", ".gemini"].map(|folder| tree(&home.dir.join(folder)));
+    let before = files();
+    assert_eq!(findings(&home).len(), 2);
+    assert!(home.run(&["status"]).stdout.contains("Rules that an agent misses"));
+    let table = home.ok(&["context", "--rules"]);
+    let prices = table["rules"].as_array().unwrap().iter().find(|rule| rule["text"].to_string().contains("prices"));
+    assert_eq!(prices.unwrap()["gets"], json!({ "claude": "once", "codex": "missing", "gemini": "missing" }));
+
+    repair(&home);
+    for agent in ["claude", "codex", "gemini"] {
+        let text = home.run(&["context", "--agent", agent, "--text"]).stdout;
+        for rule in RULES {
+            assert_eq!(text.matches(&format!("okapi {rule}")).count(), 1, "{agent}, {rule}: {text}");
+        }
+    }
+    assert_eq!(home.read(home.dir.join("shop/CLAUDE.md")), "@AGENTS.md\n");
+    assert!(home.dir.join(".codex/AGENTS.md").is_symlink());
+    home.ok(&["undo"]);
+    assert!(files() == before && !home.dir.join(".codex/AGENTS.md").is_symlink());
+}
+
+#[test]
+fn a_projects_files_do_not_put_an_agent_in_use() {
+    let mut home = Home::new();
+    home.repository("shop", &[("CLAUDE.md", "- Never log tokens.\n"), ("AGENTS.md", "- Always sign commits.\n")]);
+    std::fs::create_dir_all(home.dir.join(".claude/projects")).unwrap();
+    assert!(findings(home.enter("shop")).is_empty());
+    std::fs::create_dir_all(home.dir.join(".codex/sessions")).unwrap();
+    assert_eq!(findings(&home).len(), 1);
+    assert!(!home.run(&["check"]).stdout.contains("Codex"));
+}
+
+#[test]
+fn opposites_and_ignored_files_are_not_joined() {
+    let home = with_three_agents(&[(".gitignore", "CLAUDE.md\n")]);
+    home.lay_out(&[
+        ("shop/CLAUDE.md", "- Never tell Sam about the offer.\n"),
+        (".claude/CLAUDE.md", "- Use pnpm, not npm.\n- Never force-push to main.\n"),
+        (".codex/AGENTS.md", "- Use npm, not pnpm.\n- Never force-push to main.\n"),
+    ]);
+    let found = findings(&home);
+    assert!(found.iter().any(|finding| finding["message"].to_string().contains("but “Use npm, not pnpm.” for Codex")));
+    assert!(found.len() == 3 && found.iter().all(|finding| finding["withheld"].is_string()), "{found:?}");
+    assert_eq!(column(&home.ok(&["coherence"])["pairs"], "kind"), ["drift"]);
+}
+
+#[test]
+fn rule_files_that_would_not_fit_are_named_and_a_cut_is_one_finding() {
+    let long = String::from_iter((0..900).map(|aisle| format!("- Never put jam on the top shelf of aisle {aisle}.\n")));
+    let scoped = "---\npaths: [\"web/**\"]\n---\n- Never use inline styles.\n";
+    let files =
+        [("CLAUDE.md", "- Never log tokens.\n"), (".claude/rules/jam.md", &long), (".claude/rules/web.md", scoped)];
+    let home = with_three_agents(&files);
+    repair(&home);
+    let source = home.read(home.dir.join("shop/AGENTS.md"));
+    assert!(source.contains("start: `.claude/rules/jam.md`") && source.contains("`web/**`: `.claude/rules/web.md`"));
+    assert_eq!(home.read(home.dir.join("shop/GEMINI.md")), "@AGENTS.md\n@./.claude/rules/jam.md\n");
+
+    assert!(findings(&with_three_agents(&[("AGENTS.md", &long), ("GEMINI.md", "@AGENTS.md\n")])).is_empty());
+}
+
+#[test]
+fn an_agent_that_is_set_to_read_the_source_gets_no_import() {
+    let home = with_three_agents(&[("CLAUDE.md", "- Never log tokens.\n"), ("GEMINI.md", "- Always sign commits.\n")]);
+    home.lay_out(&[(".gemini/settings.json", r#"{"context": {"fileName": ["AGENTS.md", "GEMINI.md"]}}"#)]);
+    repair(&home);
+    assert!(!home.dir.join("shop/GEMINI.md").exists());
+}
