@@ -1,6 +1,6 @@
 //! `status`, `snooze`, `coherence`, `next`, `metrics`, `review` and `map`.
 
-use clap::{Args, Subcommand, ValueEnum};
+use clap::{Args, Subcommand, ValueEnum, builder::PossibleValuesParser};
 
 use super::{
     doctor,
@@ -8,6 +8,7 @@ use super::{
     status::print_status,
 };
 use crate::{
+    agents::{self, AGENTS},
     ops::{
         doctor::coherence::{
             self, Pair, PairKind,
@@ -15,7 +16,7 @@ use crate::{
         },
         notes::projects,
         review::next::{self, Point},
-        search::map,
+        search::{map, tree::Tree},
         today::{
             agenda::SNOOZE_DAYS,
             metrics::{self, Metrics},
@@ -74,7 +75,7 @@ pub enum Daily {
         #[command(subcommand)]
         action: Option<ReviewAction>,
     },
-    /// Export the link graph
+    /// Show how an agent gets to each note, or export the link graph
     Map(Map),
 }
 
@@ -119,7 +120,10 @@ pub struct Map {
     /// How many links away from NOTE
     #[arg(long, default_value_t = 2)]
     pub depth: usize,
-    /// Without it, the groups are listed
+    /// Whose way to the notes is shown. By default, the first agent in use
+    #[arg(long, value_parser = PossibleValuesParser::new(AGENTS.iter().map(|agent| agent.id)))]
+    pub agent: Option<String>,
+    /// Without it, the tree is drawn and the groups are listed
     #[arg(long)]
     pub format: Option<MapFormat>,
     /// How notes are grouped
@@ -283,12 +287,18 @@ fn print_review(page: &mut Page, store: &Store, review: &Review) {
 
 fn map(store: &Store, catalog: &Catalog, out: Output, args: &Map) -> Result<Exit> {
     let with_dot = args.format == Some(MapFormat::Dot);
-    let request =
-        map::Request { project: None, around: args.note.clone(), depth: args.depth, grouping: args.by, with_dot };
+    let request = map::Request {
+        agent: args.agent.as_deref().and_then(agents::named),
+        around: args.note.clone(),
+        depth: args.depth,
+        grouping: args.by,
+        with_dot,
+    };
     let report = map::map(store, catalog, &request)?;
     Output { json: out.json || args.format == Some(MapFormat::Json) }.show(&report, |page| match &report.dot {
         Some(dot) => page.verbatim(dot),
         None => {
+            print_tree(page, store, &report.tree);
             for group in &report.groups {
                 let best: Vec<_> = group.nodes.iter().take(3).map(|at| &*report.graph.nodes[*at].name).collect();
                 page.put(Plain, format!("{:>6}  ", grouped(group.nodes.len())))
@@ -299,4 +309,21 @@ fn map(store: &Store, catalog: &Catalog, out: Output, args: &Map) -> Result<Exit
             page.line(Muted, format!("{notes}, {links}. Export with --format json or dot."));
         }
     })
+}
+
+fn print_tree(page: &mut Page, store: &Store, tree: &Tree) {
+    if let Some(agent) = agents::named(tree.agent).filter(|_| store.discovers) {
+        page.put(Strong, agent.name).say(format!(" in {}, with sizes in tokens", store.paths.tilde(&tree.dir))).say("");
+    }
+    for (at, node) in tree.nodes.iter().enumerate() {
+        if at == 0 || tree.nodes[at - 1].part != node.part {
+            page.line(Strong, node.part.title());
+        }
+        page.put(Plain, format!("{:>8}  ", grouped(node.tokens))).put(Muted, tree.branch(at)).put(Plain, &node.name);
+        page.put(Bad, node.cut_at_line.map(|line| format!("  cut at line {line}")).unwrap_or_default());
+        page.line(Muted, node.remark.as_ref().map(|remark| format!("  {remark}")).unwrap_or_default());
+        if tree.nodes.get(at + 1).is_none_or(|next| next.part != node.part) {
+            page.say("");
+        }
+    }
 }

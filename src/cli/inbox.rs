@@ -6,10 +6,11 @@ use clap::Subcommand;
 
 use super::{
     output::{self, Output, Page, Tone::*},
-    proposals::{print_change, print_conflict, print_loss, print_moves, print_submitted},
+    proposals::{print_change, print_conflict, print_loads, print_loss, print_moves, print_submitted},
     read_input,
 };
 use crate::{
+    ops::context::load_change::{self, MeasuredProposal},
     ops::inbox::{self, Overlaps, ProposalAnswer, ProposalList, ProposalReport, Summary},
     store::Store,
     sys::{
@@ -21,7 +22,12 @@ use crate::{
 #[derive(Debug, Subcommand)]
 pub enum Inbox {
     /// Print a proposal's diff and findings
-    Show { id: String },
+    Show {
+        id: String,
+        /// Print each file as it will read, in place of its diff
+        #[arg(long)]
+        result: bool,
+    },
     /// Apply a proposal
     Accept {
         id: String,
@@ -61,9 +67,9 @@ pub fn propose(store: &Store, out: Output, file: &Path) -> Result<Exit> {
 pub fn run(store: &Store, out: Output, action: Option<Inbox>) -> Result<Exit> {
     match action {
         None => out.print(store, &inbox::list(store)?, print_list),
-        Some(Inbox::Show { id }) => {
-            let report = output::with_progress("Reading sentences", |progress| inbox::show(store, &id, progress))?;
-            out.print(store, &report, print_proposal)
+        Some(Inbox::Show { id, result }) => {
+            let assessed = output::with_progress("Reading sentences", |progress| inbox::show(store, &id, progress))?;
+            out.print(store, &load_change::measure(store, &assessed, result), print_measured)
         }
         Some(Inbox::Accept { id, approve, skip, take }) => {
             let takes = take.into_iter().map(|id| ProposalAnswer::Skip { hunk: id.into(), skip: false });
@@ -109,6 +115,21 @@ fn print_summary(page: &mut Page, store: &Store, summary: &Summary) {
 fn print_proposal(page: &mut Page, store: &Store, report: &ProposalReport) {
     print_summary(page, store, &report.summary);
     print_moves(page, &report.moves);
+    print_details(page, store, report);
+}
+
+fn print_measured(page: &mut Page, store: &Store, MeasuredProposal { report, loads, results }: &MeasuredProposal) {
+    print_summary(page, store, &report.summary);
+    print_moves(page, &report.moves);
+    print_loads(page, loads);
+    let Some(results) = results else { return print_details(page, store, report) };
+    page.effects(&report.effects);
+    for result in results {
+        page.say("").line(Accent, format!("── {}", store.label(&result.note))).verbatim(&result.text);
+    }
+}
+
+fn print_details(page: &mut Page, store: &Store, report: &ProposalReport) {
     page.effects(&report.effects);
     for conflict in &report.conflicts {
         print_conflict(page.say(""), store, conflict);

@@ -2,14 +2,14 @@
 
 use super::output::{Page, Tone::*};
 use crate::{
-    agents,
     checks::gate::losses::{Loss, LossKind},
     ops::{
+        context::load_change::LoadChange,
         inbox::{ChangeReport, MoveReport, QuestionReport, Submitted},
         restructure::slim::Slimmed,
     },
     store::Store,
-    sys::display::{count, grouped},
+    sys::display::grouped,
 };
 
 pub fn print_submitted(page: &mut Page, store: &Store, submitted: &Submitted) {
@@ -24,13 +24,19 @@ pub fn print_submitted(page: &mut Page, store: &Store, submitted: &Submitted) {
 pub fn print_slimmed(page: &mut Page, store: &Store, slimmed: &Slimmed) {
     print_moves(page, &slimmed.moves);
     if slimmed.submitted.proposal.is_some() {
-        let name = agents::named(slimmed.agent).map_or(slimmed.agent, |agent| agent.name);
-        let (before, after) = (grouped(slimmed.loaded_before), count(slimmed.loaded_after, "token"));
-        page.line(Strong, format!("{name} loads {before} → {after} at every start."));
+        print_loads(page, &slimmed.loads);
     }
     print_submitted(page, store, &slimmed.submitted);
     if slimmed.moves.len() > 1 || slimmed.moves.iter().any(|one| one.skipped) {
         page.line(Muted, "`brain inbox accept` leaves a move out with --skip, and makes an unticked one with --take.");
+    }
+}
+
+pub fn print_loads(page: &mut Page, loads: &[LoadChange]) {
+    for load in loads {
+        page.put(Strong, format!("{} at every start", load.in_words()));
+        let cut = load.cut_in_words().map(|cut| format!(", and is {cut}")).unwrap_or_default();
+        page.put(if load.cut_after > 0 { Bad } else { Good }, cut).say(".");
     }
 }
 

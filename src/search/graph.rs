@@ -96,10 +96,6 @@ impl Graph {
         self.nodes.iter().position(|node| node.note == *note)
     }
 
-    pub fn links(&self, from: usize, to: usize) -> bool {
-        self.edges.binary_search_by_key(&(from, to), |edge| (edge.from, edge.to)).is_ok()
-    }
-
     /// The nodes within `depth` links of one, the nearest first.
     pub fn around(&self, centre: usize, depth: usize) -> Vec<usize> {
         let (mut found, mut seen, mut start) = (vec![centre], foldhash::HashSet::from_iter([centre]), 0);

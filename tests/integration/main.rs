@@ -37,6 +37,7 @@ mod log;
 mod loops;
 mod losses;
 mod manual;
+mod map;
 mod mcp;
 mod meaning;
 mod minor;

@@ -1,18 +1,102 @@
 //! How some changes alter what an agent loads at every start.
 
+use std::{collections::BTreeMap, path::PathBuf};
+
+use serde::{Serialize, Serializer};
+
 use crate::{
     agents::{self, AGENTS, Agent, ContextFile, StartingPlace, Wanted, claude},
-    ops::inbox::{Change, text_of},
+    ops::inbox::{Assessed, Change, ProposalReport, text_of},
     store::Store,
-    sys::paths::real,
-    text::note::{Source, estimate_tokens},
+    sys::{
+        display::{count, grouped},
+        paths::real,
+    },
+    text::note::{NoteId, Source, estimate_tokens},
 };
 
-#[derive(Debug, Clone, Copy)]
+/// All in tokens.
+#[derive(Debug, Clone, Copy, Serialize)]
 pub struct LoadChange {
+    #[serde(serialize_with = "by_id")]
     pub agent: &'static Agent,
     pub before: usize,
     pub after: usize,
+    /// What the agent's limits leave out.
+    pub cut_before: usize,
+    pub cut_after: usize,
+    /// It loads one of the files that change.
+    #[serde(skip)]
+    is_concerned: bool,
+}
+
+fn by_id<S: Serializer>(agent: &&'static Agent, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(agent.id)
+}
+
+impl LoadChange {
+    /// `Codex loads 8,192 → 5,100 tokens`.
+    pub fn in_words(&self) -> String {
+        format!("{} loads {} → {}", self.agent.name, grouped(self.before), count(self.after, "token"))
+    }
+
+    pub fn cut_in_words(&self) -> Option<String> {
+        match (self.cut_before, self.cut_after) {
+            (0, 0) => None,
+            (before, 0) => Some(format!("no longer cut by {}", grouped(before))),
+            (0, after) => Some(format!("now cut by {}", grouped(after))),
+            (before, after) => Some(format!("still cut, by {} → {}", grouped(before), grouped(after))),
+        }
+    }
+}
+
+/// A proposal, with what its ticked moves do to each agent's load.
+#[derive(Debug, Serialize)]
+pub struct MeasuredProposal {
+    #[serde(flatten)]
+    pub report: ProposalReport,
+    pub loads: Vec<LoadChange>,
+    /// The files that it changes, as they will read, if those were asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub results: Option<Vec<ResultText>>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct ResultText {
+    #[serde(flatten)]
+    pub note: NoteId,
+    pub text: String,
+}
+
+pub fn measure(store: &Store, assessed: &Assessed, with_results: bool) -> MeasuredProposal {
+    let (changes, results) = (&assessed.proposal.changes, &assessed.assessment.results);
+    let changed = changes.iter().zip(results).filter(|(change, result)| change.base != **result);
+    let texts = changed.filter_map(|(change, result)| {
+        Some(ResultText { note: change.note.clone(), text: result.as_ref()?.text().into() })
+    });
+    MeasuredProposal {
+        report: assessed.report(store),
+        loads: if assessed.proposal.moves.is_empty() { Vec::new() } else { of_each(store, changes, results) },
+        results: with_results.then(|| texts.collect()),
+    }
+}
+
+/// For each agent in use that loads anything, those first that load a file which changes. If none of them does, for
+/// the other agents that do as well.
+pub fn of_each(store: &Store, changes: &[Change], results: &[Option<Source>]) -> Vec<LoadChange> {
+    if !store.discovers || changes.is_empty() {
+        return Vec::from_iter(changes.first().map(|_| of_agent(store, changes, results, &claude::AGENT)));
+    }
+    let dir = folder(store, changes);
+    let place = store.starting_place(&dir, Wanted::Start);
+    let all = AGENTS.iter().map(|agent| of_agent(store, changes, results, agent));
+    let (mut loads, others): (Vec<_>, Vec<_>) =
+        all.filter(|load| load.before + load.after > 0).partition(|load| load.agent.may_work_in(&place));
+    if !loads.iter().any(|load| load.is_concerned) {
+        loads.extend(others.into_iter().filter(|load| load.is_concerned));
+    }
+    loads.sort_by_key(|load| !load.is_concerned);
+    loads
 }
 
 /// For the first agent whose load they change, in the project of the first of them. `results` is what each leaves.
@@ -22,35 +106,55 @@ pub fn of(store: &Store, changes: &[Change], results: &[Option<Source>]) -> Opti
     loads.find(|load| load.before != load.after)
 }
 
-/// As [`of`], and Claude Code's load if none changes.
+/// As [`of`]. If no load changes, that of the first agent in use.
 pub fn or_unchanged(store: &Store, changes: &[Change], results: &[Option<Source>]) -> LoadChange {
-    of(store, changes, results).unwrap_or_else(|| of_agent(store, changes, results, &claude::AGENT))
+    let found = of(store, changes, results).or_else(|| of_each(store, changes, results).into_iter().next());
+    found.unwrap_or_else(|| of_agent(store, changes, results, &claude::AGENT))
 }
 
 /// What one agent would load once the changes are made whole.
 pub fn after(store: &Store, changes: &[Change], agent: &Agent) -> usize {
-    tokens(store, changes, changes.iter().map(|change| &change.content).collect(), agent)
+    load(store, changes, changes.iter().map(|change| &change.content).collect(), agent).tokens
 }
 
 fn of_agent(store: &Store, changes: &[Change], results: &[Option<Source>], agent: &'static Agent) -> LoadChange {
-    let before = tokens(store, changes, changes.iter().map(|change| &change.base).collect(), agent);
-    LoadChange { agent, before, after: tokens(store, changes, results.iter().collect(), agent) }
+    let old = load(store, changes, changes.iter().map(|change| &change.base).collect(), agent);
+    let new = load(store, changes, results.iter().collect(), agent);
+    let is_concerned = old.has_changed_file || new.has_changed_file;
+    LoadChange { agent, before: old.tokens, after: new.tokens, cut_before: old.cut, cut_after: new.cut, is_concerned }
+}
+
+struct Load {
+    tokens: usize,
+    cut: usize,
+    has_changed_file: bool,
+}
+
+/// Where an agent starts, in the project of the first change that has one.
+fn folder(store: &Store, changes: &[Change]) -> PathBuf {
+    let project = changes.iter().find_map(|change| store.root(&change.note.root).ok()?.project.as_ref());
+    let project = store.projects.open.iter().find(|open| Some(&open.id) == project);
+    project.map_or_else(|| store.paths.cwd.clone(), |project| store.folder_of(project))
 }
 
 /// In a folder that is opened by itself no agent is known, and the files that were there count as loaded.
-fn tokens<'a>(store: &Store, changes: &[Change], texts: Vec<&'a Option<Source>>, agent: &Agent) -> usize {
+fn load<'a>(store: &Store, changes: &[Change], texts: Vec<&'a Option<Source>>, agent: &Agent) -> Load {
     let files = changes.iter().zip(texts);
     if !store.discovers {
-        let is_loaded = |change: &Change| change.base.is_some() && change.note == changes[0].note;
-        return files.filter(|(change, _)| is_loaded(change)).map(|(_, text)| estimate_tokens(text_of(text))).sum();
+        let loaded = files.filter(|(change, _)| change.base.is_some() && change.note == changes[0].note);
+        let tokens = loaded.map(|(_, text)| estimate_tokens(text_of(text))).sum();
+        return Load { tokens, cut: 0, has_changed_file: true };
     }
-    let project = changes.iter().find_map(|change| store.root(&change.note.root).ok()?.project.as_ref());
-    let project = store.projects.open.iter().find(|open| Some(&open.id) == project);
-    let dir = project.map_or_else(|| store.paths.cwd.clone(), |project| store.folder_of(project));
     let draft = |(change, text): (&Change, &'a Option<Source>)| {
         Some((real(&store.file(&change.note).ok()?), text.as_ref().map(Source::text)))
     };
-    let drafts = files.filter_map(draft).collect();
+    let (dir, drafts): (_, BTreeMap<_, _>) = (folder(store, changes), files.filter_map(draft).collect());
     let place = StartingPlace { drafts: &drafts, ..store.starting_place(&dir, Wanted::Start) };
-    agents::context(agent, &place, Wanted::Start).at_start().map(ContextFile::tokens).sum()
+    let context = agents::context(agent, &place, Wanted::Start);
+    let cut = |file: &ContextFile| Some(estimate_tokens(file.text.get(file.cut.as_ref()?.span.clone())?));
+    Load {
+        tokens: context.at_start().map(ContextFile::tokens).sum(),
+        cut: context.at_start().filter_map(cut).sum(),
+        has_changed_file: context.at_start().any(|file| drafts.contains_key(&file.real)),
+    }
 }

@@ -36,10 +36,10 @@ pub fn list(store: &Store) -> Result<ProposalList> {
 }
 
 /// `progress` is told how far the local model has read.
-pub fn show(store: &Store, id: &str, progress: Progress) -> Result<ProposalReport> {
+pub fn show(store: &Store, id: &str, progress: Progress) -> Result<Assessed> {
     let proposal = settle::open(store, id)?;
     meaning::judge(store, &proposal.changes, progress).unwrap_or_else(|error| store.notify(error.to_string()));
-    Ok(Assessed::new(store, proposal)?.report(store))
+    Assessed::new(store, proposal)
 }
 
 /// Replaces what a proposal would write to one note, which is given as a name, a path or `ROOT:path`.

@@ -1,16 +1,19 @@
-//! `map`: the notes and their links as a graph, whole or around one note.
+//! `map`: the notes and their links as a graph, and the tree of how an agent gets to them, whole or around one note.
 
 use serde::Serialize;
 
+pub use super::routes::tree;
+use super::tree::Tree;
 use crate::{
+    agents::Agent,
     search::graph::{Graph, Group, Grouping},
-    store::{Catalog, Project, Store},
+    store::{Catalog, Store},
     sys::error::{Code, Error, Result},
 };
 
 pub struct Request {
-    /// Leaves out the notes of every project but this one.
-    pub project: Option<Project>,
+    /// Whose tree it is. By default, that of the first agent in use.
+    pub agent: Option<&'static Agent>,
     /// A note, as the person typed it. Only its neighbourhood is mapped.
     pub around: Option<String>,
     /// How many links away a neighbour may be.
@@ -25,26 +28,24 @@ pub struct MapReport {
     #[serde(flatten)]
     pub graph: Graph,
     pub groups: Vec<Group>,
+    /// For the project of the working directory.
+    pub tree: Tree,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub dot: Option<String>,
 }
 
 pub fn map(store: &Store, catalog: &Catalog, request: &Request) -> Result<MapReport> {
     let mut graph = Graph::of(store, catalog);
-    if let Some(project) = &request.project {
-        let concerns_it = |at: &usize| {
-            let note = &graph.nodes[*at].note;
-            store.root(&note.root).is_ok_and(|root| root.concerns(&note.path, project))
-        };
-        graph = graph.part(&Vec::from_iter((0..graph.nodes.len()).filter(concerns_it)));
-    }
+    let mut tree = tree(store, catalog, &store.projects.working, request.agent);
     if let Some(typed) = &request.around {
         let centre = graph.position(&catalog.find(store, typed)?.id).ok_or_else(|| {
             Error::new(Code::Invalid, "an index is not on the map", "Name one of the notes that it lists.")
         })?;
         graph = graph.part(&graph.around(centre, request.depth));
+        let near: foldhash::HashSet<_> = graph.nodes.iter().map(|node| &node.note).collect();
+        tree.retain(|note| near.contains(note));
     }
     let groups = graph.groups(request.grouping);
     let dot = request.with_dot.then(|| graph.to_dot(&groups));
-    Ok(MapReport { graph, groups, dot })
+    Ok(MapReport { graph, groups, tree, dot })
 }

@@ -26,7 +26,7 @@ pub use self::{
     drafts::Draft,
     loading::{Deletions, Unloaded, Unloading},
     statements::{Role, Statement, statements},
-    view::Arrival,
+    view::{Arrival, POINTER_HOPS, View},
 };
 use self::{
     drafts::Drafts,

@@ -9,6 +9,7 @@ use std::{
 };
 
 use foldhash::{HashMap, HashSet};
+use itertools::Itertools;
 
 use super::{
     pointers,
@@ -22,7 +23,7 @@ use crate::{
 };
 
 /// An agent is taken to follow a pointer in its instructions, and one more in the file that it finds there.
-const POINTER_HOPS: usize = 2;
+pub const POINTER_HOPS: usize = 2;
 /// Agents list what is in these folders of their own hidden ones, and read an entry when its description fits the task.
 const LISTED_FOLDERS: [&str; 3] = ["skills", "agents", "commands"];
 
@@ -82,6 +83,11 @@ impl<'a> View<'a> {
         self.positions.get(real).map(|at| &self.files[*at])
     }
 
+    /// What arrives at the start, in load order; then what waits; then what never loads.
+    pub fn files(&self) -> &[ContextFile] {
+        &self.files
+    }
+
     pub fn loaded_files(&self) -> impl Iterator<Item = &ContextFile> {
         self.files.iter().filter(|file| Arrival::of(file).is_loaded())
     }
@@ -139,17 +145,27 @@ impl<'a> View<'a> {
         old.scope.iter().all(|old| new.scope.iter().any(|new| is_within(old, new)))
     }
 
-    /// Whether it is a note of the agent's own memory, or a skill, subagent or command, which the agent has a list of.
+    /// Whether it is a note of the agent's own memory, or is on one of its lists.
     fn is_offered(&self, real: &Path) -> bool {
         let in_memory = self.memory.as_ref().and_then(|memory| real.strip_prefix(memory).ok());
-        let is_hidden = |name: &OsStr| name.to_string_lossy().starts_with('.');
-        let is_listed = |folder: &Path| {
-            LISTED_FOLDERS.iter().any(|name| folder.ends_with(name))
+        in_memory.is_some_and(|path| !path.iter().any(is_hidden)) || self.is_listed(real)
+    }
+
+    /// Whether it is part of a skill, subagent or command, which the agent has a list of.
+    pub fn is_listed(&self, real: &Path) -> bool {
+        let is_list = |folder: &Path| {
+            folder.file_name().is_some_and(|own| LISTED_FOLDERS.iter().any(|name| own == *name))
                 && folder.parent().and_then(Path::file_name).is_some_and(is_hidden)
         };
-        in_memory.is_some_and(|path| !path.iter().any(is_hidden))
-            || real.ends_with("SKILL.md")
-            || real.ancestors().take_while(|folder| *folder != self.place.checkout.top).any(is_listed)
+        real.ends_with("SKILL.md")
+            || real.ancestors().take_while(|folder| *folder != self.place.checkout.top).any(is_list)
+    }
+
+    /// The real paths that a file's text may point to. They need not exist.
+    pub fn pointers_in(&self, text: &str, source: &Path) -> Vec<PathBuf> {
+        let files = [source.to_owned(), real(source)].into_iter().dedup();
+        let targets = files.flat_map(|file| pointers::targets(self.place.paths, text, &file, &self.place.checkout.top));
+        targets.map(|target| real(&target)).unique().collect()
     }
 
     fn pointed_to(&self) -> &HashSet<PathBuf> {
@@ -158,10 +174,7 @@ impl<'a> View<'a> {
             let mut sources: Vec<_> = self.loaded_files().map(|file| (file.file.clone(), file.kept_text())).collect();
             for _ in 0..POINTER_HOPS {
                 for (source, text) in std::mem::take(&mut sources) {
-                    let [by_name, by_target] = [&source, &real(&source)]
-                        .map(|file| pointers::targets(self.place.paths, &text, file, &self.place.checkout.top));
-                    let targets: HashSet<_> = by_name.iter().chain(&by_target).map(|target| real(target)).collect();
-                    for target in targets {
+                    for target in self.pointers_in(&text, &source) {
                         if !found.contains(&target) {
                             sources.extend(self.place.read(&target, &source));
                             found.insert(target);
@@ -172,4 +185,8 @@ impl<'a> View<'a> {
             found
         })
     }
+}
+
+fn is_hidden(name: &OsStr) -> bool {
+    name.to_string_lossy().starts_with('.')
 }

@@ -241,6 +241,21 @@ fn notes_are_sorted_by_a_column_and_keys_work_in_russian() {
 }
 
 #[test]
-fn a_link_is_followed_on_the_map() {
-    shelf().keys("6").shows("╭ a.md").keys("f").shows("╭ long.md");
+fn a_note_that_nothing_leads_to_is_listed_or_archived_from_the_map() {
+    let index = "- [A](a.md)\n";
+    let mut rig = Rig::new(|store| {
+        for (path, text) in
+            [("MEMORY.md", index), ("a.md", "See [[b]].\n"), ("b.md", "B.\n"), ("c.md", "C.\n"), ("d.md", "D.\n")]
+        {
+            put(store, path, text);
+        }
+    });
+    rig.keys("6").shows("└─index─ trunk:a.md").shows("   └─link─ trunk:b.md").shows("2 unreached");
+    rig.keys("<down><down>").keys("x").shows("Select a note that nothing leads to");
+    rig.keys("n").keys("i").shows("Listed c.md in MEMORY.md").shows("└─index─ trunk:c.md").shows("1 unreached");
+    rig.keys("x").shows("Archived d.md");
+    assert!(!rig.file("d.md").exists());
+    rig.keys("u").keys("u").shows("2 unreached");
+    assert_eq!([rig.read("MEMORY.md"), rig.read("d.md")], [index, "D.\n"]);
+    rig.keys("a").shows("Cursor in").keys("/b.md<enter>").shows("─link→ trunk:b.md").keys("<enter>").shows("B.");
 }

@@ -17,8 +17,16 @@ fn with_long_instructions() -> Rig {
 #[test]
 fn the_load_follows_the_moves_that_are_ticked() {
     let mut rig = with_long_instructions();
-    rig.keys("9").keys("w").shows("Tidy").keys("<enter>").shows("2 of 2 moves · Claude Code loads 450 → 66 tokens");
-    rig.keys("n").shows("refund stage number 3").keys(" ").shows("1 of 2 moves · Claude Code loads 450 → 260 tokens");
+    rig.keys("9")
+        .keys("w")
+        .shows("Tidy")
+        .keys("<enter>")
+        .shows("2 of 2 moves")
+        .shows("Claude Code loads 450 → 66 tokens");
+    rig.shows("CLAUDE.md as it will read").shows("Tea.");
+    assert!(!rig.screen().contains("stage number 3"));
+    rig.keys("n").keys("w").shows("refund stage number 3").keys("w").keys(" ").shows("1 of 2 moves");
+    rig.shows("Claude Code loads 450 → 260 tokens").shows("as it will read").shows("refund stage number 3");
     rig.keys("a").shows("Applied");
     let text = fs::read_to_string(rig.setup.paths.cwd.join("CLAUDE.md")).unwrap();
     assert!(text.contains("refund stage number 3"));

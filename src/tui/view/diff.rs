@@ -291,7 +291,7 @@ impl FileDiff<'_> {
 const MAX_MARKED_BYTES: usize = 512 << 10;
 
 /// Highlights markdown as it is written: the styled spans of a text, in order. They do not overlap.
-struct Marks(Vec<(Range<usize>, Style)>);
+pub struct Marks(Vec<(Range<usize>, Style)>);
 
 impl Marks {
     pub fn of(theme: &Theme, text: &str) -> Self {

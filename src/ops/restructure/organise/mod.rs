@@ -4,6 +4,7 @@
 //! Edits gather in [`Drafts`]. `renaming` rewrites links for a move, and `unlink` those to a note that goes.
 
 pub mod label;
+pub mod listing;
 pub mod merge;
 pub mod relocate;
 mod renaming;

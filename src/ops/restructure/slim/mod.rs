@@ -57,6 +57,8 @@ pub struct Slimmed {
     pub agent: &'static str,
     pub loaded_before: usize,
     pub loaded_after: usize,
+    /// The same for each agent in use.
+    pub loads: Vec<load_change::LoadChange>,
     pub moves: Vec<MoveReport>,
 }
 
@@ -70,6 +72,7 @@ impl Slimmed {
             agent: load.agent.id,
             loaded_before: load.before,
             loaded_after: load.after,
+            loads: load_change::of_each(store, &draft.changes, &results),
             moves: draft.moves.iter().map(Move::report).collect(),
         }
     }

@@ -1,155 +1,117 @@
-//! Draws the map: lines on a canvas, and labels over them.
+//! Draws the Map tab: the tree, and the way to the selected note above its text.
 
 use itertools::Itertools;
-use ratatui::{layout::Position, style::Color};
 
-use super::{
-    MapTab,
-    scene::{self, Scene, Spot, SpotKind},
-};
+use super::{MapRow, MapTab};
 use crate::{
-    search::graph::Grouping,
-    sys::display::{clip, count, grouped},
-    text::note::{NoteType, plain},
-    tui::prelude::*,
+    agents,
+    ops::search::tree::{Part, Tree},
+    sys::display::{count, grouped},
+    tui::{
+        prelude::*,
+        view::markdown::{self, CodeStyle},
+    },
 };
 
-/// With more links than this, the long ones are drawn only for the selected spot.
-const MAX_LINES: usize = 8;
+/// From this width on, the selected note stands beside the tree and not below it.
+const WIDE: u16 = 110;
+/// How many steps of the way to a note are named, from its end.
+const MAX_STEPS: usize = 6;
 
 impl Draw for MapTab {
     fn draw(&self, context: &Context, screen: &mut Screen, area: Rect) {
-        let theme = context.theme();
-        let [above, below] = cut_bottom(area, 4);
-        // On a wide screen, a cell has room for nearly any name.
-        let width = if above.width >= 130 { 38 } else { 26 };
-        let height = if above.height >= 30 { 3 } else { 2 };
-        self.grid.set((
-            i32::from(above.width.saturating_sub(2) / width).clamp(1, 7),
-            i32::from(above.height.saturating_sub(3) / height).clamp(1, 13),
-        ));
-        let scene = self.scene();
-        let by = if self.grouping == Grouping::Cluster { "by cluster" } else { "by project" };
-        let is_grouped = matches!(scene.spots.first(), Some(Spot { kind: SpotKind::Group(_), .. }));
-        let title = if is_grouped { format!("{}, {by}", scene.title) } else { scene.title.clone() };
-        let [inner, foot] = cut_bottom(screen.panel(above, &title, Emphasis::On), 1);
-        let hint = match scene.hidden {
-            0 if is_grouped => " Enter opens a group. Indexes are left out.".into(),
-            0 => " Indexes are left out, since they link to everything.".into(),
-            hidden => format!(" {} more: PageDown shows them, and / finds one. Indexes are left out.", grouped(hidden)),
+        let (theme, tree, store) = (context.theme(), &self.tree, context.store());
+        let [top, below] = cut_top(area, 1);
+        let Some(selected) = self.row() else {
+            let inner = screen.panel(area, "Map", Emphasis::On);
+            let nothing =
+                ["There is nothing to draw yet.", "Instructions appear here, with the notes that they lead to."];
+            return explain(screen, inner, &if self.is_loaded { nothing } else { ["Reading…", ""] });
         };
-        screen.put(foot, text(hint, theme.muted));
-        if scene.spots.is_empty() {
-            let next = "Notes appear here, joined by their [[links]] and relations.";
-            explain(screen, inner, &["There is nothing to draw yet.", next]);
+        let (place, mut totals) = match agents::named(tree.agent).filter(|_| store.discovers) {
+            Some(agent) => (
+                vec![
+                    text(format!(" {}", agent.name), theme.heading),
+                    raw(format!(" in {}", store.paths.tilde(&tree.dir))),
+                ],
+                vec![format!("{} at every start", count(tree.tokens, "token"))],
+            ),
+            None => (vec![raw(format!(" {}", store.paths.tilde(&store.trunk().dir)))], Vec::new()),
+        };
+        let unreached = tree.in_part(Part::Unreached).len();
+        totals.extend((unreached > 0).then(|| format!("{} unreached", grouped(unreached))));
+        screen.put(top, spread(place, text(totals.join(" · ") + " ", Style::new().bold()), top.width.into()));
+
+        let height = if self.panes.is_reading { below.height * 2 / 3 } else { (below.height / 5).max(4) };
+        let [main, side] = if area.width >= WIDE { split(below, 58) } else { cut_bottom(below, height) };
+        let inner = screen.panel(main, "The way to each note, and its tokens", Emphasis::when(!self.panes.is_reading));
+        self.panes.list.draw(screen, inner, Emphasis::On, |at, width| [row(self, theme, self.rows[at], width)]);
+        let title = match selected {
+            MapRow::Part(part) => part.title(),
+            MapRow::Node(at) => &tree.nodes[at].name,
+        };
+        self.panes.draw_pager(screen, side, title);
+    }
+}
+
+fn row(tab: &MapTab, theme: &Theme, row: MapRow, width: usize) -> Line<'static> {
+    let (tree, is_folded) = (&tab.tree, tab.is_open(row) == Some(false));
+    let at = match row {
+        MapRow::Node(at) => at,
+        MapRow::Part(part) => {
+            let style = if part == Part::Unreached { theme.warn.bold() } else { theme.heading };
+            let title = vec![text(if is_folded { "▸ " } else { "▾ " }, theme.muted), text(part.title(), style)];
+            return spread(title, text(count(tree.in_part(part).len(), "file"), theme.muted), width);
         }
-        draw_links(self, &scene, screen, inner);
-        draw_labels(self, &scene, screen, inner);
-        let (title, lines) = describe(self, context, &scene).unwrap_or_default();
-        let inner = screen.panel(below, &title, Emphasis::Off);
-        let [about, links] = lines.each_ref().map(|line| clip(line, usize::from(inner.width).saturating_sub(2)));
-        Pager::new(vec![Row::plain(about), Row::styled(links, theme.muted)]).draw(screen, inner);
-    }
-}
-
-fn cell_width(scene: &Scene, area: Rect) -> f64 {
-    f64::from(area.width) / f64::from(scene.grid.0.max(1))
-}
-
-/// The middle of a spot's cell, counted from the corner of `area`.
-fn middle(scene: &Scene, spot: usize, area: Rect) -> (f64, f64) {
-    let (column, row) = scene.spots[spot].cell;
-    let y = (f64::from(row) + 0.5) * f64::from(area.height) / f64::from(scene.grid.1);
-    ((f64::from(column) + 0.5) * cell_width(scene, area), y.floor())
-}
-
-/// The selected spot's links are drawn last, over the others.
-fn draw_links(tab: &MapTab, scene: &Scene, screen: &mut Screen, area: Rect) {
-    let (own, others): (Vec<_>, Vec<_>) = scene.lines.iter().copied().partition(|(a, b)| *a == tab.at || *b == tab.at);
-    for (a, b) in others {
-        // Many long lines cannot be told apart, so each shows only when one of its ends is selected.
-        let (from, to) = (scene.spots[a].cell, scene.spots[b].cell);
-        if scene.lines.len() <= MAX_LINES || (from.0 - to.0).abs() + (from.1 - to.1).abs() <= 1 {
-            trace(screen, area, [a, b].map(|end| middle(scene, end, area)), screen.theme.border);
-        }
-    }
-    for (a, b) in own {
-        trace(screen, area, [a, b].map(|end| middle(scene, end, area)), screen.theme.accent.not_dim());
-    }
-}
-
-fn draw_labels(tab: &MapTab, scene: &Scene, screen: &mut Screen, area: Rect) {
-    let theme = screen.theme;
-    let mut places = tab.places.borrow_mut();
-    places.clear();
-    for (at, spot) in scene.spots.iter().enumerate() {
-        let (mark, size) = match spot.kind {
-            SpotKind::Note(_) => ("○ ", String::new()),
-            SpotKind::Group(group) => ("● ", format!("{} ", grouped(tab.groups[group].nodes.len()))),
-            SpotKind::More => ("… ", String::new()),
-        };
-        let is_near = scene.lines.contains(&(at.min(tab.at), at.max(tab.at)));
-        let (style, size_style) = match at == tab.at {
-            true => (theme.accent.reversed().not_dim(), theme.accent.reversed().not_dim()),
-            false if is_near => (theme.accent.not_dim(), theme.muted),
-            false => (Style::new().fg(Color::Reset).patch(theme.base).not_dim(), theme.muted),
-        };
-        let label = shortened(&spot.label, (cell_width(scene, area) as usize).saturating_sub(4 + size.len()));
-        let line = Line::from(vec![text(format!(" {mark}{label} "), style), text(size, size_style)]);
-        let ((x, y), length) = (middle(scene, at, area), line.width() as u16);
-        let place = Rect::new(area.x + (x as u16).saturating_sub(length / 2), area.y + y as u16, length, 1);
-        screen.put(place.intersection(area), line);
-        places.push(place.intersection(area));
-    }
-}
-
-/// A name that is too long first loses the type that it opens with, as in `feedback_no_mocks`.
-fn shortened(name: &str, width: usize) -> String {
-    let rest = name
-        .split_once(['_', '-'])
-        .filter(|(first, _)| name.chars().count() > width && NoteType::parse(first).is_some());
-    clip(&rest.map_or(name.to_owned(), |(_, rest)| format!("…{rest}")), width).into_owned()
-}
-
-/// Draws a line between two points. Braille would be finer, but many terminal fonts lack it.
-fn trace(screen: &mut Screen, area: Rect, [(x1, y1), (x2, y2)]: [(f64, f64); 2], style: Style) {
-    let (dx, dy) = (x2 - x1, y2 - y1);
-    let (symbol, steps) = match (dx == 0.0, dy == 0.0) {
-        (true, _) => ("│", dy.abs()),
-        (_, true) => ("─", dx.abs().ceil()),
-        _ => ("·", (dx.abs() / 2.0).max(dy.abs()).ceil()),
     };
-    for share in (0..=steps as u32).map(|step| f64::from(step) / steps.max(1.0)) {
-        let place = Position::new(area.x + (x1 + dx * share) as u16, area.y + (y1 + dy * share).round() as u16);
-        if area.contains(place) {
-            screen.buffer[place].set_symbol(symbol).set_style(style);
+    let node = &tree.nodes[at];
+    // Below a file, the folder that the two share goes without saying.
+    let folder = node.parent.and_then(|parent| tree.nodes[parent].name.rsplit_once('/'));
+    let name = folder.and_then(|(folder, _)| node.name.strip_prefix(folder)?.strip_prefix('/')).unwrap_or(&node.name);
+    let is_loaded = node.is_loaded_at_start();
+    let style = if is_loaded { Style::new().bold() } else { Style::new() };
+    let mut spans = vec![text(format!("  {}", tree.branch(at)), theme.muted), text(name, style)];
+    spans.extend(is_folded.then(|| text(format!(" ▸ {} more", grouped(node.below)), theme.accent)));
+    spans.extend(node.cut_at_line.map(|line| text(format!("  cut at line {line}"), theme.bad)));
+    spans.extend(node.remark.as_ref().map(|remark| text(format!("  {remark}"), theme.muted)));
+    spread(spans, text(grouped(node.tokens), if is_loaded { style } else { theme.muted }), width)
+}
+
+fn explanation(part: Part) -> &'static str {
+    match part {
+        Part::Start => {
+            "The files in bold load by themselves. The agent reads the others if it follows the way to them."
         }
+        Part::Scoped => "These load once the agent works on a file that matches.",
+        Part::OnRequest => "The agent has a list of these skills, commands and rules, and reads one when it fits.",
+        Part::Search => {
+            "No agent is told of these. They are in an index that does not load, or are meant to be in none."
+        }
+        Part::OtherAgents => "Nothing leads this agent to these. Press a to see how another gets to them.",
+        Part::Unreached => "Nothing that loads, and no index, leads here. List a note with i, or archive it with x.",
     }
 }
 
-/// A title and two lines about the selected spot.
-fn describe(tab: &MapTab, context: &Context, scene: &Scene) -> Option<(String, [String; 2])> {
-    let graph = &tab.graph;
-    let names =
-        |nodes: &mut dyn Iterator<Item = &usize>| nodes.take(8).map(|at| scene::label(&graph.nodes[*at])).join(", ");
-    Some(match scene.spots.get(tab.at)?.kind {
-        SpotKind::Note(at) => {
-            let (note, near) = (&graph.nodes[at].note, &graph.neighbours[at]);
-            let to = names(&mut near.iter().filter(|other| graph.links(at, **other)));
-            let from = names(&mut near.iter().filter(|other| graph.links(**other, at)));
-            let ways = [("→", to), ("←", from)].into_iter().filter(|(_, names)| !names.is_empty());
-            let links = ways.map(|(arrow, names)| format!("{arrow} {names}")).join("   ");
-            let about = plain::line(&context.snapshot.catalog.get(note)?.meta.description);
-            (context.store().label(note), [about, if links.is_empty() { "No links.".into() } else { links }])
-        }
-        SpotKind::Group(at) => {
-            let group = &tab.groups[at];
-            let linked = group.nodes.iter().filter(|node| !graph.neighbours[**node].is_empty()).count();
-            let size = format!("{}, {} with links", count(group.nodes.len(), "note"), grouped(linked));
-            (group.name.clone(), [size, names(&mut group.nodes.iter())])
-        }
-        SpotKind::More => {
-            ("More".into(), ["Press Enter for the next page.", "Or press / to find a note."].map(String::from))
-        }
-    })
+/// What the second pane says of a row.
+pub fn detail(snapshot: &Snapshot, tree: &Tree, row: MapRow) -> Vec<Row> {
+    let theme = &snapshot.theme;
+    let at = match row {
+        MapRow::Part(part) => return vec![Row::plain(explanation(part))],
+        MapRow::Node(at) => at,
+    };
+    let node = &tree.nodes[at];
+    let steps = tree.way_to(at).take(MAX_STEPS).collect_vec().into_iter().rev().map(|at| &tree.nodes[at]);
+    let mut way = vec![text(format!("{}: ", node.part.title()), theme.accent)];
+    for step in steps {
+        way.extend(step.edge.map(|edge| text(format!(" ─{}→ ", edge.label()), theme.muted)));
+        way.push(raw(&step.name));
+    }
+    way.extend(node.remark.as_ref().map(|remark| text(format!(" ({remark})"), theme.muted)));
+    let mut rows = vec![Row::new(way)];
+    match node.note.as_ref().map(|note| snapshot.store.open_note(note)) {
+        Some(Ok(note)) => rows.extend(markdown::render(theme, &note, CodeStyle::Plain)),
+        Some(Err(error)) => rows.push(Row::styled(error.to_string(), theme.bad)),
+        None => {}
+    }
+    rows
 }

@@ -1,189 +1,298 @@
-//! Map: the link graph, as an overview of groups, one group's notes, or a note's neighbourhood. `scene` lays one view
-//! out on a grid, and `draw` paints it.
+//! Map: how an agent gets to each note of a project, and the notes that nothing leads to. `draw` paints the tree.
 
 mod draw;
-mod scene;
 
-use std::{
-    cell::{Cell, RefCell},
-    rc::Rc,
-};
+use std::{collections::HashMap, sync::Arc};
 
-use self::scene::{Scene, SpotKind, View};
 use crate::{
-    ops::search::map,
-    search::graph::{Graph, Group, Grouping},
+    agents::{self, AGENTS, Agent},
+    ops::{
+        restructure::organise::{listing, relocate::MovePlan},
+        search::{
+            map,
+            tree::{Part, Tree},
+        },
+    },
+    store::Project,
     text::note::NoteId,
     tui::prelude::*,
 };
 
+/// A file with more than this below it starts folded.
+const LARGE_BRANCH: usize = 40;
+/// The same for a part that the agent does not load.
+const LARGE_PART: usize = 8;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum MapRow {
+    Part(Part),
+    /// A position in the tree.
+    Node(usize),
+}
+
+/// Names a row across reloads.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+enum Fold {
+    Part(Part),
+    File(String),
+}
+
 #[derive(Default)]
 pub struct MapTab {
-    graph: Graph,
-    groups: Vec<Group>,
-    grouping: Grouping,
-    /// The console shows one project, so the map opens on notes and not on groups.
-    is_one_project: bool,
-    view: View,
-    page: usize,
-    /// The selected spot.
-    at: usize,
-    /// The views that Esc leads back to, each with its page and selection.
-    trail: Vec<(View, usize, usize)>,
-    /// As last drawn: the columns and rows that fit, and each label's place.
-    grid: Cell<(i32, i32)>,
-    places: RefCell<Vec<Rect>>,
-    laid_out: RefCell<Option<Rc<Scene>>>,
+    /// The person's choice, if they have made one.
+    agent: Option<&'static Agent>,
+    /// The project that is drawn while the console shows all.
+    project: Option<Project>,
+    tree: Arc<Tree>,
+    is_loaded: bool,
+    opened: HashMap<Fold, bool>,
+    rows: Vec<MapRow>,
+    panes: Panes,
+    /// The note to select once the tree has come.
+    wanted: Option<NoteId>,
 }
 
 impl MapTab {
-    fn scene(&self) -> Rc<Scene> {
-        let (mut known, grid) = (self.laid_out.borrow_mut(), self.grid.get().max((1, 1)));
-        known.take_if(|scene| scene.grid != grid);
-        known.get_or_insert_with(|| Rc::new(Scene::new(self, grid))).clone()
+    fn row(&self) -> Option<MapRow> {
+        self.rows.get(self.panes.list.selected()?).copied()
     }
 
-    fn selected(&self) -> Option<SpotKind> {
-        Some(self.scene().spots.get(self.at)?.kind)
+    fn node(&self) -> Option<usize> {
+        if let MapRow::Node(at) = self.row()? { Some(at) } else { None }
     }
 
-    fn show(&mut self, view: View, page: usize, at: usize) {
-        (self.view, self.page, self.at) = (view, page, at);
-        self.laid_out.take();
+    fn unreached_note(&self, _: &Context) -> Option<NoteId> {
+        Some(&self.tree.nodes[self.node()?]).filter(|node| node.part == Part::Unreached)?.note.clone()
     }
 
-    fn descend(&mut self, view: View) {
-        self.trail.push((self.view.clone(), self.page, self.at));
-        self.show(view, 0, 0);
+    fn shown_project<'a>(&'a self, context: &'a Context) -> &'a Project {
+        let store = context.store();
+        let is_project = |project: &&Project| !store.paths.home.starts_with(&project.path);
+        let nearest = || [&store.projects.working].into_iter().chain(&store.projects.open).find(is_project);
+        context.snapshot.focus.project().or(self.project.as_ref()).or_else(nearest).unwrap_or(&store.projects.working)
     }
 
-    fn step(&mut self, direction: (i32, i32)) {
-        let scene = self.scene();
-        self.at = scene.towards(self.at, direction).unwrap_or(self.at).min(scene.spots.len().saturating_sub(1));
-    }
-
-    fn turn_to(&mut self, page: usize) {
-        self.show(self.view.clone(), page, 0);
-    }
-
-    fn centre(&mut self) {
-        match self.selected() {
-            Some(SpotKind::Group(at)) => self.descend(View::Group(self.groups[at].name.clone())),
-            Some(SpotKind::Note(at)) => self.descend(View::Around(self.graph.nodes[at].note.clone())),
-            Some(SpotKind::More) | None => {}
+    fn fold_of(&self, row: MapRow) -> Fold {
+        match row {
+            MapRow::Part(part) => Fold::Part(part),
+            MapRow::Node(at) => Fold::File(self.tree.nodes[at].name.clone()),
         }
     }
 
-    fn open_selected(&mut self) -> Command {
-        match self.selected() {
-            Some(SpotKind::Note(at)) => return Command::open_note(self.graph.nodes[at].note.clone(), None),
-            Some(SpotKind::More) => self.turn_to(self.page + 1),
-            _ => self.centre(),
+    /// `None` if nothing stands below the row.
+    fn is_open(&self, row: MapRow) -> Option<bool> {
+        let at_first = match row {
+            MapRow::Part(Part::Start | Part::Unreached) => true,
+            MapRow::Part(part) => self.tree.in_part(part).len() <= LARGE_PART || self.tree.nodes[0].part == part,
+            MapRow::Node(at) if self.tree.nodes[at].below == 0 => return None,
+            MapRow::Node(at) => self.tree.nodes[at].below <= LARGE_BRANCH,
+        };
+        Some(self.opened.get(&self.fold_of(row)).copied().unwrap_or(at_first))
+    }
+
+    fn lay_out(&mut self) {
+        let (mut rows, mut at, mut part) = (Vec::new(), 0, None);
+        while let Some(node) = self.tree.nodes.get(at) {
+            if part.replace(node.part) != Some(node.part) {
+                rows.push(MapRow::Part(node.part));
+                if self.is_open(MapRow::Part(node.part)) == Some(false) {
+                    at += self.tree.in_part(node.part).len();
+                    continue;
+                }
+            }
+            rows.push(MapRow::Node(at));
+            at += 1 + if self.is_open(MapRow::Node(at)) == Some(false) { node.below } else { 0 };
         }
+        self.panes.list.resize(rows.len());
+        self.rows = rows;
+    }
+
+    fn set_open(&mut self, row: MapRow, is_open: bool) -> Command {
+        self.opened.insert(self.fold_of(row), is_open);
+        self.lay_out();
         Command::None
     }
 
-    fn choose_link(&self) -> Command {
-        let Some(SpotKind::Note(from)) = self.selected() else { return Command::None };
-        let follow = |note| Command::update(|tab: &mut Self, _| tab.go_to(note));
-        let choice = |at: &usize| {
-            let way = if self.graph.links(from, *at) { "→ it links there" } else { "← links here" };
-            (scene::label(&self.graph.nodes[*at]), way, self.graph.nodes[*at].note.clone())
-        };
-        match &self.graph.neighbours[from][..] {
-            [] => Command::error("This note has no links or backlinks."),
-            [only] => follow(self.graph.nodes[*only].note.clone()),
-            several => Dialog::picker("Follow which link?", several.iter().map(choice), follow).into(),
+    fn select(&mut self, row: MapRow) -> Command {
+        if let Some(at) = self.rows.iter().position(|other| *other == row) {
+            self.panes.list.select(at);
+        }
+        self.load_detail()
+    }
+
+    /// Unfolds the way to a node, and selects it.
+    fn reveal(&mut self, at: usize) -> Command {
+        let above = self.tree.way_to(at).skip(1).map(MapRow::Node).chain([MapRow::Part(self.tree.nodes[at].part)]);
+        let folds = Vec::from_iter(above.map(|row| (self.fold_of(row), true)));
+        self.opened.extend(folds);
+        self.lay_out();
+        self.select(MapRow::Node(at))
+    }
+
+    fn go_to(&mut self, note: &NoteId) -> Command {
+        self.tree.position(note).map_or_else(|| Command::error("That note is not on this map."), |at| self.reveal(at))
+    }
+
+    fn load_detail(&self) -> Command {
+        let Some(row) = self.row() else { return Command::None };
+        let tree = self.tree.clone();
+        Command::read(Lane::Highlight, move |snapshot| {
+            let detail = Pager::new(draw::detail(snapshot, &tree, row));
+            Ok(Command::update(|tab: &mut Self, _| tab.panes.pager = detail))
+        })
+    }
+
+    /// Stays on the selected file while it is in the same part, and otherwise on the row that takes its place.
+    fn show(&mut self, tree: Tree) -> Command {
+        let selected = self.node().map(|at| self.tree.nodes[at].clone());
+        let same =
+            selected.and_then(|old| tree.nodes.iter().position(|new| (&new.name, new.part) == (&old.name, old.part)));
+        let from_end = self.rows.len().saturating_sub(self.panes.list.selected().unwrap_or(0) + 1);
+        let was_unreached = self.node().is_some_and(|at| self.tree.nodes[at].part == Part::Unreached);
+        let is_another = (tree.agent, &tree.dir) != (self.tree.agent, &self.tree.dir);
+        (self.tree, self.is_loaded) = (Arc::new(tree), true);
+        self.lay_out();
+        match (self.wanted.take(), same) {
+            (Some(note), _) => return self.go_to(&note),
+            _ if is_another => self.panes.list.select(0),
+            (_, Some(at)) => return self.select(MapRow::Node(at)),
+            _ if was_unreached => self.panes.list.select(self.rows.len().saturating_sub(from_end)),
+            _ => {}
+        }
+        self.load_detail()
+    }
+
+    fn open_selected(&mut self) -> Command {
+        match self.row() {
+            Some(row @ MapRow::Part(_)) => self.set_open(row, self.is_open(row) == Some(false)),
+            Some(MapRow::Node(at)) => match self.tree.nodes[at].note.clone() {
+                Some(note) => Command::open_note(note, None),
+                None => Command::error("This file is not a note, so brain does not open it."),
+            },
+            None => Command::None,
         }
     }
 
-    /// Selects a note if it is in view, and otherwise shows its neighbourhood.
-    fn go_to(&mut self, note: NoteId) {
-        let kind = self.graph.position(&note).map(SpotKind::Note);
-        match self.scene().spots.iter().position(|spot| Some(spot.kind) == kind) {
-            Some(at) => self.at = at,
-            None => self.descend(View::Around(note)),
-        }
+    fn find(&self) -> Command {
+        let notes = self.tree.nodes.iter().filter_map(|node| Some((&node.name, node.part.title(), node.note.clone()?)));
+        Dialog::picker("Find on the map", notes, |note| Command::update(move |tab: &mut Self, _| tab.go_to(&note)))
+            .into()
     }
 
-    fn find(&self, context: &Context) -> Command {
-        let notes = self.graph.nodes.iter().map(|node| (context.store().label(&node.note), "", node.note.clone()));
-        let centre = |note| Command::update(|tab: &mut Self, _| tab.descend(View::Around(note)));
-        Dialog::picker("Find on the map", notes, centre).into()
+    fn next_agent(&mut self, context: &Context) -> Command {
+        let shown = self.agent.or_else(|| agents::named(self.tree.agent));
+        let at = AGENTS.iter().position(|agent| shown.is_some_and(|shown| shown.id == agent.id));
+        self.agent = Some(AGENTS[at.map_or(0, |at| (at + 1) % AGENTS.len())]);
+        self.refresh(context)
+    }
+
+    fn next_project(&mut self, context: &Context) -> Command {
+        let (open, shown) = (&context.store().projects.open, self.shown_project(context));
+        let after = open.iter().position(|project| project.path == shown.path).map_or(0, |at| at + 1);
+        self.project = open.get(after).or(open.first()).cloned();
+        match context.snapshot.focus.project() {
+            Some(_) => Command::Focus(self.project.clone().map(Box::new), None),
+            None => self.refresh(context),
+        }
     }
 }
 
 impl Tab for MapTab {
     fn refresh(&mut self, context: &Context) -> Command {
-        self.is_one_project = context.snapshot.focus.project().is_some() && self.grouping == Grouping::Project;
-        let grouping = self.grouping;
+        let (agent, project) = (self.agent, self.shown_project(context).clone());
         Command::read(Lane::Detail, move |snapshot| {
-            let project = snapshot.focus.project().cloned();
-            let request = map::Request { project, around: None, depth: 0, grouping, with_dot: false };
-            let report = map::map(&snapshot.store, &snapshot.catalog, &request)?;
-            Ok(Command::update(move |tab: &mut Self, _| {
-                (tab.graph, tab.groups) = (report.graph, report.groups);
-                tab.laid_out.take();
-            }))
+            let tree = map::tree(&snapshot.store, &snapshot.catalog, &project, agent);
+            Ok(Command::update(move |tab: &mut Self, _| tab.show(tree)))
         })
     }
 
     fn open(&mut self, to: &Destination, _: Option<TabId>, context: &Context) -> Option<Command> {
-        let Destination::Map(note) = to else { return None };
-        self.descend(View::Around(note.clone()));
+        let (Destination::Map(note), store) = (to, context.store()) else { return None };
+        if !store.concerns(note, Some(self.shown_project(context))) {
+            self.project = store.projects.open.iter().find(|project| store.concerns(note, Some(project))).cloned();
+        }
+        self.wanted = Some(note.clone());
         Some(self.refresh(context))
     }
 
     fn status(&self, _: &Context) -> TabStatus {
-        TabStatus { is_in_detail: true, ..TabStatus::default() }
+        TabStatus { is_in_detail: self.panes.is_reading, ..TabStatus::default() }
     }
 
     fn navigate(&mut self, navigation: Navigation, _: &Context) -> Command {
-        match navigation {
-            Navigation::Left => self.step((-1, 0)),
-            Navigation::Right => self.step((1, 0)),
-            Navigation::Move(Motion::Up) => self.step((0, -1)),
-            Navigation::Move(Motion::Down) => self.step((0, 1)),
-            Navigation::Move(Motion::Top) => self.at = 0,
-            Navigation::Move(Motion::Bottom) => self.at = self.scene().spots.len().saturating_sub(1),
-            Navigation::Move(Motion::PageUp) => self.turn_to(self.page.saturating_sub(1)),
-            Navigation::Move(Motion::PageDown) => self.turn_to(self.page + 1),
-            Navigation::Back => match self.trail.pop() {
-                Some((view, page, at)) => self.show(view, page, at),
-                None => return Command::go_home(),
-            },
+        match (navigation, self.row()) {
+            _ if self.panes.is_reading => _ = self.panes.navigate(navigation),
+            (Navigation::Right, Some(row)) if self.is_open(row) == Some(false) => return self.set_open(row, true),
+            (Navigation::Left, Some(row)) if self.is_open(row) == Some(true) => return self.set_open(row, false),
+            (Navigation::Left, Some(MapRow::Node(at))) => {
+                let node = &self.tree.nodes[at];
+                return self.select(node.parent.map_or(MapRow::Part(node.part), MapRow::Node));
+            }
+            (Navigation::Back, _) => return Command::go_home(),
+            _ if self.panes.navigate(navigation) => return self.load_detail(),
+            _ => {}
         }
         Command::None
     }
 
     fn point(&mut self, pointer: Pointer, _: &Context) -> Command {
-        let clicked = self.places.borrow().iter().position(|place| pointer.is_click() && place.contains(pointer.at));
-        if clicked == Some(self.at) {
-            return self.open_selected();
+        match self.panes.point(pointer) {
+            Some(true) => self.open_selected(),
+            Some(false) => self.load_detail(),
+            None => Command::None,
         }
-        self.at = clicked.unwrap_or(self.at);
-        Command::None
+    }
+
+    fn selected_row(&self, context: &Context) -> Option<RowMark> {
+        self.selected_note(context).map(|note| RowMark::new(&note))
     }
 
     fn selected_note(&self, _: &Context) -> Option<NoteId> {
-        let SpotKind::Note(at) = self.selected()? else { return None };
-        Some(self.graph.nodes[at].note.clone())
+        self.tree.nodes[self.node()?].note.clone()
     }
 }
 
 impl TabKeys for MapTab {
     fn keys() -> Vec<Key<Self>> {
+        const NOT_UNREACHED: &str = "Select a note that nothing leads to first. Press n to go to them.";
         vec![
-            Self::key("enter", "open", "Open the note or group").does(|tab, _| tab.open_selected()),
-            Self::key("f", "follow", "Follow one of the note's links or backlinks").does(|tab, _| tab.choose_link()),
-            Self::key("space", "centre", "Show the note's neighbourhood").does(|tab, _| tab.centre()),
-            Self::key("/", "find", "Find a note on the map").does(|tab, context| tab.find(context)),
-            Self::key("c", "regroup", "Group by project, or by cluster of links").does(|tab, context| {
-                tab.grouping = if tab.grouping == Grouping::Project { Grouping::Cluster } else { Grouping::Project };
-                tab.trail.clear();
-                tab.show(View::Overview, 0, 0);
-                tab.refresh(context)
-            }),
+            Self::key("enter", "open", "Open the note, or fold the heading").does(|tab, _| tab.open_selected()),
+            Self::key("i", "list in index", "Give a note that nothing leads to a line in its index")
+                .acts_on(Self::unreached_note, NOT_UNREACHED, |note, _| list(note))
+                .in_footer_if_enabled()
+                .decides(),
+            Self::key("x", "archive", "Archive a note that nothing leads to")
+                .acts_on(Self::unreached_note, NOT_UNREACHED, |note, _| archive(note))
+                .in_footer_if_enabled()
+                .decides(),
+            Self::key("a", "agent", "Switch to the next agent")
+                .needs(
+                    |_, context| context.store().discovers,
+                    "No agent is known in a folder that is opened by itself.",
+                )
+                .does(Self::next_agent),
+            Self::key("p", "project", "Switch to the next project")
+                .needs(|_, context| context.store().projects.open.len() > 1, "There is no other project.")
+                .does(Self::next_project),
+            Self::key("n", "unreached", "Go to the notes that nothing leads to")
+                .needs(|tab, _| !tab.tree.in_part(Part::Unreached).is_empty(), "Something leads to every note.")
+                .does(|tab, _| tab.reveal(tab.tree.nodes.len() - tab.tree.in_part(Part::Unreached).len()))
+                .in_footer_if_enabled(),
+            Self::key("/", "find", "Find a note on the map").does(|tab, _| tab.find()),
         ]
     }
+}
+
+fn list(note: NoteId) -> Command {
+    Command::write(Touches::Notes, move |Snapshot { store, catalog, .. }| {
+        let index = listing::list(store, &catalog.reload(store), &note)?;
+        Ok(Command::say(format!("Listed {} in {}. Press u to undo.", note.path, index.path)))
+    })
+}
+
+fn archive(note: NoteId) -> Command {
+    Command::write(Touches::Notes, move |Snapshot { store, catalog, .. }| {
+        MovePlan::archiving(store, &catalog.reload(store), std::slice::from_ref(&note))?.commit(store)?;
+        Ok(Command::say(format!("Archived {}. Press u to undo.", note.path)))
+    })
 }

@@ -15,6 +15,8 @@ pub enum Action {
     Approve,
     /// Takes the selected hunk or fact in or out.
     Toggle,
+    /// Switches between a move's diff and its file as that will read.
+    SwitchView,
     Next,
     Previous,
     Edit(EditorChoice),
@@ -45,6 +47,7 @@ pub const KEYS: &[Binding<Action>] = &[
     bind("r", Action::Rebase, "refresh", "Rebase a stale proposal"),
     bind("o", Action::Approve, "approve", "Approve the loss, or take that back"),
     bind("space", Action::Toggle, "skip hunk", "Keep or skip the hunk or move, or tick a new fact"),
+    bind("w", Action::SwitchView, "diff", "Show the move's diff, or the whole file as it will read"),
     bind("n", Action::Next, "next hunk", "Go to the next hunk or move, or leave a conflict for later"),
     bind("p", Action::Previous, "", "Go to the previous hunk or conflict"),
     bind("e", Action::Edit(EditorChoice::BuiltIn), "edit", "Edit the result here"),

@@ -83,6 +83,7 @@ pub fn disabled_reason(tab: &ReviewTab, action: Action, context: &Context) -> Op
         (_, None) => "Nothing is waiting.",
         (TakeBack, Some(ReviewItem::Card(..))) => return None,
         (TakeBack, _) => "No card is selected.",
+        (SwitchView, _) if chosen.is_none() => "This is no proposal of moves.",
         (BringBack | Decline | Toggle | Next | Previous | FullScreen | ShowRoutine, Some(ReviewItem::Card(..))) => {
             "Open the whole diff with enter first."
         }
@@ -150,6 +151,7 @@ pub fn footer_label(tab: &ReviewTab, action: Action, usual: &'static str, contex
             return opinion::disabled_reason(context).is_none().then_some(usual);
         }
         (AskModel, _) => return None,
+        (SwitchView, _) => return chosen.map(|_| if tab.detail.shows_result { usual } else { "result" }),
         (TakeBack, Some(ReviewItem::Card(_, CardItem::Added(_)))) => "take out",
         (Accept, Some(ReviewItem::Card(_, CardItem::Added(_)))) => "keep",
         (Accept, Some(ReviewItem::Card(..))) => "let go",

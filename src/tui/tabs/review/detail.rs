@@ -2,12 +2,16 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::rows::{Entry, Group, ReviewItem};
+use super::{
+    result,
+    rows::{Entry, Group, ReviewItem},
+};
 use crate::{
     checks::gate::losses::{Loss, LossKind, Severity, Subject},
     ops::{
         context::load_change::{self, LoadChange},
         inbox::{Assessment, Change, text_of},
+        restructure::wash,
         review::{
             authors::Author,
             changes::{CardItem, Decision, Outside, OutsideLoss},
@@ -81,6 +85,10 @@ pub struct Detail {
     /// How many of them, at the end, may be folded away.
     pub routine: usize,
     pub load: Option<LoadChange>,
+    /// In a proposal of moves, the load of each agent in use.
+    pub loads: Vec<LoadChange>,
+    /// The rows are the move's file as it will read, and not its diff.
+    pub shows_result: bool,
     /// In a proposal of moves, the position of the one that `changes` shows.
     pub shown_move: Option<usize>,
     pub hunks: Vec<PlacedHunk>,
@@ -95,6 +103,7 @@ impl Detail {
         entry: &Entry,
         skipped: &Skipped,
         shown_move: Option<usize>,
+        is_view_switched: bool,
     ) -> Result<(Self, Vec<Row>)> {
         let mut detail = Self { key: entry.key(snapshot).unwrap_or_default(), ..Self::default() };
         let item = entry.item(snapshot);
@@ -124,19 +133,28 @@ impl Detail {
         if let Some(ReviewItem::Card(outside, card)) = item {
             detail.heading = heading_above(outside, card);
         }
-        detail.load = load_change::of(&snapshot.store, &detail.changes, &detail.assessment.results);
+        let mut whole_file = None;
         if let Some(ReviewItem::Proposal(assessed)) = item
             && let Some(one) = shown_move.and_then(|at| assessed.proposal.moves.get(at))
         {
-            detail.load = Some(load_change::or_unchanged(&snapshot.store, &detail.changes, &detail.assessment.results));
+            detail.loads = load_change::of_each(&snapshot.store, &detail.changes, &detail.assessment.results);
+            // A slim is judged by what it leaves, and an extract or a promotion by what it brings.
+            if (assessed.proposal.account == wash::account()) != is_view_switched {
+                whole_file = result::rows(&snapshot.theme, &assessed.proposal, one);
+            }
             (detail.changes, detail.shown_move) = (one.alone(&detail.changes)?, shown_move);
             // Each move says what it does, so only what stands in the way is listed.
             detail.losses.retain(|shown| shown.blocks);
+        } else {
+            detail.load = load_change::of(&snapshot.store, &detail.changes, &detail.assessment.results);
         }
         let losses = detail.losses.iter().filter(|shown| shown.effect.is_none());
         let losses: Vec<_> = losses.map(|shown| (&shown.note, &shown.loss)).collect();
         let (rows, hunks) = diff::render(&snapshot.theme, &snapshot.store, &detail.changes, &losses, names);
-        Ok((Self { hunks, ..detail }, rows))
+        let Some((rows, place)) = whole_file else { return Ok((Self { hunks, ..detail }, rows)) };
+        let hunks =
+            hunks.into_iter().take(1).map(|first| PlacedHunk { rows: place.clone(), old_rows: Vec::new(), ..first });
+        Ok((Self { hunks: hunks.collect(), shows_result: true, ..detail }, rows))
     }
 
     fn add_outside(&mut self, outside: &Outside, skipped: BTreeSet<HunkId>) {

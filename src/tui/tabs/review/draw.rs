@@ -19,7 +19,10 @@ use crate::{
 
 fn diff_title(tab: &ReviewTab, context: &Context, item: ReviewItem) -> String {
     if let Some((_, one)) = moves::selected(tab, context) {
-        return one.reason.clone();
+        return match tab.detail.shows_result {
+            true => format!("{} as it will read · {}", one.source().path, one.reason),
+            false => one.reason.clone(),
+        };
     }
     let (clock, detail) = (context.store().clock, &tab.detail);
     let mut parts = vec![match (item, decide::author(tab, context)) {
@@ -34,7 +37,7 @@ fn diff_title(tab: &ReviewTab, context: &Context, item: ReviewItem) -> String {
         }
     }];
     parts.push(match detail.load {
-        Some(LoadChange { agent, before, after }) => {
+        Some(LoadChange { agent, before, after, .. }) => {
             let is_author = decide::author(tab, context).is_some_and(|author| author.agent == Some(agent.id));
             let whose = if is_author { "" } else { agent.name };
             format!("{whose} loads {} → {}", grouped(before), count(after, "token")).trim_start().into()

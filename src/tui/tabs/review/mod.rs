@@ -1,6 +1,6 @@
 //! Review: one queue of what others changed and what is proposed. `rows` has its rows and `list` draws them; the selected
 //! one is a `card`, or has a `detail` with its diff. `state` has the selection. `decide` and `keep_all` hold the decisions,
-//! `three_way` the questions about single facts, and `moves` the proposals that are ticked move by move.
+//! `three_way` the questions about single facts, and `moves` the proposals that are ticked move by move, with their `result`.
 //! `opinion` asks a language model about the rules to compare.
 
 mod actions;
@@ -13,6 +13,7 @@ mod list;
 mod moves;
 mod opinion;
 mod questions;
+mod result;
 mod rows;
 mod state;
 mod three_way;

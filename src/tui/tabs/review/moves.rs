@@ -1,4 +1,6 @@
-//! A proposal that is made of moves: the list to tick, above the diff of the selected one.
+//! A proposal that is made of moves: the list to tick, and each agent's load, above the selected move.
+
+use itertools::Itertools;
 
 use super::{
     Action,
@@ -6,6 +8,7 @@ use super::{
     state::{Pane, ReviewTab},
 };
 use crate::{
+    ops::context::load_change::LoadChange,
     ops::inbox::{self, Move, Proposal, ProposalAnswer},
     sys::{
         display::{count, grouped},
@@ -30,6 +33,10 @@ pub fn perform(tab: &mut ReviewTab, action: Action, context: &Context) -> Option
     let (proposal, one) = selected(tab, context)?;
     Some(match action {
         Action::Toggle => set_skipped(proposal.id.clone(), one.id.to_string().into(), !one.skipped),
+        Action::SwitchView => {
+            tab.is_view_switched = !tab.is_view_switched;
+            tab.load(context)
+        }
         Action::Next => go(tab, Motion::Down, context),
         Action::Previous => go(tab, Motion::Up, context),
         _ => return None,
@@ -48,12 +55,12 @@ pub fn set_skipped(proposal: ProposalId, hunk: HunkId, skip: bool) -> Command {
 pub fn draw(tab: &ReviewTab, context: &Context, screen: &mut Screen, area: Rect, proposal: &Proposal) -> Rect {
     let (theme, moves) = (context.theme(), &proposal.moves);
     let rows = moves.len().min((area.height * 2 / 5).saturating_sub(2).max(1).into()) as u16;
-    let [above, rest] = cut_top(area, rows + 2);
-    let mut title = format!("{} of {}", moves.iter().filter(|one| !one.skipped).count(), count(moves.len(), "move"));
-    if let Some(load) = tab.detail.load {
-        title += &format!(" · {} loads {} → {}", load.agent.name, grouped(load.before), count(load.after, "token"));
-    }
-    let inner = screen.panel(above, &title, Emphasis::when(tab.pane == Pane::Diff));
+    let loads = Pager::new(load_rows(theme, &tab.detail.loads));
+    let height = loads.height(area.width.saturating_sub(4)).min(usize::from(area.height / 4)) as u16;
+    let [above, rest] = cut_top(area, rows + height + 2);
+    let title = format!("{} of {}", moves.iter().filter(|one| !one.skipped).count(), count(moves.len(), "move"));
+    let [inner, foot] = cut_bottom(screen.panel(above, &title, Emphasis::when(tab.pane == Pane::Diff)), height);
+    loads.draw(screen, foot);
     tab.moves.draw(screen, inner, Emphasis::On, |at, width| {
         let one = &moves[at];
         let tick = tick_box(theme, usize::from(!one.skipped), 1);
@@ -62,4 +69,19 @@ pub fn draw(tab: &ReviewTab, context: &Context, screen: &mut Screen, area: Rect,
         [spread(vec![tick, title], saving, width)]
     });
     rest
+}
+
+/// Agents with the same figures share a row.
+fn load_rows(theme: &Theme, loads: &[LoadChange]) -> Vec<Row> {
+    let figures = |load: &LoadChange| (load.before, load.after, load.cut_before, load.cut_after);
+    let row = |load: &LoadChange| {
+        let alike = loads.iter().filter(|other| figures(other) == figures(load)).skip(1);
+        let others = alike.map(|other| other.agent.name).join(", ");
+        let mut spans = vec![text(load.in_words(), Style::new().bold())];
+        let style = if load.cut_after > 0 { theme.bad } else { theme.good };
+        spans.extend(load.cut_in_words().map(|cut| text(format!(", {cut}"), style)));
+        spans.extend((!others.is_empty()).then(|| text(format!(" · the same for {others}"), theme.muted)));
+        Row::new(spans)
+    };
+    loads.iter().unique_by(|load| figures(load)).map(row).collect()
 }

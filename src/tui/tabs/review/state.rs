@@ -65,6 +65,8 @@ pub struct ReviewTab {
     pub unfolded: BTreeSet<NoteId>,
     pub outcome: Outcome,
     pub moves: List,
+    /// The person asked for the other view of a move than its proposal opens with.
+    pub is_view_switched: bool,
     pub sides: SideBySide,
     pub skipped: Skipped,
 }
@@ -233,12 +235,13 @@ impl ReviewTab {
         } else {
             self.questions.restart(asked);
             self.moves.restart(moves);
+            self.is_view_switched = false;
             self.card = Pager::new(self.card_rows(None, context));
         }
-        let shown_move = self.moves.selected();
+        let (shown_move, is_view_switched) = (self.moves.selected(), self.is_view_switched);
         let skipped = self.skipped.clone();
         Command::read(Lane::Detail, move |snapshot| {
-            let (detail, rows) = Detail::of(snapshot, &entry, &skipped, shown_move)?;
+            let (detail, rows) = Detail::of(snapshot, &entry, &skipped, shown_move, is_view_switched)?;
             Ok(Command::update(move |tab: &mut Self, context| {
                 tab.show(detail, rows, context);
                 tab.find_displaced(context)
@@ -268,10 +271,13 @@ impl ReviewTab {
 
     fn show(&mut self, detail: Detail, rows: Vec<Row>, context: &Context) {
         let is_another = detail.key != self.detail.key;
+        let place =
+            |detail: &Detail| detail.hunks.first().filter(|_| detail.shows_result).map(|placed| placed.rows.clone());
+        let has_moved = place(&detail) != place(&self.detail);
         if is_another {
             (self.pager, self.hunk, self.losses) = (Pager::new(rows), 0, List::default());
             (self.pane, self.is_full_screen) = (self.first_pane(), false);
-        } else if detail.shown_move != self.detail.shown_move {
+        } else if has_moved || detail.shown_move != self.detail.shown_move {
             (self.pager, self.hunk) = (Pager::new(rows), 0);
         } else {
             self.pager.replace(rows);
@@ -282,6 +288,9 @@ impl ReviewTab {
         self.losses.resize(self.listed_losses().len());
         if self.pane == Pane::Losses && self.loss().is_none() {
             self.pane = Pane::Diff;
+        }
+        if let Some(rows) = place(&self.detail).filter(|_| has_moved || is_another) {
+            self.pager.reveal(rows);
         }
         if is_another {
             self.go_to_start(context);
