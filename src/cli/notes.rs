@@ -7,13 +7,20 @@ use unicode_width::UnicodeWidthStr;
 
 use super::{
     output::{Output, Page, Tone::*},
+    proposals::print_submitted,
     read_input,
 };
 use crate::{
-    ops::notes::{
-        edit::{self, Edited},
-        read::{self, NoteList, ShowReport},
-        remember::{self, Memory},
+    ops::{
+        notes::{
+            edit::{self, Edited},
+            read::{self, NoteList, ShowReport},
+            remember::{self, Memory},
+        },
+        restructure::promote::{
+            Reach,
+            rule::{RulePlan, RuleReport, RuleRequest},
+        },
     },
     store::{Catalog, Store},
     sys::{
@@ -26,7 +33,7 @@ use crate::{
 
 #[derive(Debug, Subcommand)]
 pub enum Notes {
-    /// Write a new note
+    /// Write a new note, or a rule that every agent gets
     Remember {
         /// What to remember; `-` reads it from standard input
         #[arg(required = true)]
@@ -40,6 +47,12 @@ pub enum Notes {
         /// By default `project` with --project, and otherwise `lesson`
         #[arg(long = "type", value_name = "TYPE")]
         kind: Option<NoteType>,
+        /// Add it as one bullet to the instructions of each agent in use
+        #[arg(long, conflicts_with_all = ["name", "project", "kind"])]
+        rule: bool,
+        /// Where the rule holds; by default in the project that you are in, and outside one in all
+        #[arg(long, requires = "rule")]
+        to: Option<Reach>,
     },
     /// List the notes
     List(Filter),
@@ -77,8 +90,13 @@ pub fn run(store: &Store, out: Output, command: Notes) -> Result<Exit> {
             out.print(store, &read::list(store, &Catalog::load(store), project.as_deref(), kind), print_list)
         }
         Notes::Show { note } => out.print(store, &read::show(store, &note)?, print_note),
-        Notes::Remember { text, name, project, kind } => {
+        Notes::Remember { text, name, project, kind, rule, to } => {
             let text = if text == ["-"] { read_input("-".as_ref())?.into_text() } else { text.join(" ") };
+            if rule {
+                let request = RuleRequest { text, reach: to.unwrap_or_else(|| Reach::usual(store)), agent: None };
+                let plan = RulePlan::new(store, &Catalog::load(store), &request)?;
+                return out.print(store, &plan.commit(store)?, print_rule);
+            }
             out.print(store, &remember::remember(store, &Memory { text, name, project, kind })?, print_remembered)
         }
         Notes::Edit { note, file, expect_sha256 } => {
@@ -125,6 +143,16 @@ fn print_remembered(page: &mut Page, _: &Store, remembered: &remember::Remembere
     let verb = if remembered.written.operation.is_some() { "Remembered in" } else { "That is already in" };
     page.say(format!("{verb} {}.", remembered.written.note.path));
     page.lines(Warn, &remembered.warnings);
+}
+
+fn print_rule(page: &mut Page, store: &Store, RuleReport { promoted, operation }: &RuleReport) {
+    let verb = if operation.is_some() { "Added to" } else { "It would go to" };
+    page.lines(Plain, promoted.places.iter().map(|place| format!("{verb} {}.", place.describe(store))));
+    page.lines(Warn, &promoted.warnings);
+    match operation {
+        Some(_) => _ = page.line(Muted, "`brain undo` takes it back."),
+        None => print_submitted(page, store, &promoted.proposed.submitted),
+    }
 }
 
 fn edit_in_editor(store: &Store, out: Output, note: &NoteId, base: &Source) -> Result<Edited> {

@@ -7,7 +7,7 @@ use super::{
     proposals::print_slimmed,
 };
 use crate::{
-    agents::{self, AGENTS, claude},
+    agents::{self, AGENTS},
     ops::restructure::{
         extract::{self, Heading, Target},
         organise::{
@@ -87,9 +87,9 @@ pub enum Organise {
         /// Make it a rule that loads for these files
         #[arg(long, value_name = "GLOB")]
         paths: Option<String>,
-        /// Whose instructions
-        #[arg(long, default_value = claude::AGENT.id, value_parser = PossibleValuesParser::new(AGENTS.iter().map(|agent| agent.id)))]
-        agent: String,
+        /// Only for this agent; by default for each one in use
+        #[arg(long, value_parser = PossibleValuesParser::new(AGENTS.iter().map(|agent| agent.id)))]
+        agent: Option<String>,
     },
 }
 
@@ -131,11 +131,14 @@ pub fn run(store: &Store, out: Output, command: Organise) -> Result<Exit> {
             out.print(store, &extract::extract(store, note, &Heading::Named(heading), &target)?, print_slimmed)
         }
         Organise::Promote { notes, to, fact, paths, agent } => {
-            let agent = agents::named(&agent).unwrap_or(&claude::AGENT);
+            let agent = agent.as_deref().and_then(agents::named);
             let request = PromoteRequest { notes: find(&notes)?, fact, reach: to, pattern: paths, agent };
             let promoted = promote::promote(store, catalog, &request)?;
             out.show(&promoted, |page| {
-                page.say(format!("It would go to {}.", store.label(&promoted.to)));
+                page.lines(
+                    Plain,
+                    promoted.places.iter().map(|place| format!("It would go to {}.", place.describe(store))),
+                );
                 page.lines(Warn, &promoted.remarks);
                 print_slimmed(page, store, &promoted.proposed);
             })

@@ -124,7 +124,7 @@ impl Proposal {
     }
 
     /// The transaction that leaves each change's note with its result.
-    pub(super) fn transaction(&self, store: &Store, results: &[Option<Source>]) -> Transaction {
+    pub fn transaction(&self, store: &Store, results: &[Option<Source>]) -> Transaction {
         let deleted: Vec<_> = self.changes.iter().filter(|change| change.content.is_none()).collect();
         let write = |(change, result): (&Change, &Option<Source>)| {
             // A new file that holds exactly what a deleted one held is a move.

@@ -4,5 +4,6 @@
 pub mod knit;
 pub mod projects;
 pub mod propose;
+pub mod remember;
 pub mod trunk;
 pub mod versions;

@@ -1,7 +1,7 @@
 //! Makes a proposal, and goes to it: a wash, a rewrite by the model, an extraction or a promotion.
 
 use crate::{
-    agents::{AGENTS, claude},
+    agents::AGENTS,
     llm::Purpose,
     ops::{
         doctor,
@@ -114,15 +114,16 @@ pub fn promote(notes: Vec<NoteId>) -> Command {
 
 fn ask_where_to_promote(notes: Vec<NoteId>, line: Option<usize>) -> Command {
     const PLACES: [(&str, Reach, bool); 3] = [
-        ("Your rules for every project", Reach::User, false),
         ("The project's instructions", Reach::Project, false),
+        ("Your rules for every project", Reach::User, false),
         ("A rule for some of the project's files", Reach::Project, true),
     ];
-    let agents =
-        [&claude::AGENT].into_iter().chain(AGENTS.iter().copied().filter(|agent| agent.id != claude::AGENT.id));
-    let choices = agents.flat_map(|agent| {
-        PLACES.map(|(name, reach, is_scoped)| (format!("{}: {name}", agent.name), "", (agent, reach, is_scoped)))
+    let for_all =
+        PLACES.map(|(name, reach, is_scoped)| (name.to_owned(), "each agent in use", (None, reach, is_scoped)));
+    let for_one = AGENTS.iter().flat_map(|agent| {
+        PLACES.map(|(name, reach, is_scoped)| (format!("{}: {name}", agent.name), "", (Some(*agent), reach, is_scoped)))
     });
+    let choices = for_all.into_iter().chain(for_one);
     let pick = move |(agent, reach, is_scoped)| {
         let propose = move |pattern| {
             let request = PromoteRequest { notes, fact: line.map(|line| line.to_string()), reach, pattern, agent };

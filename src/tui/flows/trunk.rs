@@ -1,40 +1,15 @@
-//! The short flows about the trunk: remember, undo, save, the demo, the theme, and syncing with its git remote.
+//! The short flows about the trunk: undo, save, the demo, the theme, and syncing with its git remote.
 
 use crate::{
     ops::{
-        notes::{
-            demo,
-            remember::{self, Memory, Remembered},
-        },
+        notes::demo,
         setup::config,
         share::sync::{PushPlan, SyncPlan, leaks},
     },
     store::knit::provenance,
-    sys::{display::count, panics},
+    sys::display::count,
     tui::{prelude::*, theme},
 };
-
-/// Writes a new note from one typed line. If that fails, even by a panic, the line is offered again.
-pub fn remember(typed: &str) -> Command {
-    let write = |typed: String| {
-        Command::write(Touches::Notes, move |snapshot| {
-            let memory = Memory { text: typed.clone(), ..Memory::default() };
-            Ok(match panics::contain(|| remember::remember(&snapshot.store, &memory)).flatten() {
-                Ok(remembered) => show_remembered(remembered),
-                Err(error) => remember(&typed).and(Command::error(error)),
-            })
-        })
-    };
-    Dialog::prompt("Remember", typed, write).kept_as_draft().into()
-}
-
-fn show_remembered(Remembered { written, warnings }: Remembered) -> Command {
-    let sentence = format!("Remembered in {}.", written.note.path);
-    Command::open_note(written.note, None).and(match warnings.is_empty() {
-        true => Command::say(sentence),
-        false => Command::error(format!("{sentence} {}", warnings.join(" "))),
-    })
-}
 
 /// Undoes the operation with this id, or else the person's last.
 pub fn undo(id: Option<String>) -> Command {

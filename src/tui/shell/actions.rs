@@ -5,7 +5,7 @@ use ratatui::text::Span;
 use super::{Effect, Shell, unseen};
 use crate::tui::{
     command::{Command, Destination, TabId},
-    flows::{knit, projects, trunk},
+    flows::{knit, projects, remember, trunk},
     jobs::Lane,
     keys::{Binding, Motion, Navigation, bind},
     snapshot::Touches,
@@ -63,7 +63,7 @@ impl Shell {
             Action::Walk => self.walk(),
             Action::ChooseProject => self.execute(projects::choose(&self.context)),
             Action::Search => self.open(&Destination::Search),
-            Action::Remember => self.execute(trunk::remember("")),
+            Action::Remember => self.execute(remember::ask("")),
             Action::Start(flow) => self.execute(flow()),
             Action::Copy => match self.tab().text_to_copy(&self.context) {
                 Some((what, text)) => self.execute(Command::copy(what, text)),
@@ -178,7 +178,7 @@ const COMMANDS: &[Binding<Action>] = &[
     bind(".", Action::Walk, "next", "Go to the next thing that waits"),
     bind("P", Action::ChooseProject, "", "Show another project, or all of them"),
     bind("/", Action::Search, "search", "Search every note"),
-    bind("+", Action::Remember, "remember", "Write a new note"),
+    bind("+", Action::Remember, "remember", "Write a new note, or a rule for every agent"),
     bind("u", Action::Start(|| trunk::undo(None)), "undo", "Undo your last operation"),
     bind("y", Action::Copy, "", "Copy what is selected"),
     bind("Y", Action::CopyPath, "", "Copy the path of the selected note"),

@@ -1,16 +1,15 @@
-//! The file that an agent loads for every project, for one, or for some of its files.
+//! Whom an instruction is for, and the files that could hold it.
 
-use super::{PromoteRequest, Reach};
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+};
+
+use itertools::Itertools;
+
 use crate::{
-    agents::{claude, codex, is_instruction_name},
-    ops::{
-        context,
-        restructure::{
-            extract::checked_pattern,
-            placing::{Addition, Homes, Origin},
-        },
-    },
-    store::{Root, RootKind, Scope, Store},
+    agents::{self, AGENTS, Agent, AgentContext, StartingPlace, Wanted, claude, codex, is_instruction_name},
+    store::{Project, Root, RootKind, Scope, Store, reach::pointers::is_record},
     sys::{
         error::{Code, Error, Result},
         paths::real,
@@ -18,69 +17,116 @@ use crate::{
     text::note::{NoteId, is_markdown_or_rule, privacy::is_local_name, stem},
 };
 
-/// The agent's usual file first. Then come those that it loads now, in case the usual one is hidden or would hide them.
-pub fn candidates(
-    store: &Store,
-    origin: &Origin,
-    request: &PromoteRequest,
-    homes: &mut Homes,
-) -> Result<Vec<Addition>> {
-    let agent = request.agent;
-    let root = if request.reach == Reach::User { user_root(store, request)? } else { project_root(store, origin)? };
-    let mut dir = String::new();
-    if let Some(pattern) = &request.pattern {
-        if let Some(rule) = homes.rule(origin, root, agent, stem(&origin.id.path), checked_pattern(pattern)?) {
-            return Ok(vec![rule]);
-        }
-        dir = format!("{}/", homes.folder_of(root, pattern)?);
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Reach {
+    /// Your rules for every project
+    User,
+    /// The project's instructions
+    Project,
+}
+
+impl Reach {
+    /// The project, if the working directory is in one.
+    pub fn usual(store: &Store) -> Self {
+        if project_root(store, &store.projects.working).is_some() { Self::Project } else { Self::User }
     }
-    let own: Vec<_> = match &root.scope {
-        Scope::Listed { files, .. } if root.kind == RootKind::Global => files.iter().map(String::as_str).collect(),
-        _ => agent.in_projects.files.to_vec(),
-    };
-    let is_usual = |name: &&str| is_markdown_or_rule(name) && !is_local_name(name) && !name.contains(".override.");
-    // Most agents read the common file where they have none of their own, and a new one of their own would hide it.
-    let common = codex::AGENT.in_projects.files[0];
-    let reads_common = root.kind != RootKind::Global && (agent.id == claude::AGENT.id || !own.iter().any(is_usual));
-    let names = own.iter().copied().filter(is_usual).chain(reads_common.then_some(common));
-    let files: Vec<_> = names.map(|name| format!("{dir}{name}")).collect();
-    let path = files.iter().find(|path| root.dir.join(path).exists()).or(files.first());
-    let note = root.note(path.map_or(common, String::as_str));
-    let mut notes = vec![store.note_at(&real(&store.file(&note)?)).unwrap_or(note)];
-    if request.pattern.is_none() {
-        let loaded = context::at_start(store, root.applies_in.as_ref().unwrap_or(&store.paths.home), agent);
-        let is_as_wide = |note: &NoteId| {
-            store.root(&note.root).is_ok_and(|other| {
-                other.read_only.is_none() && (other.id == root.id || [other.kind, root.kind] == [RootKind::Global; 2])
-            })
+}
+
+/// The agents that are to get an instruction, and the folder that they start in.
+pub struct Audience<'a> {
+    pub store: &'a Store,
+    pub agents: Vec<&'static Agent>,
+    /// `None` for every project.
+    pub project: Option<(&'a Project, &'a Root)>,
+    pub dir: PathBuf,
+}
+
+impl<'a> Audience<'a> {
+    /// Every agent in use, unless one is named. Where none is in use yet, it is Claude Code.
+    pub fn new(store: &'a Store, reach: Reach, project: &'a Project, only: Option<&'static Agent>) -> Result<Self> {
+        let project = match (reach, project_root(store, project)) {
+            (Reach::User, _) => None,
+            (Reach::Project, Some(root)) => Some((project, root)),
+            (Reach::Project, None) => {
+                let hint = "Run this in the project's repository, or give --to user.";
+                return Err(Error::new(Code::NotFound, "no checkout is known for this project", hint));
+            }
         };
-        let own = loaded.at_start().filter(|file| file.depth == 0).filter_map(|file| store.note_at(&file.real));
-        notes.extend(own.filter(|note| is_as_wide(note) && is_instruction_name(&note.path)));
+        // A folder with no instructions of its own stands for every project.
+        let dir = project.map_or_else(|| store.paths.home.join(".any-project"), |(_, root)| root.dir.clone());
+        let place = store.starting_place(&dir, Wanted::Start);
+        let in_use = || AGENTS.iter().copied().filter(|agent| agent.is_in_use(&place)).collect();
+        let mut agents: Vec<_> = only.map_or_else(in_use, |agent| vec![agent]);
+        if agents.is_empty() {
+            agents.push(&claude::AGENT);
+        }
+        Ok(Self { store, agents, project, dir })
     }
-    Ok(notes.into_iter().map(|note| Addition { note, head: String::new() }).collect())
+
+    /// What each agent gets at the start, with some texts standing in for files.
+    pub fn loads(&self, drafts: &BTreeMap<PathBuf, Option<&str>>) -> Vec<AgentContext> {
+        let place = StartingPlace { drafts, ..self.store.starting_place(&self.dir, Wanted::Start) };
+        self.agents.iter().map(|agent| agents::context(agent, &place, Wanted::Start)).collect()
+    }
+
+    /// The agents' usual files, which may not exist yet, and then the others that they load. Links are resolved.
+    pub fn files(&self, loads: &[AgentContext]) -> Vec<NoteId> {
+        let store = self.store;
+        let is_as_wide = |note: &NoteId| match (self.project, store.root(&note.root)) {
+            (_, Err(_)) => false,
+            (None, Ok(root)) => root.project.is_none() && matches!(root.kind, RootKind::Global | RootKind::Import),
+            (Some(_), Ok(root)) => {
+                root.kind.holds_instructions() && store.file(note).is_ok_and(|file| file.starts_with(&self.dir))
+            }
+        };
+        // Instructions often import a page that is written for people.
+        let is_page = |note: &NoteId| {
+            let name = stem(&note.path).to_lowercase();
+            ["readme", "contributing"].contains(&name.as_str()) || is_record(&name)
+        };
+        let loaded = loads.iter().flat_map(AgentContext::at_start).filter_map(|file| store.note_at(&file.real));
+        let loaded = loaded.filter(|note| is_as_wide(note) && !is_page(note));
+        let resolved = |note: NoteId| Some(store.note_at(&real(&store.file(&note).ok()?)).unwrap_or(note));
+        let all = self.usual_files().into_iter().filter_map(resolved).chain(loaded);
+        all.filter(|note| is_markdown_or_rule(&note.path) && !is_local_name(&note.path)).unique().collect()
+    }
+
+    fn usual_files(&self) -> Vec<NoteId> {
+        // A new override would hide the usual file, today's or tomorrow's.
+        let is_usual = |name: &&str| !name.contains(".override.");
+        let Some((_, root)) = self.project else {
+            let is_theirs = |root: &&Root| {
+                root.kind == RootKind::Global
+                    && root.read_only.is_none()
+                    && self.agents.iter().any(|agent| root.agent == Some(agent.id))
+            };
+            let of_root = |root: &Root| match &root.scope {
+                Scope::Listed { files, .. } => {
+                    files.iter().map(String::as_str).filter(is_usual).map(|name| root.note(name)).collect()
+                }
+                Scope::Whole => Vec::new(),
+            };
+            return self.store.roots.iter().filter(is_theirs).flat_map(of_root).collect();
+        };
+        let folder = self.dir.strip_prefix(&root.dir).unwrap_or(Path::new(""));
+        let own = self.agents.iter().flat_map(|agent| agent.in_projects.files).copied();
+        let names = own.chain([codex::AGENT.in_projects.files[0]]).filter(is_usual);
+        // A file in plain sight comes before one in a hidden folder.
+        let names = names.sorted_by_key(|name| name.starts_with('.'));
+        names.map(|name| root.note(folder.join(name).to_string_lossy())).collect()
+    }
+
+    /// Whether it is a file that agents look for by its name, and not one that such a file brings in.
+    pub fn is_main_file(&self, note: &NoteId) -> bool {
+        is_instruction_name(&note.path) || self.usual_files().contains(note)
+    }
 }
 
-fn user_root<'a>(store: &'a Store, request: &PromoteRequest) -> Result<&'a Root> {
-    let is_its = |root: &&Root| {
-        root.kind == RootKind::Global && root.agent == Some(request.agent.id) && root.read_only.is_none()
-    };
-    store.roots.iter().find(is_its).ok_or_else(|| {
-        let message = format!("{} has no folder here for rules in every project", request.agent.name);
-        Error::new(Code::NotFound, message, "Start it once, or choose another with --agent.")
-    })
-}
-
-/// That of the note's own project or, for a note of none, of the working one.
-fn project_root<'a>(store: &'a Store, origin: &Origin) -> Result<&'a Root> {
+/// The root of the instruction files at the top of a project's checkout.
+fn project_root<'a>(store: &'a Store, project: &Project) -> Option<&'a Root> {
     let projects = &store.projects;
-    let project =
-        projects.open.iter().find(|project| store.belongs_to(&origin.id, project)).unwrap_or(&projects.working);
     let top =
         if project.path == projects.working.path { projects.checkout.top.clone() } else { project.working_folder() };
     let is_its = |root: &&Root| root.kind == RootKind::Instructions && root.dir == top && root.project.is_some();
-    let is_known = store.project_of(&origin.id).is_none() || store.belongs_to(&origin.id, project);
-    store.roots.iter().find(is_its).filter(|_| is_known).ok_or_else(|| {
-        let message = format!("no checkout is known for {}", store.label(&origin.id));
-        Error::new(Code::NotFound, message, "Run this in the project's repository.")
-    })
+    store.roots.iter().find(is_its).filter(|_| !store.paths.home.starts_with(&top))
 }

@@ -19,7 +19,7 @@ use crate::{
     text::{
         claims::headings_contrast,
         document::{
-            Document, Heading,
+            BlockKind, Document, Heading,
             keys::sentence_key,
             markdown::{block_removal, ends_in_colon, strip_bullet},
             setting::{leads_of_each, may_limit},
@@ -99,6 +99,31 @@ pub fn find_fact(store: &Store, origin: &Origin, typed: &str) -> Result<ChosenFa
         is_all: first == 0 && last + 1 == facts.len(),
         span,
     })
+}
+
+/// The one item or paragraph that is all there is to promote, if nothing around it bears on its meaning.
+pub fn lone_sentence(origins: &[Origin], fact: Option<&ChosenFact>) -> Option<String> {
+    let of_origin = |origin: &Origin| {
+        let text = match fact {
+            Some(fact) if !fact.headings.is_empty() => return None,
+            Some(fact) => &fact.text,
+            None => origin.note.body(),
+        };
+        let document = Document::of(text);
+        let (headings, blocks): (Vec<_>, Vec<_>) = document.blocks.iter().partition(|block| block.is_heading());
+        let [only] = blocks[..] else { return None };
+        // A description or a title often repeats the opening of its note.
+        let repeats = |words: &str| sentence_key(only.words()).contains(&sentence_key(words.trim_end_matches('…')));
+        let description = origin.note.frontmatter.text("description").filter(|_| fact.is_none_or(|fact| fact.is_all));
+        let stands_alone = matches!(only.kind, BlockKind::Item | BlockKind::Paragraph)
+            && description.is_none_or(repeats)
+            && headings.iter().all(|heading| repeats(heading.words()) || !may_limit(heading.words()))
+            && !privacy::has_private_parts(&origin.note);
+        stands_alone.then(|| one_line(only.words()))
+    };
+    let each: Vec<_> = origins.iter().map(of_origin).collect::<Option<_>>()?;
+    let first = each.first()?;
+    each.iter().all(|other| sentence_key(other) == sentence_key(first)).then(|| first.clone())
 }
 
 /// A note's only fact takes the whole note along, since its description may hold the rule.
@@ -195,7 +220,7 @@ fn title_from_name(name: &str) -> String {
 }
 
 /// Links to the notes beside it mean nothing in an instruction file, and become plain words.
-fn carried(origin: &Origin, text: &str, to: &Path) -> String {
+pub fn carried(origin: &Origin, text: &str, to: &Path) -> String {
     let text = text.replace("\r\n", "\n");
     // A leading rule must not read as frontmatter.
     let note = Note::parse(format!("\n{text}").into_bytes());

@@ -1,0 +1,168 @@
+//! `remember --rule`, and `promote` for every agent in use.
+
+use std::path::PathBuf;
+
+use crate::{run::*, slim::shop};
+
+pub const OKAPI: &str = "Never run the okapi migration on a Friday.";
+
+/// Leaves the records that each of these agents has once it has run.
+pub fn uses(home: &Home, agents: &[&str]) {
+    for agent in agents {
+        home.lay_out(&[match *agent {
+            "claude" => (".claude/projects/-elsewhere/a.jsonl", "{}\n"),
+            "codex" => (".codex/sessions/2026/01/01/rollout-a.jsonl", "{}\n"),
+            "gemini" => (".gemini/tmp/elsewhere/chats/session-a.jsonl", "{}\n"),
+            "copilot" => (".copilot/session-state/a/events.jsonl", "{}\n"),
+            _ => (".local/share/opencode/opencode.db", ""),
+        }]);
+    }
+}
+
+fn shop_of(agents: &[&str], files: &[(&str, &str)]) -> (Home, PathBuf) {
+    let (home, top) = shop(files);
+    uses(&home, agents);
+    (home, top)
+}
+
+fn copies(home: &Home, agent: &str, words: &str) -> usize {
+    home.run(&["context", "--agent", agent, "--text"]).stdout.matches(words).count()
+}
+
+fn written(report: &Value) -> String {
+    let mut paths = column(&report["places"], "path");
+    paths.sort();
+    paths.join(" ")
+}
+
+#[test]
+fn each_agent_gets_a_rule_once_from_the_fewest_files() {
+    const OWN: &str = "- Be brief.\n";
+    let three = ["claude", "codex", "gemini"];
+    let cases: [(&[&str], &[(&str, &str)], &str); 10] = [
+        (&["claude"], &[], "CLAUDE.md"),
+        (&["claude", "codex"], &[], "AGENTS.md"),
+        (&["claude"], &[("AGENTS.md", OWN), ("CLAUDE.md", "@AGENTS.md\n")], "AGENTS.md"),
+        (&three, &[("CLAUDE.md", OWN)], "AGENTS.md CLAUDE.md GEMINI.md"),
+        (&three, &[("AGENTS.md", OWN)], "AGENTS.md GEMINI.md"),
+        (&three, &[("AGENTS.md", OWN), ("CLAUDE.md", "@AGENTS.md\n"), ("GEMINI.md", "-> AGENTS.md")], "AGENTS.md"),
+        (&["codex"], &[("AGENTS.md", OWN), ("AGENTS.override.md", OWN)], "AGENTS.override.md"),
+        (&["claude", "opencode"], &[("CLAUDE.md", OWN)], "CLAUDE.md"),
+        (&["claude", "gemini"], &[("CLAUDE.md", "@a.md\n"), ("GEMINI.md", "@a.md\n"), ("a.md", OWN)], "a.md"),
+        (&["claude", "codex", "copilot"], &[("CLAUDE.md", OWN), ("AGENTS.md", OWN)], ".claude/CLAUDE.md AGENTS.md"),
+    ];
+    for (agents, files, expected) in cases {
+        let (home, top) = shop_of(agents, files);
+        let report = home.ok(&["remember", "--rule", OKAPI]);
+        assert_eq!(written(&report), expected, "{files:?}");
+        for agent in agents {
+            assert_eq!(copies(&home, agent, "okapi"), 1, "{agent} {files:?}");
+        }
+        let again = home.ok(&["remember", "--rule", "do not run the **okapi** migration on a Friday"]);
+        assert_eq!((&again["operation"], &again["known"][0]["relation"]), (&Value::Null, &json!("same")), "{again}");
+        home.ok(&["undo"]);
+        assert_eq!(home.git_in(&top, &["status", "--porcelain"]).trim(), "");
+    }
+}
+
+#[test]
+fn a_new_file_never_hides_another_and_the_agent_left_out_is_named() {
+    let (home, top) = shop_of(&["codex", "opencode"], &[("CLAUDE.md", "- Be brief.\n")]);
+    let report = home.ok(&["remember", "--rule", OKAPI]);
+    assert!(!top.join("AGENTS.md").exists());
+    assert!(report["warnings"].to_string().contains("Codex will not get it"), "{report}");
+}
+
+#[test]
+fn a_rule_for_every_project_goes_to_each_global_file_once() {
+    let (home, top) = shop_of(&["claude", "codex", "gemini"], &[]);
+    home.lay_out(&[(".codex/AGENTS.md", "- Be brief.\n"), (".claude/CLAUDE.md", "-> ../.codex/AGENTS.md")]);
+    let report = home.ok(&["remember", "--rule", "--to", "user", OKAPI]);
+    assert_eq!(report["places"].as_array().unwrap().len(), 2, "{report}");
+    for agent in ["claude", "codex", "gemini"] {
+        assert_eq!(copies(&home, agent, "okapi"), 1, "{agent}");
+    }
+    assert_eq!(written(&home.ok(&["remember", "--rule", OKAPI])), "");
+    assert!(!holds(&top, "okapi"));
+}
+
+#[test]
+fn a_rule_stands_above_the_cut_of_codex() {
+    let long = format!("# Shop\n\n## Tour\n\n{}\n\n## Rules\n\n- Never shout.\n", "tea ".repeat(9_000));
+    let (home, _) = shop_of(&["codex"], &[("AGENTS.md", &long)]);
+    home.ok(&["remember", "--rule", OKAPI]);
+    assert_eq!(copies(&home, "codex", "okapi"), 1);
+}
+
+#[test]
+fn the_bullet_joins_the_list_that_fits_in_its_style() {
+    let mock = "Never mock the clock.";
+    let cases = [
+        ("## Testing\n\n* Always seed.\n\n## Rules\n\n* Never shout.\n", mock, "* Always seed.\n* Never mock the clock.\n\n## R"),
+        ("## Testing\n\n- Always seed.\n\n## Rules\n\n- Never shout.", OKAPI, "- Never shout.\n- Never run the okapi"),
+        ("# A\r\n\r\n## Rules\r\n\r\n1. Never shout.\r\n\r\n2. Never lie.\r\n", mock, "lie.\r\n\r\n3. Never mock the clock.\r\n"),
+        ("# A\n\n## Tests\n\nThey are slow.\n\n## Layout\n\n- `src`\n", mock, "slow.\n\n- Never mock the clock.\n\n## Layout"),
+        ("# A\n\n## Staging only\n\n- Always reset.\n", mock, "reset.\n\n## Rules\n\n- Never mock"),
+        ("# A\n\n## Never\n\n- Push to main\n", "Use tabs.", "main\n\n## Rules\n\n- Use tabs.\n"),
+        ("In production, never:\n\n- Reset\n", "Use tabs.", "Reset\n\n## Rules\n\n- Use tabs.\n"),
+        ("<!-- BEGIN x -->\n## Rules\n\n- Never lie.\n<!-- END x -->\n", "Use tabs.", "END x -->\n\n## General rules\n\n- Use"),
+        ("- Be brief.\n", "# Keys\n\n- Never read @.env\n- run:\n```sh\nmake\n```", "\n- Keys; Never read `@.env`; run: `make`\n"),
+    ];
+    for (before, rule, expected) in cases {
+        let (home, top) = shop_of(&["claude"], &[("CLAUDE.md", before)]);
+        home.ok(&["remember", "--rule", rule]);
+        let after = home.read(top.join("CLAUDE.md"));
+        assert!(after.contains(expected), "{after}");
+    }
+}
+
+#[test]
+fn it_says_what_memory_has_and_writes_only_where_it_is_missing() {
+    let rules = "- Use pnpm, not npm.\n- Always squash commits.\n\n## Never\n\n- Push to main\n\n## Staging only\n\n- Reset the database.\n";
+    let cases = [
+        ("Use `pnpm`, not npm", "same", "AGENTS.md"),
+        ("Never push to main.", "same", "AGENTS.md"),
+        ("Use npm, not pnpm.", "opposite", "AGENTS.md CLAUDE.md"),
+        ("Never squash commits.", "opposite", "AGENTS.md CLAUDE.md"),
+        ("Push to main.", "opposite", "AGENTS.md CLAUDE.md"),
+        ("Reset the database.", "similar", "AGENTS.md CLAUDE.md"),
+    ];
+    for (rule, relation, files) in cases {
+        let (home, _) = shop_of(&["claude", "codex"], &[("CLAUDE.md", rules), ("AGENTS.md", "- Be brief.\n")]);
+        let report = home.ok(&["remember", "--rule", rule]);
+        assert_eq!(column(&report["known"], "relation"), [relation], "{rule}");
+        assert_eq!(report["known"][0]["agents"], json!(["claude"]), "{rule}");
+        assert_eq!(written(&report), files, "{rule}");
+    }
+}
+
+#[test]
+fn secrets_and_private_text_stay_out_of_git_and_an_agent_only_proposes() {
+    let (home, top) = shop_of(&["claude"], &[("CLAUDE.md", "- Be brief.\n")]);
+    home.write(home.memory_of("shop").join("me.md"), "---\nprivate: true\n---\nNever book my doctor on Mondays.\n");
+    let secret = format!("Always push with ghp_{}", "a1B2".repeat(9));
+    for rule in [&secret, "Never call Sam #private", "Never book my doctor on Mondays."] {
+        assert!(!home.exits(4, &["remember", "--rule", rule]).to_string().contains("a1B2"));
+    }
+    home.as_agent(4, &["remember", "--rule", &secret]);
+    for rule in ["***", "Never \u{1b}[2J"] {
+        assert_eq!(home.run(&["remember", "--rule", rule]).stdout, "");
+    }
+    let report = home.as_agent(0, &["remember", "--rule", OKAPI]);
+    assert_eq!(home.read(top.join("CLAUDE.md")), "- Be brief.\n");
+    home.ok(&["inbox", "accept", report["proposal"].as_str().unwrap()]);
+    assert_eq!(home.read(top.join("CLAUDE.md")), format!("- Be brief.\n- {OKAPI}\n"));
+}
+
+#[test]
+fn a_promoted_sentence_is_one_bullet_for_each_agent_unless_one_is_named() {
+    for (flags, expected) in [(&[][..], "AGENTS.md CLAUDE.md"), (&["--agent", "codex"], "AGENTS.md")] {
+        let rules = "# Shop\n\n## Rules\n\n- Never shout.\n";
+        let (home, top) = shop_of(&["claude", "codex"], &[("CLAUDE.md", rules), ("AGENTS.md", rules)]);
+        home.ok(&["remember", "--name", "okapi", OKAPI]);
+        let report = home.ok(&[&["promote", "okapi", "--to", "project"], flags].concat());
+        assert_eq!(written(&report), expected);
+        home.ok(&["inbox", "accept", report["proposal"].as_str().unwrap()]);
+        assert_eq!(home.read(top.join("AGENTS.md")), format!("{rules}- {OKAPI}\n"));
+    }
+}
