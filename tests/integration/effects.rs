@@ -190,7 +190,7 @@ fn a_promotion_goes_where_its_agent_loads_it_or_says_that_it_cannot() {
         assert!(loaded.contains("brief"), "{agent}");
     }
     let (home, _) = shop(&[("AGENTS.md", &"The shop sells tea.\n\n".repeat(1_600))]);
-    lesson(&home);
+    home.write("lessons/okapi.md", "Never feed the okapi.\n\nIt bites.\n");
     let report = home.ok(&["promote", "okapi", "--to", "project", "--agent", "codex"]);
     assert!(effects(&report).contains(&"unloaded codex AGENTS.md".into()), "{report}");
     home.exits(4, &["inbox", "accept", id_of(&report)]);

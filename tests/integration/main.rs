@@ -59,6 +59,8 @@ mod reach;
 mod reach_clients;
 mod recall;
 mod roots;
+mod rule_clients;
+mod rules;
 mod run;
 mod safety;
 mod secrets;

@@ -1,10 +1,10 @@
 //! The real agents send a new rule exactly once, and every rule after a slim. Opt-in, as `clients` is.
 
 use crate::{
-    clients::requests_of,
+    clients::first_request,
     rules::{OKAPI, uses},
     run::*,
-    slim::{RULE, instructions, shop},
+    slim::{RULE, WEB_RULE, instructions, shop},
 };
 
 const AGENTS: [&str; 3] = ["claude", "codex", "gemini"];
@@ -14,11 +14,6 @@ fn shop_of_three(files: &[(&str, &str)]) -> Home {
     uses(&home, &AGENTS);
     home.lay_out(&[(".gemini/settings.json", r#"{"security": {"auth": {"selectedType": "gemini-api-key"}}}"#)]);
     home
-}
-
-/// The most times that one request holds these words. A client may try again, or ask for a title too.
-fn times(requests: &[String], words: &str) -> usize {
-    requests.iter().map(|body| body.matches(words).count()).max().unwrap()
 }
 
 #[test]
@@ -39,8 +34,8 @@ fn each_sends_a_new_rule_exactly_once() {
         home.ok(&["remember", "--rule", OKAPI]);
         home.ok(&["remember", "--rule", "--to", "user", "Never paste @keys.md to the tapir."]);
         for agent in AGENTS {
-            let requests = requests_of(agent, &home);
-            let sent = [OKAPI, "to the tapir", "HIDDEN_WORD"].map(|words| times(&requests, words));
+            let request = first_request(agent, &home);
+            let sent = [OKAPI, "to the tapir", "HIDDEN_WORD"].map(|words| request.matches(words).count());
             assert_eq!(sent, [1, 1, 0], "{agent} in layout {at}");
         }
     }
@@ -61,8 +56,8 @@ fn each_still_sends_every_rule_after_a_slim() {
         assert!(slim["loaded_after"].as_u64() < slim["loaded_before"].as_u64(), "{slim}");
         home.ok(&["inbox", "accept", slim["proposal"].as_str().unwrap()]);
         for agent in AGENTS {
-            let requests = requests_of(agent, &home);
-            assert_eq!([OKAPI, RULE, crate::slim::WEB_RULE].map(|rule| times(&requests, rule)), [1; 3], "{agent}");
+            let request = first_request(agent, &home);
+            assert_eq!([OKAPI, RULE, WEB_RULE].map(|rule| request.matches(rule).count()), [1; 3], "{agent}");
         }
     }
 }

@@ -98,15 +98,35 @@ fn a_rule_stands_above_the_cut_of_codex() {
 fn the_bullet_joins_the_list_that_fits_in_its_style() {
     let mock = "Never mock the clock.";
     let cases = [
-        ("## Testing\n\n* Always seed.\n\n## Rules\n\n* Never shout.\n", mock, "* Always seed.\n* Never mock the clock.\n\n## R"),
+        (
+            "## Testing\n\n* Always seed.\n\n## Rules\n\n* Never shout.\n",
+            mock,
+            "* Always seed.\n* Never mock the clock.\n\n## R",
+        ),
         ("## Testing\n\n- Always seed.\n\n## Rules\n\n- Never shout.", OKAPI, "- Never shout.\n- Never run the okapi"),
-        ("# A\r\n\r\n## Rules\r\n\r\n1. Never shout.\r\n\r\n2. Never lie.\r\n", mock, "lie.\r\n\r\n3. Never mock the clock.\r\n"),
-        ("# A\n\n## Tests\n\nThey are slow.\n\n## Layout\n\n- `src`\n", mock, "slow.\n\n- Never mock the clock.\n\n## Layout"),
+        (
+            "# A\r\n\r\n## Rules\r\n\r\n1. Never shout.\r\n\r\n2. Never lie.\r\n",
+            mock,
+            "lie.\r\n\r\n3. Never mock the clock.\r\n",
+        ),
+        (
+            "# A\n\n## Tests\n\nThey are slow.\n\n## Layout\n\n- `src`\n",
+            mock,
+            "slow.\n\n- Never mock the clock.\n\n## Layout",
+        ),
         ("# A\n\n## Staging only\n\n- Always reset.\n", mock, "reset.\n\n## Rules\n\n- Never mock"),
         ("# A\n\n## Never\n\n- Push to main\n", "Use tabs.", "main\n\n## Rules\n\n- Use tabs.\n"),
         ("In production, never:\n\n- Reset\n", "Use tabs.", "Reset\n\n## Rules\n\n- Use tabs.\n"),
-        ("<!-- BEGIN x -->\n## Rules\n\n- Never lie.\n<!-- END x -->\n", "Use tabs.", "END x -->\n\n## General rules\n\n- Use"),
-        ("- Be brief.\n", "# Keys\n\n- Never read @.env\n- run:\n```sh\nmake\n```", "\n- Keys; Never read `@.env`; run: `make`\n"),
+        (
+            "<!-- BEGIN x -->\n## Rules\n\n- Never lie.\n<!-- END x -->\n",
+            "Use tabs.",
+            "END x -->\n\n## General rules\n\n- Use",
+        ),
+        (
+            "- Be brief.\n",
+            "# Keys\n\n- Never read @.env\n- run:\n```sh\nmake\n```",
+            "\n- Keys; Never read `@.env`; run: `make`\n",
+        ),
     ];
     for (before, rule, expected) in cases {
         let (home, top) = shop_of(&["claude"], &[("CLAUDE.md", before)]);

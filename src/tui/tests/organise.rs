@@ -62,3 +62,16 @@ fn marked_notes_are_tagged_moved_merged_and_archived_together() {
     rig.keys("  ").keys("x").shows("Archived 2 notes").keys("u");
     assert_eq!(rig.read("old/c.md"), "- Fact c\n");
 }
+
+#[test]
+fn in_a_project_plus_offers_a_rule_as_a_rule_and_a_fact_as_its_note() {
+    const RULES: &str = "# Shop\n\n## Rules\n\n- Always squash commits.\n";
+    let mut rig = Rig::starting_in("code/shop", |store| write(store.paths.cwd.join("CLAUDE.md"), RULES));
+    let file = rig.setup.paths.cwd.join("CLAUDE.md");
+    rig.keys("+Never run the okapi migration on a Friday.<enter>").shows("A rule for shop");
+    rig.keys("<enter>").shows("Added to CLAUDE.md:6");
+    assert_eq!(fs::read_to_string(&file).unwrap(), format!("{RULES}- Never run the okapi migration on a Friday.\n"));
+    rig.keys("u+Never squash commits.<enter><enter>").shows("says the opposite").keys("n");
+    assert_eq!(fs::read_to_string(&file).unwrap(), RULES);
+    rig.keys("+The pool has 8 workers<enter><enter>").shows("Remembered in projects/shop/");
+}

@@ -141,6 +141,8 @@ impl Candidate {
         let (file, is_main) = (real(&store.file(&note)?), audience.is_main_file(&note));
         let change = Change::new(note, base, content);
         let end = start + text_of(&change.content).len().saturating_sub(there.text().len());
+        // Blank lines after a comment are left out with it.
+        let start = end - text_of(&change.content).get(start..end).map_or(0, |added| added.trim_start().len());
         let is_generated = GENERATED_MARKS.is_in(&there.text()[..there.text().floor_char_boundary(HEAD_BYTES)]);
         Ok(Self { change, file, span: start..end, fit, is_main, is_generated })
     }

@@ -42,7 +42,7 @@ pub struct Audience<'a> {
 }
 
 impl<'a> Audience<'a> {
-    /// Every agent in use, unless one is named. Where none is in use yet, it is Claude Code.
+    /// Every agent in use, unless one is named. Where none has run yet, those that have files here, or else Claude Code.
     pub fn new(store: &'a Store, reach: Reach, project: &'a Project, only: Option<&'static Agent>) -> Result<Self> {
         let project = match (reach, project_root(store, project)) {
             (Reach::User, _) => None,
@@ -55,8 +55,11 @@ impl<'a> Audience<'a> {
         // A folder with no instructions of its own stands for every project.
         let dir = project.map_or_else(|| store.paths.home.join(".any-project"), |(_, root)| root.dir.clone());
         let place = store.starting_place(&dir, Wanted::Start);
-        let in_use = || AGENTS.iter().copied().filter(|agent| agent.is_in_use(&place)).collect();
+        let in_use = || AGENTS.iter().copied().filter(|agent| agent.is_in_use(&store.paths)).collect();
         let mut agents: Vec<_> = only.map_or_else(in_use, |agent| vec![agent]);
+        if agents.is_empty() {
+            agents.extend(AGENTS.iter().copied().filter(|agent| agent.may_work_in(&place)));
+        }
         if agents.is_empty() {
             agents.push(&claude::AGENT);
         }
