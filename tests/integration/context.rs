@@ -98,6 +98,7 @@ fn each_limit_is_the_agents_own() {
             .collect::<Vec<_>>()
     };
     assert_eq!((cuts("claude"), cuts("codex")), (vec![], vec![800]));
+    home.lay_out(&[(".codex/history.jsonl", "")]);
     let doctor = home.run(&["--json", "doctor"]).stdout;
     let report: Value = serde_json::from_str(&doctor).unwrap();
     let check = report["checks"].as_array().unwrap().iter().find(|check| check["name"] == "load-limit").unwrap();

@@ -121,3 +121,37 @@ fn an_agent_that_is_set_to_read_the_source_gets_no_import() {
     repair(&home);
     assert!(!home.dir.join("shop/GEMINI.md").exists());
 }
+
+#[test]
+fn several_projects_are_repaired_at_once_and_an_agents_own_notes_stay() {
+    let notes = "# Skills\n\nThe skills folder is generated.\n";
+    let home = with_three_agents(&[("AGENTS.md", "# AGENTS.md\n\n- Never log tokens.\n"), ("CLAUDE.md", notes)]);
+    // Gemini CLI takes the comma for a part of the path.
+    let imports = "# CLAUDE.md\n\nThe docs are @docs/a.md, and more.\n";
+    let kiln = home.repository("kiln", &[("CLAUDE.md", imports), ("docs/a.md", "- Never fire wet clay.\n")]);
+    home.ok(&["projects", "add", kiln.to_str().unwrap()]);
+    repair(&home);
+    assert_eq!(home.read(home.dir.join("shop/CLAUDE.md")), format!("@AGENTS.md\n\n{notes}"));
+    assert_eq!(home.read(kiln.join("GEMINI.md")), "@AGENTS.md\n@docs/a.md\n");
+}
+
+#[test]
+fn files_are_not_joined_past_an_agents_limit() {
+    let rules = |thing: &str| String::from_iter((0..450).map(|at| format!("- Never put {thing} {at} in the van.\n")));
+    let [ours, theirs] = ["the heavy crate of jam", "any bottle or honey jar with the label"].map(rules);
+    let home = with_three_agents(&[("AGENTS.md", &ours), ("CLAUDE.md", &theirs)]);
+    assert!(findings(&home).iter().any(|finding| finding["withheld"].to_string().contains("Codex's limit")));
+}
+
+#[test]
+fn a_rule_in_both_files_is_kept_once_unless_its_headings_set_it_apart() {
+    let ours =
+        "# Shop\n\n- Never log tokens.\n\n## Web\n\n- Always run the linter.\n\n## Git\n\nAlways sign commits.\n";
+    let theirs = "# Shop\n\n## Logs\n\n- Never log tokens.\n\n## Server\n\n- Always run the linter.\n\n\
+        ## Git\n\nAlways sign commits. Never force-push.\n";
+    let home = with_three_agents(&[("AGENTS.md", ours), ("CLAUDE.md", theirs)]);
+    repair(&home);
+    let source = home.read(home.dir.join("shop/AGENTS.md"));
+    let counts = ["log tokens", "sign commits", "force-push", "the linter"].map(|rule| source.matches(rule).count());
+    assert_eq!(counts, [1, 1, 1, 2], "{source}");
+}

@@ -43,6 +43,7 @@ fn an_unwatched_loss_leads_and_a_commit_of_the_persons_is_a_low_row() {
 fn a_cut_leads_until_it_is_dismissed_and_each_agents_load_is_listed() {
     let long: String = (0..3_000).map(|part| format!("Part {part} of the kiln is lined.\n\n")).collect();
     let home = two_projects(&[("CLAUDE.md", RULES)], &[("AGENTS.md", &long)]);
+    home.lay_out(&[(".codex/history.jsonl", "")]);
     let status = home.ok(&["status"]);
     assert_eq!([&status["items"][0]["kind"], &status["items"][0]["urgency"]], ["cut", "high"]);
     assert_eq!(status["items"][0]["command"], "brain wash slim kiln-rules:AGENTS.md");

@@ -158,6 +158,11 @@ impl<'a> Instructions<'a> {
         fingerprint((self.agents.iter().map(|agent| agent.id).collect_vec(), lists.collect_vec()))
     }
 
+    /// A file as a person knows it. Of two names in a project, that of the link's target.
+    pub fn name_of(&self, file: &ContextFile) -> String {
+        self.place().name(if self.top.is_some_and(|top| file.real.starts_with(top)) { &file.real } else { &file.file })
+    }
+
     /// The file in which this agent can import the others.
     pub fn importing_file(&self, agent: &Agent) -> Option<PathBuf> {
         Some(self.top?.join(agent.imports_in?))
@@ -236,6 +241,12 @@ pub fn sections_for_one_agent(text: &str) -> Vec<Range<usize>> {
     own.map(|section| document.extent(section)).collect()
 }
 
+/// Whether an agent that loads both texts would get something twice.
+pub fn say_anything_alike(one: &str, other: &str) -> bool {
+    let known: HashSet<_> = content_of(one).into_iter().map(|(key, _)| key).collect();
+    content_of(other).iter().any(|(key, _)| known.contains(key))
+}
+
 /// What a text says, each statement with the key that its copies share. A line of imports says nothing itself.
 fn content_of(text: &str) -> Vec<(Term, Statement)> {
     let keyed = |statement: Statement| {
@@ -276,12 +287,14 @@ impl RulesByAgent {
         let project = (!store.paths.home.starts_with(&top)).then_some(Some(top.as_path()));
         let mut rules = Vec::new();
         for instructions in [None].into_iter().chain(project).map(|top| Instructions::load(store, top)) {
-            let (place, mut masker) = (instructions.place(), Masker::default());
+            let mut masker = Masker::default();
             instructions.files.iter().for_each(|file| _ = masker.learn(&file.text));
+            let names: HashMap<_, _> =
+                instructions.files.iter().map(|file| (&file.real, instructions.name_of(file))).collect();
             for line in instructions.lines(&instructions.given).iter().filter(|line| line.statement.is_rule) {
                 rules.push(RuleReport {
                     file: line.file.file.clone(),
-                    name: place.name(&line.file.file),
+                    name: names[&line.file.real].clone(),
                     line: line.statement.lines.0,
                     text: one_line(&masker.describe(line.text())),
                     gets: instructions.agents.iter().map(|agent| agent.id).zip(line.gets.iter().copied()).collect(),

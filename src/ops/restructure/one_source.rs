@@ -5,7 +5,7 @@
 //! project become links. Each agent's loader then reads the drafts, and a plan that loses a rule is refused.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, HashSet},
     path::{Path, PathBuf},
 };
 
@@ -17,17 +17,22 @@ use crate::{
     checks::gate::admission::{Admission, admit},
     ops::{
         context::by_agent::{
-            Gets, Instructions, Line, Texts, global_file, is_main, is_named_in, sections_for_one_agent,
+            Gets, Instructions, Line, Texts, global_file, is_main, is_named_in, say_anything_alike,
+            sections_for_one_agent,
         },
         inbox::Change,
     },
-    store::Sight,
+    store::{
+        Sight,
+        reach::{Statement, statements},
+    },
     sys::{
+        display::one_line,
         error::{Code, Error, Result},
         paths::real,
     },
     text::{
-        document::{Document, Frontmatter, markdown::strip_bullet},
+        document::{BlockKind, Document, Frontmatter, markdown::strip_bullet},
         note::{Edit, Note, NoteId, Source, is_markdown_or_rule, join::joined, links, privacy},
     },
 };
@@ -132,6 +137,9 @@ impl<'a> Draft<'a> {
             if file.file.ends_with(codex::AGENT.in_projects.files[0]) && file.file.parent() == instructions.top {
                 continue;
             }
+            if self.may_stay_apart(file, before) {
+                continue;
+            }
             if !self.may_join(file) {
                 let (from, to) = (self.name(&file.file), self.name(&self.named));
                 return Err(refusal(format!("{from} and {to} do not have the same readers in git")));
@@ -159,6 +167,17 @@ impl<'a> Draft<'a> {
         Ok(())
     }
 
+    /// Whether an agent's own file only adds to the source, and has no rule that another agent misses.
+    fn may_stay_apart(&self, file: &ContextFile, before: &[Line]) -> bool {
+        let is_missed = |line: &Line| {
+            line.file.real == file.real && line.is_rule_for_all() && line.gets.iter().any(|gets| !gets.arrives())
+        };
+        self.instructions.top.is_some()
+            && !self.text.text().trim().is_empty()
+            && !before.iter().any(is_missed)
+            && !say_anything_alike(&file.text, self.text.text())
+    }
+
     /// Whether a file is there only for agents, and nothing leads to it but an import on a line of its own.
     fn may_move(&self, file: &ContextFile) -> bool {
         let name = self.name(&file.file);
@@ -177,7 +196,7 @@ impl<'a> Draft<'a> {
         let (theirs, ours) = (Document::of(text), Document::of(self.text.text()));
         let Some(title) = theirs.title() else { return text.into() };
         let new = match ours.title() {
-            _ if !agents::is_any_named_in(title) && (self.text.text().is_empty() || theirs.headings.len() < 3) => {
+            _ if !title.contains(".md") && (self.text.text().is_empty() || theirs.headings.len() < 3) => {
                 return text.into();
             }
             Some(own) => format!("# {own}\n"),
@@ -192,7 +211,9 @@ impl<'a> Draft<'a> {
     fn join(&mut self, file: &ContextFile, text: &str) -> Result<()> {
         let moved = rebased(text, &file.text, &file.real, &self.source, Anchors::Keep);
         let moved = self.without_joined_imports(&moved, &file.real);
-        let own = Source::new(self.text.rewrite(&self.without_joined_imports(self.text.text(), &file.real))?);
+        let own = self.without_joined_imports(self.text.text(), &file.real);
+        let moved = without_what_is_in(&moved, &own);
+        let own = Source::new(self.text.rewrite(&without_what_is_in(&own, &moved))?);
         self.text = match own.text().trim() {
             "" => Source::new(format!("{}\n", moved[Frontmatter::parse(&moved).end..].trim()).into_bytes()),
             _ => joined(&own, &moved)?,
@@ -237,7 +258,7 @@ impl<'a> Draft<'a> {
         for (agent, given) in instructions.agents.iter().zip(instructions.given_with(&only_source)) {
             let Some(own) = instructions.importing_file(agent) else { continue };
             if given.iter().any(|file| file.real == self.source && file.depth == 0) {
-                direct.push(real(&own));
+                direct.extend(given.into_iter().map(|file| file.real));
             } else if !given.iter().any(|file| file.real == self.source || self.texts.contains_key(&file.real)) {
                 self.add_import(&own, &self.named.clone());
             }
@@ -277,15 +298,19 @@ impl<'a> Draft<'a> {
     /// The files that stay apart are imported for the agents that can, and named in the source for the others.
     fn name_the_rest(&mut self) {
         let instructions = self.instructions;
-        let lines = instructions.lines(&instructions.given_with(&self.all_texts()));
         let mut pointers = Vec::new();
-        for (at, agent) in instructions.agents.iter().enumerate() {
-            let missed = lines.iter().filter(|line| line.is_rule_for_all() && line.gets[at] == Gets::Missing);
-            for file in missed.map(|line| line.file).unique_by(|file| &file.real).filter(|file| !is_main(file)) {
-                match instructions.importing_file(agent) {
-                    Some(own) if file.depth == 0 && is_importable(file) => self.add_import(&own, &file.file),
-                    Some(_) => {}
-                    None => pointers.push(format!("- Before you start: `{}`\n", self.name(&file.file))),
+        // A file brings its own imports with it, so those are looked at only afterwards.
+        for depth in instructions.files.iter().filter(|file| !is_main(file)).map(|file| file.depth).sorted().dedup() {
+            let lines = instructions.lines(&instructions.given_with(&self.all_texts()));
+            for (at, agent) in instructions.agents.iter().enumerate() {
+                let missed = lines.iter().filter(|line| line.is_rule_for_all() && line.gets[at] == Gets::Missing);
+                let files = missed.map(|line| line.file).filter(|file| file.depth == depth && !is_main(file));
+                for file in files.unique_by(|file| &file.real) {
+                    match instructions.importing_file(agent) {
+                        Some(own) if is_importable(file) => self.add_import(&own, &file.file),
+                        Some(_) => {}
+                        None => pointers.push(format!("- Before you start: `{}`\n", self.name(&file.file))),
+                    }
                 }
             }
         }
@@ -312,21 +337,24 @@ impl<'a> Draft<'a> {
         }
     }
 
-    /// Fails unless every agent keeps all that it got, and misses no rule.
+    /// Fails unless every agent keeps all that it got, and misses no rule. With `may_cut`, an agent that got nothing
+    /// may get only as much as its limit allows.
     fn verify(&self, before: &[Line], may_cut: bool) -> Result<()> {
         let instructions = self.instructions;
         let (given, source) = (instructions.given_with(&self.all_texts()), self.name(&self.named));
+        let got_none = instructions.given.iter().map(|given| instructions.among(given).is_empty()).collect_vec();
         for (old, new) in before.iter().zip(instructions.lines(&given)) {
             for (at, agent) in instructions.agents.iter().enumerate() {
                 let (was, is, agent) = (old.gets[at], new.gets[at], agent.name);
-                let place = format!("{}:{}", self.name(&old.file.file), old.statement.lines.0);
-                if is == Gets::Cut && was != Gets::Cut && (was.arrives() || !may_cut) {
+                let place = || format!("{}:{}", self.name(&old.file.file), old.statement.lines.0);
+                if is == Gets::Cut && was != Gets::Cut && !(may_cut && got_none[at]) {
+                    let place = place();
                     return Err(refusal(format!(
                         "joined in {source}, {place} would lie past {agent}'s limit; slim first"
                     )));
                 }
                 if was.arrives() && !is.arrives() || is == Gets::Missing && old.is_rule_for_all() {
-                    return Err(refusal(format!("with {source} as the source, {agent} would not get {place}")));
+                    return Err(refusal(format!("with {source} as the source, {agent} would not get {}", place())));
                 }
             }
         }
@@ -355,6 +383,30 @@ impl<'a> Draft<'a> {
         }
         Ok(Plan { source: self.name(&self.named), changes, links })
     }
+}
+
+/// The text without the items and paragraphs whose every sentence the other says too, under no narrower heading.
+/// A step, and what introduces something, stays.
+fn without_what_is_in(text: &str, other: &str) -> String {
+    if [text, other].into_iter().any(privacy::is_marked_personal) {
+        return text.into();
+    }
+    let (document, theirs) = (Document::of(text), statements(other).into_iter().into_group_map_by(|it| it.identity));
+    let leads: HashSet<_> = document.blocks.iter().flat_map(|block| [block.lead, block.parent]).flatten().collect();
+    // Identity leaves out signs and the targets of links, so the text itself must be the same.
+    let is_said = |own: &Statement| {
+        let is_same = |copy: &Statement| one_line(&other[copy.span.clone()]) == one_line(&text[own.span.clone()]);
+        theirs.get(&own.identity).into_iter().flatten().any(|copy| copy.is_as_general_as(own) && is_same(copy))
+    };
+    let by_block = statements(text).into_iter().into_group_map_by(|own| document.block_at(own.span.start));
+    let repeat = |(at, own): (Option<usize>, Vec<Statement>)| {
+        let (at, block) = (at?, &document.blocks[at?]);
+        let is_prose = matches!(block.kind, BlockKind::Item | BlockKind::Paragraph) && !block.is_numbered();
+        let stands_alone = is_prose && block.lead.is_none() && !leads.contains(&at);
+        let span = if block.kind == BlockKind::Item { block.span.clone() } else { document.extent(at..at + 1) };
+        (stands_alone && own.iter().all(is_said)).then(|| Edit::new(span, ""))
+    };
+    links::edited(text, by_block.into_iter().filter_map(repeat).collect())
 }
 
 /// Whether agents follow imports in it and to it. Cursor's and Copilot's own files are not such.

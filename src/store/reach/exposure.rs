@@ -19,6 +19,7 @@ use super::{
     statements::{Likeness, Role, Statement, statements},
 };
 use crate::{
+    agents::is_agents_file,
     checks::secrets::{self, Masker},
     store::{RootKind, Store, corpus, sharing::choices::Records},
     sys::{error::Result, paths::real},
@@ -122,7 +123,9 @@ pub fn find(store: &Store, drafts: &Drafts, records: &Records) -> Result<(Vec<Ex
             found.entry((to, from, privacy)).or_insert(blank).texts.push((text.to_owned(), is_content));
         };
         let own_phrases = LazyCell::new(|| HashSet::from_iter(drafts.before(at).iter().flat_map(Statement::phrases)));
-        for new in drafts.after(at) {
+        // A title or an import such as `@AGENTS.md` stands in many repositories, and tells of none.
+        let is_only_a_name = |written: &str| is_agents_file(written.trim_start_matches('@').trim_start_matches("../"));
+        for new in drafts.after(at).iter().filter(|new| !is_only_a_name(&text[new.span.clone()])) {
             if let Some(((origin, old), gained)) = first_gain(&target, new, &own_phrases, &sources, &untouched)? {
                 add(Some(&origin.file), gained, new.lines.0, &text[new.span.clone()], old.role == Role::Content);
             }

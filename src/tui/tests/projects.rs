@@ -101,6 +101,7 @@ fn a_first_run_leads_with_what_is_worth_doing_anywhere_and_offers_no_demo() {
         write(home.join("code/kiln/AGENTS.md"), &format!("# Kiln\n\n## Architecture\n\n{}", parts.collect::<String>()));
         write(memory_of(home, "code/kiln").join("port.md"), "Port 5432.\n");
         write(home.join("code/shop/CLAUDE.md"), RULES);
+        write(home.join(".codex/history.jsonl"), "");
     });
     rig.shows("1 Codex cuts 4").shows("% cut !");
     assert!(!rig.screen().contains("demo"));

@@ -28,8 +28,13 @@ const SCREENS: &[(&str, &str)] = &[
 ];
 
 /// These start in one of several projects.
-const PROJECT_SCREENS: &[(&str, &str)] =
-    &[("today-project", ""), ("projects", "P"), ("context", "9l"), ("context-text", "9lhjj<enter>")];
+const PROJECT_SCREENS: &[(&str, &str)] = &[
+    ("today-project", ""),
+    ("projects", "P"),
+    ("context", "9l"),
+    ("context-text", "9lhjj<enter>"),
+    ("context-rules", "9b"),
+];
 
 #[test]
 fn every_screen_at_every_size() {

@@ -1,6 +1,6 @@
 //! Rules that one agent in use gets and another does not. What a limit cuts is left to `load_limit`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use itertools::Itertools;
 use rayon::prelude::*;
@@ -58,7 +58,6 @@ fn findings(instructions: &Instructions) -> Vec<Finding> {
     let mut masker = Masker::default();
     instructions.files.iter().for_each(|file| _ = masker.learn(&file.text));
     let quote = |line: &Line| format!("“{}”", clip(&one_line(&masker.describe(line.text())).replace("**", ""), 60));
-    let name = |file: &Path| instructions.place().name(file);
     let at = |line: &Line, message: String| match instructions.store.note_at(&line.file.real) {
         Some(note) => Finding::warn(&note, line.statement.lines.0, message),
         None => Finding::at(instructions.store, &line.file.file, message),
@@ -71,7 +70,7 @@ fn findings(instructions: &Instructions) -> Vec<Finding> {
     let opposites = opposites(&lines);
     let mut found = Vec::new();
     for [one, other] in opposites.iter().take(MAX_OPPOSITES) {
-        let theirs = format!("{}:{}", name(&other.file.file), other.statement.lines.0);
+        let theirs = format!("{}:{}", instructions.name_of(other.file), other.statement.lines.0);
         let message = format!("{} for {}, but {} for {} ({theirs})", quote(one), who(one), quote(other), who(other));
         let withheld = Some("which one holds is for you to say; edit the other".into());
         found.push(Finding { withheld, ..at(one, message) });
@@ -87,7 +86,7 @@ fn findings(instructions: &Instructions) -> Vec<Finding> {
             let Some(&line) = missed.first() else { continue };
             let files = missed.iter().map(|line| &line.file.file).unique().count();
             let more = if files > 1 { format!(" and {}", count(files - 1, "other file")) } else { String::new() };
-            let files = format!("{}{more}", name(&line.file.file));
+            let files = format!("{}{more}", instructions.name_of(line.file));
             let rules = count(missed.iter().filter(|line| line.statement.is_rule).count(), "rule");
             let what = match gap {
                 _ if gets_none && instructions.top.is_some() => {

@@ -51,12 +51,9 @@ impl Statement {
         !mine.iter().chain(theirs).any(|word| word.is_in_subject && self.is_assignment || is_one_of_many(word))
     }
 
-    /// Whether they have the same words with others negated, as "Use pnpm, not npm" and "Use npm, not pnpm" do, or are a
-    /// short order with another object.
+    /// Whether they have the same words with others negated, as "Use pnpm, not npm" and "Use npm, not pnpm" do.
     pub fn is_turned_round(&self, other: &Self) -> bool {
-        let is_short_order = |one: &Self| one.is_directive && !one.is_negated && one.terms.len() <= 2;
         self.terms == other.terms && self.negated != other.negated
-            || is_short_order(self) && is_short_order(other) && self.is_variant_of(other)
     }
 
     /// Whether another that is the same but for one term must be a version of it.
