@@ -23,7 +23,7 @@ pub struct AgentLoad {
     pub tokens: usize,
     /// What a limit leaves out of the files that load.
     pub cut_tokens: usize,
-    /// It gets none of the project's own instructions, though another agent does.
+    /// It gets none of the project's own instructions, though another agent would.
     pub misses_instructions: bool,
     /// The notes that load, the largest first.
     #[serde(skip)]
@@ -90,7 +90,8 @@ fn of_project(store: &Store, project: &Project) -> Vec<AgentLoad> {
     let in_use = AGENTS.iter().filter(|agent| agent.is_in_use(&store.paths));
     let mut loads = in_use.map(|agent| AgentLoad::of(store, agent, &place)).collect_vec();
     // Then the project has no instructions to miss.
-    if loads.iter().all(|load| load.misses_instructions) {
+    let gets_none = |agent: &&'static Agent| AgentLoad::of(store, agent, &place).misses_instructions;
+    if !loads.is_empty() && loads.iter().all(|load| load.misses_instructions) && AGENTS.iter().all(gets_none) {
         loads.iter_mut().for_each(|load| load.misses_instructions = false);
     }
     loads
