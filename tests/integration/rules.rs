@@ -39,7 +39,10 @@ fn written(report: &Value) -> String {
 fn each_agent_gets_a_rule_once_from_the_fewest_files() {
     const OWN: &str = "- Be brief.\n";
     let three = ["claude", "codex", "gemini"];
-    let cases: [(&[&str], &[(&str, &str)], &str); 10] = [
+    type Case<'a> = (&'a [&'a str], &'a [(&'a str, &'a str)], &'a str);
+    let cases: [Case; 12] = [
+        (&["claude"], &[(".claude/rules/security.md", OWN)], "CLAUDE.md"),
+        (&["claude"], &[("CLAUDE.md", OWN), (".claude/rules/migrations.md", OWN)], ".claude/rules/migrations.md"),
         (&["claude"], &[], "CLAUDE.md"),
         (&["claude", "codex"], &[], "AGENTS.md"),
         (&["claude"], &[("AGENTS.md", OWN), ("CLAUDE.md", "@AGENTS.md\n")], "AGENTS.md"),

@@ -74,8 +74,9 @@ fn without_block_marks(line: &str) -> &str {
     }
 }
 
-/// The edit that adds the bullet to a text. It ends before the byte `limit` if it can.
-pub fn insert(text: &str, rule: &str, limit: Option<usize>) -> Insertion {
+/// The edit that adds the bullet to a text. It ends before the byte `limit` if it can. `topic` is the name of a file
+/// that may be about one subject, as `rules/testing.md` is.
+pub fn insert(text: &str, rule: &str, topic: Option<&str>, limit: Option<usize>) -> Insertion {
     let document = Document::of(text);
     let mut file = File::new(&document, rule, limit);
     let best = (0..document.facts.len()).filter_map(|at| Some((file.fit_after(at)?, std::cmp::Reverse(at)))).max();
@@ -86,6 +87,11 @@ pub fn insert(text: &str, rule: &str, limit: Option<usize>) -> Insertion {
             // A file that only imports others is no place for rules.
             (usize::from(document.facts.iter().any(|fact| !fact.text.starts_with('@'))), at, new)
         }
+    };
+    let fit = match topic.map(|name| file.suits(name)) {
+        Some(Suits::No) => 0,
+        Some(suits) => fit.max(100 * suits as usize),
+        None => fit,
     };
     let open_line = if at == 0 || text[..at].ends_with('\n') { "" } else { "\n" };
     let next = text[at..].lines().next().unwrap_or_default();

@@ -36,7 +36,7 @@ const MAX_CANDIDATES: usize = 7;
 pub struct Insertion {
     /// `None` if the file says it already.
     pub edit: Option<Edit>,
-    /// How well its place there suits it. It only decides between files that reach the same agents.
+    /// How well its place there suits it. It decides between files that reach the same agents, and is 0 for none.
     pub fit: usize,
 }
 
@@ -163,9 +163,14 @@ impl Candidate {
         file.real == self.file && (self.span.is_empty() || file.kept.iter().any(is_kept))
     }
 
+    /// A new file is worse than one that is there, and better than one on another subject.
+    fn awkwardness(&self) -> usize {
+        if !self.is_main && self.fit == 0 { 2 } else { usize::from(self.change.base.is_none()) }
+    }
+
     /// The lower, the better a home it is.
     fn rank(&self) -> impl Ord + use<> {
-        (!self.span.is_empty(), self.change.base.is_none(), self.is_generated, Reverse(self.fit), !self.is_main)
+        (!self.span.is_empty(), self.awkwardness(), self.is_generated, Reverse(self.fit), !self.is_main)
     }
 }
 
@@ -226,7 +231,7 @@ pub fn deliver(audience: &Audience, informed: &[&str], except: &[NoteId], insert
     let mut best = (Vec::new(), Outcome::of(audience, &before, &[]));
     let cost = |(chosen, outcome): &(Vec<&Candidate>, Outcome)| {
         let written = chosen.iter().filter(|one| !one.span.is_empty()).count();
-        (outcome.faults(&has_it), written, chosen.iter().filter(|one| one.change.base.is_none()).count())
+        (outcome.faults(&has_it), written, chosen.iter().map(|one| one.awkwardness()).sum::<usize>())
     };
     for size in 1..=audience.agents.len() {
         for chosen in distinct.iter().copied().combinations(size) {

@@ -119,6 +119,11 @@ impl<'a> Audience<'a> {
         names.map(|name| root.note(folder.join(name).to_string_lossy())).collect()
     }
 
+    /// The name of a file that is no main one, which may say what it is about.
+    pub fn topic_of<'n>(&self, note: &'n NoteId) -> Option<&'n str> {
+        (!self.is_main_file(note)).then(|| stem(&note.path))
+    }
+
     /// Whether it is a file that agents look for by its name, and not one that such a file brings in.
     pub fn is_main_file(&self, note: &NoteId) -> bool {
         is_instruction_name(&note.path) || self.usual_files().contains(note)

@@ -226,7 +226,7 @@ fn find_homes(
     known.retain(|one| one.note.as_ref().is_none_or(|note| !gone.contains(note)));
     let delivery = deliver(&audience, &known::informed(&known), &gone, &mut |note, there, limit| {
         let rule = bullet::as_one_line(&text::carried(first, &sentence, &store.file(note)?));
-        Ok(bullet::insert(there.text(), &rule, limit))
+        Ok(bullet::insert(there.text(), &rule, audience.topic_of(note), limit))
     })?;
     Ok((delivery, known))
 }

@@ -75,8 +75,8 @@ impl RulePlan {
         }
         let audience = Audience::new(store, request.reach, &store.projects.working, request.agent)?;
         let known = look_up(store, catalog, request)?;
-        let delivery = deliver(&audience, &known::informed(&known), &[], &mut |_, there, limit| {
-            Ok(bullet::insert(there.text(), &rule, limit))
+        let delivery = deliver(&audience, &known::informed(&known), &[], &mut |note, there, limit| {
+            Ok(bullet::insert(there.text(), &rule, audience.topic_of(note), limit))
         })?;
         let places = Place::of_each(&delivery);
         if privacy::is_marked_personal(&request.text) {
