@@ -299,6 +299,7 @@ fn map(store: &Store, catalog: &Catalog, out: Output, args: &Map) -> Result<Exit
         Some(dot) => page.verbatim(dot),
         None => {
             print_tree(page, store, &report.tree);
+            page.line(Strong, "Notes by group, in all projects");
             for group in &report.groups {
                 let best: Vec<_> = group.nodes.iter().take(3).map(|at| &*report.graph.nodes[*at].name).collect();
                 page.put(Plain, format!("{:>6}  ", grouped(group.nodes.len())))

@@ -82,7 +82,7 @@ pub fn measure(store: &Store, assessed: &Assessed, with_results: bool) -> Measur
 }
 
 /// For each agent in use that loads anything, those first that load a file which changes. If none of them does, for
-/// the other agents that do as well.
+/// the agents that the file is there for as well.
 pub fn of_each(store: &Store, changes: &[Change], results: &[Option<Source>]) -> Vec<LoadChange> {
     if !store.discovers || changes.is_empty() {
         return Vec::from_iter(changes.first().map(|_| of_agent(store, changes, results, &claude::AGENT)));
@@ -90,10 +90,12 @@ pub fn of_each(store: &Store, changes: &[Change], results: &[Option<Source>]) ->
     let dir = folder(store, changes);
     let place = store.starting_place(&dir, Wanted::Start);
     let all = AGENTS.iter().map(|agent| of_agent(store, changes, results, agent));
-    let (mut loads, others): (Vec<_>, Vec<_>) =
-        all.filter(|load| load.before + load.after > 0).partition(|load| load.agent.may_work_in(&place));
+    let (mut loads, mut others): (Vec<_>, Vec<_>) =
+        all.filter(|load| load.before + load.after > 0).partition(|load| load.agent.is_in_use(&store.paths));
     if !loads.iter().any(|load| load.is_concerned) {
-        loads.extend(others.into_iter().filter(|load| load.is_concerned));
+        others.retain(|load| load.is_concerned);
+        let (likely, unlikely): (Vec<_>, Vec<_>) = others.into_iter().partition(|load| load.agent.may_work_in(&place));
+        loads.extend(if likely.is_empty() { unlikely } else { likely });
     }
     loads.sort_by_key(|load| !load.is_concerned);
     loads

@@ -107,6 +107,12 @@ impl<'a> Walk<'a> {
             walk.add_loaded(file, importers.last().copied());
             importers.push(walk.nodes.len() - 1);
         }
+        // Of two ways that are as short, a note's line in its index is the one to show.
+        for (at, file) in files.iter().enumerate().filter(|(_, file)| file.when == When::Start) {
+            if is_index(&file.file.to_string_lossy()) {
+                walk.follow_links(at, Some(file));
+            }
+        }
         let is_listed = |note: &usize| {
             let id = notes.id(*note);
             notes.owner(*note).is_none_or(|owner| owner == agent.id)
@@ -185,18 +191,7 @@ impl<'a> Walk<'a> {
             let (at, part) = (self.followed, self.nodes[self.followed].part);
             self.followed += 1;
             let loaded = agent.and_then(|(_, files)| files.get(at));
-            let is_listing = note
-                .is_some_and(|note| is_index(&notes.id(note).path) || notes.catalog.notes[note].meta.continues_index);
-            for (to, link) in note.into_iter().flat_map(|note| &notes.links[note]) {
-                let edge = match link.kind {
-                    LinkKind::Import => EdgeKind::Pointer,
-                    _ if is_listing => EdgeKind::Index,
-                    _ => EdgeKind::Link,
-                };
-                if loaded.is_none_or(|file| file.kept.iter().any(|kept| kept.contains(&link.span.start))) {
-                    self.add(*to, part, Some((at, edge)));
-                }
-            }
+            self.follow_links(at, loaded.copied());
             let Some((view, files)) = agent else { continue };
             let pointers = match loaded {
                 Some(file) => view.pointers_in(&file.kept_text(), &file.file),
@@ -209,6 +204,23 @@ impl<'a> Walk<'a> {
             };
             for to in pointers.iter().filter_map(|target| notes.at(target)) {
                 self.add(to, part, Some((at, EdgeKind::Pointer)));
+            }
+        }
+    }
+
+    /// Of a `loaded` file, only the links that arrive count.
+    fn follow_links(&mut self, at: usize, loaded: Option<&ContextFile>) {
+        let (notes, note, part) = (self.notes, self.sources[at], self.nodes[at].part);
+        let is_listing =
+            note.is_some_and(|note| is_index(&notes.id(note).path) || notes.catalog.notes[note].meta.continues_index);
+        for (to, link) in note.into_iter().flat_map(|note| &notes.links[note]) {
+            let edge = match link.kind {
+                LinkKind::Import => EdgeKind::Pointer,
+                _ if is_listing => EdgeKind::Index,
+                _ => EdgeKind::Link,
+            };
+            if loaded.is_none_or(|file| file.kept.iter().any(|kept| kept.contains(&link.span.start))) {
+                self.add(*to, part, Some((at, edge)));
             }
         }
     }

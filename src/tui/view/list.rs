@@ -28,6 +28,12 @@ impl List {
         self.at = at.min(self.len.saturating_sub(1));
     }
 
+    /// Scrolls so that the selected item is near the top, and what follows it shows.
+    pub fn scroll_to_selected(&self) {
+        let (_, area, height) = self.drawn.get();
+        self.drawn.set((self.at.saturating_sub(2), area, height));
+    }
+
     pub fn resize(&mut self, len: usize) {
         self.len = len;
         self.select(self.at);

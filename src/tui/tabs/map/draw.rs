@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::{MapRow, MapTab};
 use crate::{
     agents,
-    ops::search::tree::{Part, Tree},
+    ops::search::tree::{EdgeKind, Part, Tree, TreeNode},
     sys::display::{count, grouped},
     tui::{
         prelude::*,
@@ -61,7 +61,13 @@ fn row(tab: &MapTab, theme: &Theme, row: MapRow, width: usize) -> Line<'static> 
         MapRow::Part(part) => {
             let style = if part == Part::Unreached { theme.warn.bold() } else { theme.heading };
             let title = vec![text(if is_folded { "▸ " } else { "▾ " }, theme.muted), text(part.title(), style)];
-            return spread(title, text(count(tree.in_part(part).len(), "file"), theme.muted), width);
+            let nodes = tree.in_part(part);
+            let is_own =
+                |node: &&TreeNode| part > Part::OnRequest || node.edge.is_none_or(|edge| edge == EdgeKind::Import);
+            let own = nodes.iter().filter(is_own).count();
+            let more =
+                if own < nodes.len() { format!(", leading to {}", grouped(nodes.len() - own)) } else { String::new() };
+            return spread(title, text(count(own, "file") + &more, theme.muted), width);
         }
     };
     let node = &tree.nodes[at];

@@ -19,7 +19,7 @@ use crate::{
 };
 
 /// A file with more than this below it starts folded.
-const LARGE_BRANCH: usize = 40;
+const LARGE_BRANCH: usize = 200;
 /// The same for a part that the agent does not load.
 const LARGE_PART: usize = 8;
 
@@ -126,7 +126,9 @@ impl MapTab {
         let folds = Vec::from_iter(above.map(|row| (self.fold_of(row), true)));
         self.opened.extend(folds);
         self.lay_out();
-        self.select(MapRow::Node(at))
+        let detail = self.select(MapRow::Node(at));
+        self.panes.list.scroll_to_selected();
+        detail
     }
 
     fn go_to(&mut self, note: &NoteId) -> Command {
