@@ -36,7 +36,9 @@ pub struct MapReport {
 
 pub fn map(store: &Store, catalog: &Catalog, request: &Request) -> Result<MapReport> {
     let mut graph = Graph::of(store, catalog);
-    let mut tree = tree(store, catalog, &store.projects.working, request.agent);
+    let project = &store.projects.working;
+    let is_in_no_project = store.paths.home.starts_with(&project.path);
+    let mut tree = tree(store, catalog, project, request.agent, is_in_no_project);
     if let Some(typed) = &request.around {
         let centre = graph.position(&catalog.find(store, typed)?.id).ok_or_else(|| {
             Error::new(Code::Invalid, "an index is not on the map", "Name one of the notes that it lists.")

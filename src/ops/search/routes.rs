@@ -16,10 +16,17 @@ use crate::{
 };
 
 /// With no agent named, it is the first in use that loads a file of the project.
-pub fn tree(store: &Store, catalog: &Catalog, project: &Project, agent: Option<&'static Agent>) -> Tree {
+/// `with_strays` adds the notes of projects that have no checkout here, which are on no other map.
+pub fn tree(
+    store: &Store,
+    catalog: &Catalog,
+    project: &Project,
+    agent: Option<&'static Agent>,
+    with_strays: bool,
+) -> Tree {
     let dir = store.folder_of(project);
     let place = store.starting_place(&dir, Wanted::Instructions);
-    let notes = Notes::of(store, catalog, project, &place);
+    let notes = Notes::of(store, catalog, project, &place, with_strays);
     let agents = if store.discovers { AGENTS } else { &[] };
     let mut walks: Vec<_> = agents.par_iter().map(|agent| (*agent, Walk::of_agent(&notes, agent))).collect();
     let chosen = walks.iter().position_min_by_key(|(own, walk)| match agent {
@@ -45,9 +52,17 @@ struct Notes<'a> {
 }
 
 impl<'a> Notes<'a> {
-    fn of(store: &'a Store, catalog: &'a Catalog, project: &Project, place: &'a StartingPlace<'a>) -> Self {
+    fn of(
+        store: &'a Store,
+        catalog: &'a Catalog,
+        project: &Project,
+        place: &'a StartingPlace<'a>,
+        with_strays: bool,
+    ) -> Self {
         let project = Some(project).filter(|_| store.discovers);
-        let is_own: Vec<_> = catalog.notes.par_iter().map(|entry| store.concerns(&entry.id, project)).collect();
+        let is_stray = |id: &NoteId| !store.projects.open.iter().any(|open| store.concerns(id, Some(open)));
+        let is_own = |id: &NoteId| store.concerns(id, project) || with_strays && is_stray(id);
+        let is_own: Vec<_> = catalog.notes.par_iter().map(|entry| is_own(&entry.id)).collect();
         let links = catalog.notes.par_iter().zip(&is_own).map(|(entry, is_wanted)| {
             let resolve = |link: &'a Link| Some((catalog.resolver.resolve(&entry.id, link.kind, &link.target)?, link));
             entry.links.iter().filter(|_| *is_wanted).filter_map(resolve).filter(|(to, _)| is_own[*to]).collect()

@@ -134,7 +134,7 @@ fn one_key_walks_through_a_repair_and_a_contradiction_to_nothing_left() {
 }
 
 #[test]
-fn five_hundred_findings_are_a_short_list_and_the_map_shows_groups() {
+fn five_hundred_findings_are_a_short_list_and_the_map_finds_a_note() {
     let mut rig = Rig::new(|store| {
         for number in 0..500 {
             let links = format!("[[n{}]] [[missing]]\n", (number + 5) % 500);
@@ -142,14 +142,8 @@ fn five_hundred_findings_are_a_short_list_and_the_map_shows_groups() {
         }
     });
     assert!((1..=4).contains(&rig.console.shell.context.agenda.items.len()));
-    rig.keys("6")
-        .shows("500 notes in 5 groups")
-        .keys("l<enter>")
-        .shows("p1: 100 notes")
-        .keys("/n77.md<enter>")
-        .shows("Around n77")
-        .shows("n82");
-    rig.keys("<enter>").shows("projects/p2/n77.md").keys("<esc><esc><esc>").shows("5 groups");
+    rig.keys("6").shows("500 unreached").keys("/n77.md<enter>").shows("╭ trunk:projects/p2/n77.md").shows("n82");
+    rig.keys("<enter>").shows("projects/p2/n77.md").keys("<esc>").shows("500 unreached");
 }
 
 #[test]
@@ -258,4 +252,13 @@ fn a_note_that_nothing_leads_to_is_listed_or_archived_from_the_map() {
     rig.keys("u").keys("u").shows("2 unreached");
     assert_eq!([rig.read("MEMORY.md"), rig.read("d.md")], [index, "D.\n"]);
     rig.keys("a").shows("Cursor in").keys("/b.md<enter>").shows("─link→ trunk:b.md").keys("<enter>").shows("B.");
+}
+
+#[test]
+fn listing_the_first_note_starts_an_index() {
+    let mut rig = shelf();
+    rig.keys("6").keys("n").keys("i").shows("Listed a.md in MEMORY.md").shows("1 unreached");
+    assert!(rig.read("MEMORY.md").contains("(a.md)"));
+    rig.keys("u").shows("3 unreached");
+    assert!(!rig.file("MEMORY.md").exists());
 }

@@ -40,7 +40,7 @@ impl Rig {
 fn it_starts_on_the_working_project_and_every_tab_follows_the_switcher() {
     let mut rig = Rig::in_project();
     rig.shows("2 projects").shows("1 lost").shows("shop +1");
-    for keys in ["2", "4", "5", "6", "/zebra<esc>"] {
+    for keys in ["2", "4", "6", "5", "/zebra<esc>"] {
         assert!(!rig.keys(keys).screen().contains("blog"), "{}", rig.screen());
     }
     rig.keys("Pblog<enter>").shows("A zebra of the blog");

@@ -22,6 +22,8 @@ use crate::{
 const LARGE_BRANCH: usize = 200;
 /// The same for a part that the agent does not load.
 const LARGE_PART: usize = 8;
+/// A tree of this size starts with nothing folded.
+const SMALL_TREE: usize = 40;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum MapRow {
@@ -83,6 +85,7 @@ impl MapTab {
     fn is_open(&self, row: MapRow) -> Option<bool> {
         let at_first = match row {
             MapRow::Part(Part::Start | Part::Unreached) => true,
+            MapRow::Part(_) if self.tree.nodes.len() <= SMALL_TREE => true,
             MapRow::Part(part) => self.tree.in_part(part).len() <= LARGE_PART || self.tree.nodes[0].part == part,
             MapRow::Node(at) if self.tree.nodes[at].below == 0 => return None,
             MapRow::Node(at) => self.tree.nodes[at].below <= LARGE_BRANCH,
@@ -203,7 +206,8 @@ impl Tab for MapTab {
     fn refresh(&mut self, context: &Context) -> Command {
         let (agent, project) = (self.agent, self.shown_project(context).clone());
         Command::read(Lane::Detail, move |snapshot| {
-            let tree = map::tree(&snapshot.store, &snapshot.catalog, &project, agent);
+            let tree =
+                map::tree(&snapshot.store, &snapshot.catalog, &project, agent, snapshot.focus.project().is_none());
             Ok(Command::update(move |tab: &mut Self, _| tab.show(tree)))
         })
     }
