@@ -192,7 +192,7 @@ fn footer_label(shell: &Shell, binding: &Binding<Action>) -> Option<&'static str
 /// The last guard against a control character reaching the terminal, and the switch to ASCII symbols.
 fn sanitise(buffer: &mut Buffer, is_ascii: bool) {
     const PLAIN: [(&str, char); 16] = [
-        ("╭╮╰╯┼", '+'),
+        ("╭╮╰╯┼├└", '+'),
         ("─−·┄", '-'),
         ("│┃", '|'),
         ("▌▸→›§", '>'),
