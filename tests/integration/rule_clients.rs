@@ -50,14 +50,16 @@ fn each_still_sends_every_rule_after_a_slim() {
         [("CLAUDE.md", text.as_str()), ("AGENTS.md", "-> CLAUDE.md"), ("GEMINI.md", "-> CLAUDE.md")],
     ];
     for files in layouts {
-        let home = shop_of_three(&files);
+        let mut home = shop_of_three(&files);
         home.ok(&["remember", "--rule", OKAPI]);
         let slim = home.ok(&["wash", "slim"]);
         assert!(slim["loaded_after"].as_u64() < slim["loaded_before"].as_u64(), "{slim}");
         home.ok(&["inbox", "accept", slim["proposal"].as_str().unwrap()]);
         for agent in AGENTS {
-            let request = first_request(agent, &home);
-            assert_eq!([OKAPI, RULE, WEB_RULE].map(|rule| request.matches(rule).count()), [1; 3], "{agent}");
+            let request = first_request(agent, home.enter("shop"));
+            assert_eq!([OKAPI, RULE].map(|rule| request.matches(rule).count()), [1; 2], "{agent}");
+            // A rule on one folder may have moved there.
+            assert_eq!(first_request(agent, home.enter("shop/web")).matches(WEB_RULE).count(), 1, "{agent}");
         }
     }
 }
