@@ -45,6 +45,8 @@ pub struct Agent {
     pub imports_in: Option<&'static str>,
     /// How to write a rule that it loads only for some files. Without that, it takes a file in their folder.
     pub scoped_rules: Option<ScopedRules>,
+    /// The folders of a project in which it finds skills. Empty if it is not known to have any.
+    pub skill_folders: &'static [&'static str],
     /// The names that the person's settings add to those.
     pub configured_names: fn(&Paths) -> Vec<String>,
     /// The folders that it has worked in, by its own records.
@@ -80,6 +82,7 @@ impl Agent {
         reads_others_files: false,
         imports_in: None,
         scoped_rules: None,
+        skill_folders: &[],
         configured_names: |_| Vec::new(),
         visits: |_, _| Vec::new(),
         memory_of: |_, _| Vec::new(),

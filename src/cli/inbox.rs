@@ -40,6 +40,9 @@ pub enum Inbox {
         /// Make a move that is skipped so far
         #[arg(long, value_name = "MOVE")]
         take: Vec<String>,
+        /// Make a doubtful move, but leave its doubtful sentences loaded
+        #[arg(long, value_name = "MOVE")]
+        keep_doubts: Vec<String>,
     },
     /// Replace what a proposal would write to one note
     Edit {
@@ -71,12 +74,13 @@ pub fn run(store: &Store, out: Output, action: Option<Inbox>) -> Result<Exit> {
             let assessed = output::with_progress("Reading sentences", |progress| inbox::show(store, &id, progress))?;
             out.print(store, &load_change::measure(store, &assessed, result), print_measured)
         }
-        Some(Inbox::Accept { id, approve, skip, take }) => {
+        Some(Inbox::Accept { id, approve, skip, take, keep_doubts }) => {
+            let keeps = keep_doubts.into_iter().map(|id| ProposalAnswer::KeepDoubts { id: id.into(), keep: true });
             let takes = take.into_iter().map(|id| ProposalAnswer::Skip { hunk: id.into(), skip: false });
             let skips = skip.into_iter().map(|hunk| ProposalAnswer::Skip { hunk: hunk.into(), skip: true });
             let approvals =
                 approve.into_iter().map(|finding| ProposalAnswer::Approve { finding: finding.into(), approve: true });
-            let settled = inbox::accept(store, &id, takes.chain(skips).chain(approvals).collect(), None)?;
+            let settled = inbox::accept(store, &id, takes.chain(keeps).chain(skips).chain(approvals).collect(), None)?;
             out.say(&settled, format!("{} `brain undo` takes it back.", settled.sentence()))
         }
         Some(Inbox::Edit { id, note, file }) => {

@@ -26,7 +26,18 @@ pub fn print_slimmed(page: &mut Page, store: &Store, slimmed: &Slimmed) {
     if slimmed.submitted.proposal.is_some() {
         print_loads(page, &slimmed.loads);
     }
+    if slimmed.loaded_after_all < slimmed.loaded_after {
+        page.say(format!("With the unticked moves too, {}.", count(slimmed.loaded_after_all, "token")));
+    }
+    for over in &slimmed.over_limit {
+        let name = agents::named(over.agent).map_or(over.agent, |agent| agent.name);
+        let (ticked, all) = (count(over.tokens, "token"), grouped(over.tokens_after_all));
+        page.line(Warn, format!("It stays {ticked} over {name}'s limit, and {all} with every move."));
+    }
     print_submitted(page, store, &slimmed.submitted);
+    if slimmed.moves.iter().any(|one| one.saving_if_kept.is_some()) {
+        page.line(Muted, "`brain inbox accept ID --keep-doubts MOVE` makes a move, and leaves its `?` sentences loaded.");
+    }
     if slimmed.moves.len() > 1 || slimmed.moves.iter().any(|one| one.skipped) {
         page.line(Muted, "`brain inbox accept` leaves a move out with --skip, and makes an unticked one with --take.");
     }
@@ -46,6 +57,9 @@ pub fn print_moves(page: &mut Page, moves: &[MoveReport]) {
         let saving = if one.saving > 0 { format!("−{}", grouped(one.saving)) } else { String::new() };
         page.put(Accent, &one.id).put(Plain, format!("  [{tick}] {saving:>6}  "));
         page.line(Strong, &one.title).line(Muted, format!("{:22}{}", "", one.reason));
+        for doubt in &one.doubts {
+            page.put(Warn, format!("{:22}? ", "")).put(Muted, format!("line {}  ", doubt.line)).say(&doubt.text);
+        }
     }
 }
 

@@ -238,3 +238,96 @@ fn extract_moves_a_whole_section_to_a_note_or_a_rule() {
     }
     home.exits(4, &["extract", "CLAUDE.md", "Commands", "--to", "../out.md"]);
 }
+
+/// A file in which these sections follow an opening.
+fn with_sections(sections: &str) -> (Home, PathBuf) {
+    shop(&[("CLAUDE.md", &format!("# Shop\n\nA shop that sells tea.\n\nIt has one warehouse.\n\n{sections}"))])
+}
+
+#[test]
+fn what_may_be_a_rule_stays_loaded_and_no_list_is_torn() {
+    let long = tour("order", 14).replace("- ", "").replace('\n', " ");
+    let cases = "- The first case is a card.\n- The second case is a voucher.\n- Never take cash.\n";
+    for staying in [
+        "## Data\n\nThe production database is read-only for agents.\n".to_owned(),
+        "## Prices\n\nPrice changes require a second reviewer.\n".to_owned(),
+        format!("## 安全\n\n{}", "- 本番の DB に直接書き込まない\n".repeat(20)),
+        format!("## Anti-patterns to avoid\n\nThese went wrong:\n\n```js\n{}```\n", "// Bad: a retry\nretry(charge);\n".repeat(20)),
+        format!("## Areas\n\n| Area | File |\n|---|---|\n{}", "| The web client and its pages | `web/AGENTS.md` |\n".repeat(20)),
+        format!("## Flow\n\n{long}This is required.\n"),
+        format!("## Payment\n\n{cases}- The last case is this. {long}\n"),
+        format!("## Three cases\n\n### Card\n\n{}\n### Voucher\n\n{}\n### Cash\n\n{RULE}\n", tour("card", 9), tour("gift", 9)),
+    ] {
+        let (home, top) = with_sections(&format!("## Architecture\n\n{}\n{staying}", tour("page", 14)));
+        apply(&home, &home.ok(&["wash", "slim"]), &[]);
+        let now = home.read(top.join("CLAUDE.md"));
+        assert!(now.ends_with(&staying) && !now.contains("page stage"), "{now}");
+    }
+}
+
+#[test]
+fn a_doubtful_move_is_for_a_person_who_can_keep_just_its_doubtful_sentences() {
+    let doubt = "The production database is read-only for agents.";
+    for (flag, is_kept) in [("--keep-doubts", true), ("--take", false)] {
+        let (home, top) = with_sections(&format!("## Data\n\n{}- {doubt}\n", tour("order", 14)));
+        let report = home.ok(&["wash", "slim"]);
+        let (one, id) = (&report["moves"][0], report["moves"][0]["id"].as_str().unwrap());
+        assert_eq!(one["skipped"], true);
+        assert_eq!(column(&one["doubts"], "text"), [doubt]);
+        assert!(report["loaded_after_all"].as_u64() < report["loaded_after"].as_u64());
+        home.as_agent(4, &["inbox", "accept", report["proposal"].as_str().unwrap(), "--take", id]);
+        apply(&home, &report, &[flag, id]);
+        let now = loaded(&home, "claude");
+        assert!(now.contains(doubt) == is_kept && !now.contains("order stage"), "{now}");
+        assert!(home.read(top.join("docs/agents/data.md")).contains(doubt));
+    }
+}
+
+#[test]
+fn small_sections_share_a_file_whose_pointer_names_their_paths_and_a_crumb_stays() {
+    let (layout, flow, crumb) = (tour("page", 6), tour("order", 6), tour("tea", 4));
+    let (home, top) = with_sections(&format!(
+        "## Layout\n\n{layout}- The pages are in `web/pages/`.\n\n## Teas\n\n{crumb}\n## Data flow\n\n{flow}- The tables are in `db/schema.sql`.\n"
+    ));
+    home.write(top.join("docs/agents/architecture.md"), "Taken.");
+    apply(&home, &home.ok(&["wash", "slim"]), &[]);
+    let now = home.read(top.join("CLAUDE.md"));
+    assert!(now.contains("Before you add or move code in `web/pages/` or `db/`, read [architecture-reference.md]"), "{now}");
+    assert!(now.contains(&crumb), "{now}");
+    let moved = home.read(top.join("docs/agents/architecture-reference.md"));
+    assert!(moved.contains(&layout) && moved.contains(&flow), "{moved}");
+}
+
+#[test]
+fn a_long_how_to_becomes_a_skill() {
+    let steps: String =
+        (1..20).map(|step| format!("{step}. Add the tea to the shelf number {step}, and then open its page.\n")).collect();
+    let (home, top) = with_sections(&format!("## Adding a tea\n\n{steps}"));
+    let report = home.ok(&["wash", "slim"]);
+    apply(&home, &report, &["--take", report["moves"][0]["id"].as_str().unwrap()]);
+    let skill = home.read(top.join(".claude/skills/adding-a-tea/SKILL.md"));
+    assert!(skill.contains("adding-a-tea") && skill.contains("\ndescription: \"Adding a tea. Use before"), "{skill}");
+    assert!(skill.contains(&steps) && !loaded(&home, "claude").contains("shelf"));
+}
+
+#[test]
+fn a_rule_behind_a_tick_or_a_date_is_not_finished_work() {
+    let (home, _) = shop(&[]);
+    let rules = "- ✅ Use pnpm for every install\n- 2020-04-11: ask before running any migration\n";
+    let done: String =
+        (1..9).map(|day| format!("- 2020-01-0{day}: shipped the coupon screen number {day}\n")).collect();
+    home.write(home.memory_of("shop").join("MEMORY.md"), format!("## Start\n\nTea.\n\n## Log\n\n{rules}{done}"));
+    apply(&home, &home.ok(&["wash", "slim"]), &[]);
+    let now = loaded(&home, "claude");
+    assert!(now.contains(rules) && !now.contains("coupon"), "{now}");
+}
+
+#[test]
+fn a_slim_says_how_far_over_a_limit_the_file_stays() {
+    let text = |rules: usize| format!("{}\n## Rules\n\n{}", instructions(), format!("- {RULE}\n").repeat(rules));
+    for (rules, is_over) in [(1_030, false), (1_300, true)] {
+        let (home, _) = shop(&[("AGENTS.md", &text(rules))]);
+        let report = home.ok(&["wash", "slim"]);
+        assert_eq!(column(&report["over_limit"], "agent").contains(&"codex".to_owned()), is_over, "{report}");
+    }
+}

@@ -43,6 +43,7 @@ pub const AGENT: Agent = Agent {
     hooks: Some(PROTOCOL),
     wiring: Some(WIRING),
     transcripts: Some(edits::TRANSCRIPTS),
+    skill_folders: &[".claude/skills"],
     ..Agent::BLANK
 };
 

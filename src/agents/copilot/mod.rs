@@ -55,6 +55,7 @@ pub const AGENT: Agent = Agent {
     }),
     wiring: Some(WIRING),
     transcripts: Some(transcripts::TRANSCRIPTS),
+    skill_folders: &[".claude/skills", ".agents/skills"],
     ..Agent::BLANK
 };
 

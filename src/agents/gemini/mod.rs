@@ -44,6 +44,7 @@ pub const AGENT: Agent = Agent {
     }),
     wiring: Some(WIRING),
     transcripts: Some(transcripts::TRANSCRIPTS),
+    skill_folders: &[".agents/skills"],
     ..Agent::BLANK
 };
 

@@ -27,7 +27,7 @@ pub use self::{
     change::{Change, ChangeReport, text_of},
     commands::{ProposalList, edit, list, refresh_and_show, show, waiting},
     losses::{Timing, losses_of},
-    moves::{Move, MoveEdit, MoveKind, MoveReport, changes_of},
+    moves::{Doubt, Move, MoveEdit, MoveKind, MoveReport, changes_of},
     proposal::{Account, PROPOSALS, Proposal, ProposalKind},
     propose::{ProposalRequest, propose, submit_request},
     question::{Addition, Choice, Question, QuestionKind, QuestionReport},

@@ -11,9 +11,10 @@ use serde::{Deserialize, Serialize};
 
 use super::{Assessment, Change, Proposal, ProposalKind, text_of};
 use crate::{
-    checks::gate::FindingSide,
-    store::Store,
+    checks::{gate::FindingSide, secrets::mask},
+    store::{Store, reach::EffectKind},
     sys::{
+        display::one_line,
         error::{Code, Error, Result},
         hash::Hash,
         ids::MoveId,
@@ -52,6 +53,21 @@ pub struct Move {
     pub edits: Vec<MoveEdit>,
     /// The lines of that file that it drops, or whose links it rewrites. The gate's findings there are approved.
     pub meant_lines: BTreeSet<usize>,
+    /// The sentences in it that may be rules. With any, it starts unticked.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub doubts: Vec<Doubt>,
+    /// Whether `edits` leave those sentences loaded.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub keeps_doubts: bool,
+    /// Its edits and saving if `keeps_doubts` were the opposite.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub other_way: Option<(Vec<MoveEdit>, usize)>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Doubt {
+    pub line: usize,
+    pub text: String,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -73,6 +89,10 @@ pub struct MoveReport {
     #[serde(flatten)]
     pub note: NoteId,
     pub to: Option<NoteId>,
+    pub doubts: Vec<Doubt>,
+    pub keeps_doubts: bool,
+    /// What it saves if the doubtful sentences stay. `None` if it cannot be made so.
+    pub saving_if_kept: Option<usize>,
 }
 
 impl Move {
@@ -87,11 +107,21 @@ impl Move {
             saving: tokens(&taken).saturating_sub(tokens(&left)),
             skipped: kind == MoveKind::Delete,
             meant_lines: BTreeSet::new(),
+            doubts: Vec::new(),
+            keeps_doubts: false,
+            other_way: None,
             kind,
             title,
             reason,
             edits,
         }
+    }
+
+    /// Unticks it. Its id then follows the doubts, so that it stays declined once the sure part of its section has left.
+    pub fn doubted(self, doubts: Vec<Doubt>, keeping: Option<Self>) -> Self {
+        let sentences = doubts.iter().map(|doubt| &doubt.text).join("\n");
+        let id = Hash::of_parts(&[&self.source().to_string(), &format!("{:?}", self.kind), &sentences]).short(8).into();
+        Self { id, doubts, skipped: true, other_way: keeping.map(|other| (other.edits, other.saving)), ..self }
     }
 
     pub fn source(&self) -> &NoteId {
@@ -121,7 +151,11 @@ impl Move {
     pub fn report(&self) -> MoveReport {
         let Self { id, kind, title, reason, saving, skipped, .. } = self.clone();
         let to = self.edits.iter().map(|edit| &edit.note).find(|note| *note != self.source()).cloned();
-        MoveReport { id, kind, title, reason, saving, skipped, note: self.source().clone(), to }
+        let masked = |doubt: &Doubt| Doubt { text: one_line(&mask(&doubt.text)), ..*doubt };
+        let (doubts, keeps_doubts) = (self.doubts.iter().map(masked).collect(), self.keeps_doubts);
+        let saving_if_kept = self.other_way.as_ref().map(|(_, other)| if keeps_doubts { saving } else { *other });
+        let note = self.source().clone();
+        MoveReport { id, kind, title, reason, saving, skipped, note, to, doubts, keeps_doubts, saving_if_kept }
     }
 }
 
@@ -200,6 +234,11 @@ impl Proposal {
         if !skip && chosen.iter().any(|one| one.kind == MoveKind::Delete) {
             store.require_person("take a move that deletes")?;
         }
+        let lets_doubts_go = !skip && chosen.iter().any(|one| !one.doubts.is_empty() && !one.keeps_doubts);
+        if lets_doubts_go {
+            store.require_person("take a move that may unload a rule")?;
+        }
+        let earlier = if lets_doubts_go { self.effects(store)? } else { Vec::new() };
         for one in &mut self.moves {
             if chosen.iter().any(|other| other.id == one.id) {
                 one.skipped = skip;
@@ -208,7 +247,28 @@ impl Proposal {
                 one.skipped = true;
             }
         }
-        self.follow_moves()
+        self.follow_moves()?;
+        if lets_doubts_go {
+            // The person was shown these sentences, and is not asked about them again.
+            let new = self.effects(store)?.into_iter().filter(|effect| earlier.iter().all(|old| old.id != effect.id));
+            let unloaded = new.filter(|effect| effect.kind == EffectKind::Unloaded);
+            self.approved_effects.extend(unloaded.map(|effect| effect.id));
+        }
+        Ok(())
+    }
+
+    /// Takes a doubtful move, with its doubtful sentences left loaded or not.
+    pub(super) fn keep_doubts(&mut self, store: &Store, id: &str, keep: bool) -> Result<()> {
+        let found = self.moves.iter_mut().find(|one| one.id == id);
+        let Some(Move { edits, saving, keeps_doubts, other_way: Some(other), .. }) = found else {
+            let message = format!("the proposal has no move `{id}` that can leave its doubtful sentences behind");
+            return Err(Error::new(Code::NotFound, message, format!("See `brain inbox show {}`.", self.id)));
+        };
+        if std::mem::replace(keeps_doubts, keep) != keep {
+            std::mem::swap(edits, &mut other.0);
+            std::mem::swap(saving, &mut other.1);
+        }
+        self.skip_moves(store, id, false)
     }
 
     fn makes_hunk(&self, one: &Move, id: &str) -> bool {

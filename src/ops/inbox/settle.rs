@@ -16,7 +16,7 @@ use crate::{
     sys::{
         error::{Code, Error, Result},
         files,
-        ids::{GateFindingId, HunkId, ProposalId, QuestionId},
+        ids::{GateFindingId, HunkId, MoveId, ProposalId, QuestionId},
     },
     text::{
         document::PlacedFact,
@@ -29,6 +29,8 @@ use crate::{
 pub enum ProposalAnswer {
     /// In a proposal of moves, it also takes the id of a move.
     Skip { hunk: HunkId, skip: bool },
+    /// Takes a doubtful move, and says whether its doubtful sentences stay loaded.
+    KeepDoubts { id: MoveId, keep: bool },
     /// Approving also takes the id of an effect, or of a loss, which stands for its findings.
     Approve { finding: GateFindingId, approve: bool },
     /// `None` leaves the question for later.
@@ -70,6 +72,10 @@ impl Proposal {
             match answer {
                 ProposalAnswer::Skip { hunk, skip } if !self.moves.is_empty() => {
                     self.skip_moves(store, &hunk, skip)?;
+                    known = None;
+                }
+                ProposalAnswer::KeepDoubts { id, keep } => {
+                    self.keep_doubts(store, &id, keep)?;
                     known = None;
                 }
                 ProposalAnswer::Skip { hunk, skip } => {
@@ -158,7 +164,7 @@ impl Proposal {
                 ledger.enter(question, choice, account.sequence);
             }
         }
-        let declined = self.moves.iter().filter(|one| is_rejected || one.skipped);
+        let declined = self.moves.iter().filter(|one| is_rejected || one.skipped || one.keeps_doubts);
         ledger.declined.extend(declined.map(|one| one.id.to_string()));
         if is_plain {
             ledger.declined.extend(self.changes.iter().flat_map(Change::fingerprints).flat_map(|(_, marks)| marks));

@@ -69,7 +69,7 @@ pub fn extract(store: &Store, note: &NoteId, heading: &Heading, target: &Target)
     };
     let line = match target {
         Target::Pattern(pattern) => format!("Before you work in `{pattern}`, read {}.", origin.link_to(&home.note)),
-        _ => origin.pointer_to(&home.note, None)?,
+        _ => origin.pointer_to(&home.note, &super::slim::task_of(&origin, &document, &section), None)?,
     };
     let mut cut = cut(&document, &origin, section.clone(), &leaving, Some(line.as_str()).filter(|_| !loads_itself));
     let is_new_private_note = privacy::is_private_note(&Note::parse(home.head.clone().into_bytes()));

@@ -76,7 +76,7 @@ fn joined(document: &Document, positions: &[usize], gists: &BTreeMap<usize, Stri
 }
 
 /// Takes the blocks at `leaving` out of a section. A heading or lead-in stays if something under it does, and
-/// goes along if something under it leaves. `line`, which points to the new place, is left under the section's own heading.
+/// goes along if something under it leaves. `line`, which points to the new place, ends the section's own text.
 pub fn cut(document: &Document, origin: &Origin, section: Range<usize>, leaving: &Leaving, line: Option<&str>) -> Cut {
     let Leaving { blocks: leaving, gists } = leaving;
     let with_context = |chosen: Vec<usize>| {
@@ -99,12 +99,21 @@ pub fn cut(document: &Document, origin: &Origin, section: Range<usize>, leaving:
     let going = Vec::from_iter(with_context(leaving.iter().copied().collect()));
     let moved = limiting_headings(document, section.start) + &joined(document, &going, &BTreeMap::new());
 
-    let (span, heading) = (document.extent(section.clone()), document.blocks[section.start].text);
+    let span = document.extent(section.clone());
     let staying = Vec::from_iter(staying);
     let mut left = match line {
-        Some(line) => format!("{heading}\n\n{line}\n\n{}", joined(document, &staying[1..], gists)),
+        Some(line) => {
+            let own = staying[1..].iter().take_while(|at| !document.blocks[**at].is_heading()).count();
+            let [own, below] = [&staying[..=own], &staying[own + 1..]].map(|part| joined(document, part, gists));
+            format!("{}\n\n{line}\n\n{below}", without_rule(&own))
+        }
         None => joined(document, &staying, gists),
     };
+    // The line that parts the section from the next stays at its end.
+    let old = document.text[span.clone()].trim_end();
+    if !left.is_empty() {
+        left = without_rule(&left).to_owned() + &old[without_rule(old).len()..];
+    }
     // What stays may use a link that the section defines.
     left = left.trim_end().to_owned() + "\n";
     if document.text[span.clone()].contains("]:") {
@@ -128,4 +137,11 @@ fn limiting_headings(document: &Document, section: usize) -> String {
     let is_limiting = |at: &usize| Some(*at) != title && may_limit(document.blocks[*at].words());
     let limiting: Vec<_> = document.headings_above(section).filter(is_limiting).collect();
     limiting.iter().rev().map(|at| format!("{}\n\n", document.blocks[*at].text)).collect()
+}
+
+/// Without the horizontal rule and the space that it ends in.
+fn without_rule(text: &str) -> &str {
+    let text = text.trim_end();
+    let before = text.strip_suffix("---").filter(|before| before.ends_with("\n\n") || before.ends_with("\n\r\n"));
+    before.map_or(text, str::trim_end)
 }

@@ -66,8 +66,9 @@ impl<'a> Homes<'a> {
             || agents_files.any(|file| stem(file).eq_ignore_ascii_case(&name));
         let file = format!("{name}{}.md", if is_special { "-notes" } else { "" });
         let wanted = root.note(join(dir, &file).unwrap_or_default());
+        let worded = ["reference", "details"].map(|word| root.note(join(dir, &format!("{name}-{word}.md")).unwrap_or_default()));
         let mut names =
-            numbered(&wanted).map(|note| root.note(format!("{}{ending}", note.path.trim_end_matches(".md"))));
+            [wanted.clone()].into_iter().chain(worded).chain(numbered(&wanted)).map(|note| root.note(format!("{}{ending}", note.path.trim_end_matches(".md"))));
         let is_free = |note: &NoteId| {
             !self.taken.contains(note) && !self.store.file(note).is_ok_and(|file| file.symlink_metadata().is_ok())
         };
@@ -111,6 +112,24 @@ impl<'a> Homes<'a> {
         let note = self.free(origin, memory, "", title, ".md");
         // A share takes the agent's memory, and never an instruction file.
         Ok(Addition { head: topic_head(&origin.id, &note, &about, true), note })
+    }
+
+    /// A new skill, if all who read the origin have skills. It goes where most of them look, and a pointer leads the rest.
+    pub fn skill(&mut self, origin: &Origin, title: &str, description: &str) -> Option<Addition> {
+        const MAX_NAME: usize = 64;
+        const MAX_DESCRIPTION: usize = 1_000;
+        let readers = origin.readers();
+        let has_skills = readers.iter().all(|(agent, _)| !agent.skill_folders.is_empty());
+        let folders = readers.iter().flat_map(|(agent, _)| agent.skill_folders);
+        let lookers = |dir: &&&str| readers.iter().filter(|(agent, _)| agent.skill_folders.contains(*dir)).count();
+        let dir = folders.max_by_key(lookers).filter(|_| has_skills && origin.root.kind == RootKind::Instructions)?;
+        let name = slug(&origin.masker().strip(title));
+        let is_valid = (1..=MAX_NAME).contains(&name.len()) && name.is_ascii() && description.len() <= MAX_DESCRIPTION;
+        let note = origin.root.note(format!("{dir}/{name}/SKILL.md"));
+        let is_free = origin.root.dir.join(dir).join(&name).symlink_metadata().is_err();
+        let description = serde_json::Value::from(origin.masker().strip(description));
+        let head = format!("---\nname: {}\ndescription: {description}\n---\n\n", quote(&name));
+        (is_valid && is_free && self.suits(origin, &note) && self.taken.insert(note.clone())).then_some(Addition { note, head })
     }
 
     /// A new rule that one agent loads for the files that match a pattern. `None` if it has no such rules.

@@ -110,13 +110,14 @@ impl<'a> Origin<'a> {
     }
 
     /// The line that stays in the place of a section, and tells an agent to read its new file.
-    pub fn pointer_to(&self, home: &NoteId, topics: Option<&str>) -> Result<String> {
+    /// `task` follows "Before you".
+    pub fn pointer_to(&self, home: &NoteId, task: &str, topics: Option<&str>) -> Result<String> {
+        let task = self.masker().strip(task);
+        let topics = topics.map(|topics| format!(" ({})", self.masker().strip(topics))).unwrap_or_default();
         if is_index(&self.id.path) && home.root == self.id.root {
-            let topics = topics.map(|topics| format!(": {topics}")).unwrap_or_default();
-            return self.index_line(home, &format!("read before work on this{topics}"));
+            return self.index_line(home, &format!("read before you {task}{topics}"));
         }
-        let topics = topics.map(|topics| format!(" ({topics})")).unwrap_or_default();
-        Ok(format!("When your work touches this, first read {}{topics}.", self.link_to(home)))
+        Ok(format!("Before you {task}, read {}{topics}.", self.link_to(home)))
     }
 
     /// Its line for a note, if it is an index.

@@ -18,15 +18,15 @@ use crate::{
     },
     store::Store,
     sys::{
-        display::{clip, count},
+        display::{capitalised, clip, count},
         error::Result,
         log::OrLog,
     },
     text::{
         dates::date_in,
         document::{
-            Block, BlockKind, Document,
-            force::{is_firm, is_rule},
+            Block, BlockKind, Document, Force,
+            force::is_firm,
             markdown,
         },
         lexicon::{STRUCTURE, WordList},
@@ -56,7 +56,7 @@ pub fn moves(file: LoadedFile, stays: &mut [Stay], homes: &mut Homes) -> Result<
 
     let mut finished = BTreeSet::new();
     for group in document.groups_in(0..stays.len()) {
-        let may_leave = |at| stays[at] != Stay::Fixed && !document.is_rule(at) && !is_firm(document.blocks[at].text);
+        let may_leave = |at| stays[at] < Stay::Rule && only_reports(document.blocks[at].words());
         let is_entry = !is_kept(group.start) && !document.blocks[group.start].is_heading();
         if is_entry && is_finished(store, document, group.start) && group.clone().all(may_leave) {
             finished.extend(group);
@@ -101,6 +101,12 @@ fn is_finished(store: &Store, document: &Document, at: usize) -> bool {
     let is_dated = is_old(&words[..words.floor_char_boundary(16)]) || is_old(under);
     let is_open = words.starts_with("[ ]") || UNFINISHED.is_in(under) || is_marked && UNFINISHED.is_in(words);
     !is_open && (is_marked || is_dated || FINISHED.is_in(under))
+}
+
+/// A tick or a date also stands before rules, so the words after it are judged by themselves.
+fn only_reports(entry: &str) -> bool {
+    let words = entry.trim_start_matches("[x]").trim_start_matches(|c: char| !c.is_alphabetic() && c != '`');
+    !is_firm(entry) && Force::of(&capitalised(words)) == Force::Fact
 }
 
 fn retire(origin: &Origin, document: &Document, finished: &BTreeSet<usize>, homes: &mut Homes) -> Result<Move> {
@@ -150,7 +156,7 @@ fn shorten(file: LoadedFile, link: &Link, pointer: &Block, homes: &mut Homes) ->
     };
     let end = hook.char_indices().map(|(at, _)| at).skip(MIN_HOOK).find(is_pause)?;
     let detail = &hook[end..];
-    if line.chars().count() <= MAX_POINTER || detail.len() < 2 * MIN_HOOK || is_firm(detail) || is_rule(detail) {
+    if line.chars().count() <= MAX_POINTER || detail.len() < 2 * MIN_HOOK || is_firm(detail) || Force::of(detail) > Force::Fact {
         return None;
     }
     store.require_as_private(&origin.id, &target.id).ok()?;

@@ -1,9 +1,12 @@
 //! `wash slim`: lowers what is loaded at every start, with no model, as one proposal of separate moves.
 //!
-//! `staying` says which parts of a file must stay loaded. The moves are then found by `scoped`, `reference`, `index`
+//! `staying` says which parts of a file must stay loaded, and `passages` what can leave in one piece. The moves are then found by `scoped`, `reference`, `index`
 //! and `surplus`, and [`placing`](super::placing) finds their new files.
 
 mod index;
+mod limits;
+mod passages;
+mod pointer;
 mod reference;
 mod scoped;
 mod staying;
@@ -12,7 +15,7 @@ mod surplus;
 use itertools::Itertools;
 use serde::Serialize;
 
-pub use self::surplus::StaleLine;
+pub use self::{limits::OverLimit, surplus::StaleLine};
 use self::surplus::Surplus;
 use crate::{
     agents::{AGENTS, Agent, claude, is_agents_file},
@@ -29,6 +32,7 @@ use crate::{
     },
     store::{
         Catalog, Store,
+        past::WorkingCopy,
         reach::{Effect, Intent},
     },
     sys::{
@@ -59,6 +63,9 @@ pub struct Slimmed {
     pub loaded_after: usize,
     /// The same for each agent in use.
     pub loads: Vec<load_change::LoadChange>,
+    /// If the unticked moves were made too.
+    pub loaded_after_all: usize,
+    pub over_limit: Vec<OverLimit>,
     pub moves: Vec<MoveReport>,
 }
 
@@ -73,6 +80,8 @@ impl Slimmed {
             loaded_before: load.before,
             loaded_after: load.after,
             loads: load_change::of_each(store, &draft.changes, &results),
+            loaded_after_all: load.after,
+            over_limit: Vec::new(),
             moves: draft.moves.iter().map(Move::report).collect(),
         }
     }
@@ -141,8 +150,34 @@ pub fn slim(store: &Store, catalog: &Catalog, request: &SlimRequest, stale_lines
         _ => format!("Slim {}", count(sources.len(), "file")),
     };
     let draft = Proposal { account: wash::account(), intent, ..Proposal::of_moves(store, title, moves, &homes.bases)? };
-    let slimmed = Slimmed::of(store, &draft);
+    let all = inbox::changes_of(&all_taken(&draft.moves), &homes.bases)?;
+    let results: Vec<_> = all.iter().map(|change| change.content.clone()).collect();
+    let load = load_change::or_unchanged(store, &all, &results);
+    let slimmed = Slimmed {
+        agent: load.agent.id,
+        loaded_before: load.before,
+        loaded_after: load_change::after(store, &draft.changes, load.agent),
+        loaded_after_all: load.after,
+        over_limit: limits::over(store, &draft.changes, &all),
+        ..Slimmed::of(store, &draft)
+    };
     Ok(Slimmed { submitted: Submitted { refused, ..inbox::supersede_moves(store, draft)? }, ..slimmed })
+}
+
+/// For which task to read a section, in words that follow "Before you".
+pub fn task_of(origin: &Origin, document: &Document, section: &std::ops::Range<usize>) -> String {
+    let cited = scoped::cited_paths(origin, &checkout_of(origin));
+    pointer::occasion(document, std::slice::from_ref(section), &section.clone().collect(), &cited).task
+}
+
+fn checkout_of(origin: &Origin) -> WorkingCopy {
+    WorkingCopy::open(origin.root.applies_in.as_ref().unwrap_or(&origin.root.dir))
+}
+
+/// Every move ticked. Of those that take the same text, the one that saves most.
+fn all_taken(moves: &[Move]) -> Vec<Move> {
+    let largest_first = moves.iter().sorted_by_key(|one| std::cmp::Reverse(one.saving));
+    without_clashes(largest_first.map(|one| Move { skipped: false, ..one.clone() }).collect())
 }
 
 /// Each with the first agent that loads it. A folder that is opened by itself has only its index.
@@ -178,14 +213,16 @@ struct LoadedFile<'a> {
 fn moves_of(file: LoadedFile, surplus: &Surplus, homes: &mut Homes, unloaded: &mut Vec<NoteId>) -> Result<Vec<Move>> {
     file.origin.require_merged()?;
     let mut stays = staying::of(file.document);
+    let copy = checkout_of(file.origin);
+    let cited = scoped::cited_paths(file.origin, &copy);
     let mut moves = Vec::new();
     if is_index(&file.origin.id.path) {
         moves = index::moves(file, &mut stays, homes)?;
     } else {
         moves.extend(scoped::import_moves(file, &mut stays, homes, unloaded));
-        moves.extend(scoped::section_moves(file, &mut stays, homes));
+        moves.extend(scoped::section_moves(file, &mut stays, &copy, &cited, homes));
     }
-    moves.extend(reference::moves(file, &stays, homes)?);
+    moves.extend(reference::moves(file, &stays, &cited, homes)?);
     moves.extend(surplus.moves(file.origin, file.document, &moves));
     Ok(moves)
 }
@@ -201,7 +238,7 @@ fn without_clashes(moves: Vec<Move>) -> Vec<Move> {
     kept
 }
 
-/// Finished work first, and then the largest, until each agent's load is within the target.
+/// Finished work first, and then the largest, until each agent's load is within the target, and nothing is cut.
 fn within_target(
     store: &Store,
     mut moves: Vec<Move>,
@@ -220,7 +257,8 @@ fn within_target(
         while too_few < enough {
             let count = too_few.midpoint(enough);
             let so_far = [&taken, &own[..count], &[Move { skipped: true, ..own[count].clone() }]].concat();
-            if load_change::after(store, &inbox::changes_of(&so_far, &homes.bases)?, agent) > target {
+            let changes = inbox::changes_of(&so_far, &homes.bases)?;
+            if load_change::after(store, &changes, agent) > target || limits::cut_after(store, &changes, agent) > 0 {
                 too_few = count + 1;
             } else {
                 enough = count;

@@ -1,98 +1,181 @@
 //! Moves what only informs, such as a tour of the architecture, to a file that is read when it is needed.
+//!
+//! A section can have two moves to one file: a ticked one of what is surely no rule, and a larger, doubtful one that
+//! takes its place if the person wants.
 
-use std::{collections::BTreeSet, ops::Range};
+use std::ops::Range;
+
+use itertools::Itertools;
 
 use super::{
     LoadedFile,
-    staying::{Stay, gist},
+    passages::{self, Daring},
+    pointer::{self, Subject},
+    scoped::CitedPath,
+    staying::Stay,
 };
 use crate::{
     ops::{
         inbox::{Move, MoveKind},
         restructure::placing::{
-            Homes,
-            cut::{Leaving, cut, tokens},
+            Addition, Homes,
+            cut::{Cut, Leaving, cut, tokens},
         },
     },
-    sys::error::Result,
+    sys::{display::count, error::Result},
     text::{
-        document::{BlockKind, Document},
+        document::{Document, force::is_firm},
         lexicon::{STRUCTURE, WordList},
     },
 };
 
-static OVERVIEW_HEADINGS: WordList = STRUCTURE.list("overview_headings");
+static HOW_TO_HEADINGS: WordList = STRUCTURE.list("how_to_headings");
 
 /// Less than this is not worth a file, and the line that points to it.
-const MIN_TOKENS: usize = 100;
-/// So much of what says what the project is stays, since every task needs it.
-const MAX_OVERVIEW: usize = 200;
-const MAX_TOPICS: usize = 4;
+const MIN_TOKENS: usize = 130;
+/// A section of less than this shares a file with the others on its subject.
+const MIN_OWN_FILE: usize = 400;
+/// A doubtful move saves at least so much more than the sure one.
+const MIN_GAIN: usize = 60;
+const MIN_SKILL: usize = 250;
+const MIN_STEPS: usize = 3;
 
-pub fn moves(file: LoadedFile, stays: &[Stay], homes: &mut Homes) -> Result<Vec<Move>> {
+/// Sections that go to one file.
+type Bundle = Vec<Range<usize>>;
+
+pub fn moves(file: LoadedFile, stays: &[Stay], cited: &[CitedPath], homes: &mut Homes) -> Result<Vec<Move>> {
     let LoadedFile { origin, document, .. } = file;
-    let mut moves = Vec::new();
-    for (number, section) in document.main_sections().into_iter().enumerate() {
-        let (title, mut leaving) = (document.blocks[section.start].words(), free_in(document, &section, stays));
-        let is_overview = OVERVIEW_HEADINGS.is_in(title) || number == 0;
-        let opening = section.start + 1;
-        if is_overview && document.blocks.get(opening).is_some_and(|first| first.kind == BlockKind::Paragraph) {
-            leaving.blocks.remove(&opening);
-            leaving.gists.remove(&opening);
+    let (mut moves, mut sections) = (Vec::new(), Vec::new());
+    for section in document.main_sections() {
+        match skill(file, &section, stays, cited, homes)? {
+            Some(found) => moves.push(found),
+            None => sections.push(section),
         }
-        if leaving.saving(document) < if is_overview { MAX_OVERVIEW } else { MIN_TOKENS } {
+    }
+    for bundle in bundles(document, sections, stays) {
+        let [sure, doubtful] = [Daring::Sure, Daring::Doubtful].map(|daring| {
+            let each = bundle.iter().map(|section| passages::leaving(document, section, stays, daring));
+            each.fold(Leaving::default(), |mut all, own| {
+                all.blocks.extend(own.blocks);
+                all.gists.extend(own.gists);
+                all
+            })
+        });
+        let (safe, most) = (sure.saving(document), doubtful.saving(document));
+        let has_sure = safe >= MIN_TOKENS;
+        let has_doubtful = most >= if has_sure { safe + MIN_GAIN } else { MIN_TOKENS };
+        if !has_sure && !has_doubtful {
             continue;
         }
-        let home = homes.reference(origin, &origin.qualified(title), false)?;
-        let pointer = origin.pointer_to(&home.note, topics(document, &section, &leaving.blocks).as_deref())?;
-        let has_rules = section.clone().any(|at| stays[at] != Stay::Free);
-        let of_rules = if has_rules { "; its rules and commands stay" } else { ", with no rule in it" };
-        let mut cut = cut(document, origin, section.clone(), &leaving, Some(&pointer));
-        cut.edits.extend(homes.carry(origin, &home, &cut.moved)?);
-        let reason = format!("Reference matter{of_rules}");
-        moves.push(cut.into_move(origin, MoveKind::Reference, title, &home.note, reason));
+        let title = document.blocks[bundle[0].start].words();
+        let shared_name = Subject::of(title).filter(|_| bundle.len() > 1).map(|subject| subject.name.to_owned());
+        let name = shared_name.unwrap_or_else(|| pointer::short(title));
+        let home = homes.reference(origin, &origin.qualified(&name), false)?;
+        let way = Way { file, bundle: &bundle, cited, home: &home };
+        if has_sure {
+            moves.push(way.moving(&sure, "Reference matter, with no rule in it".into(), homes)?);
+        }
+        if has_doubtful {
+            let one = way.doubting(&doubtful, "Reference matter", homes)?;
+            moves.push(if has_sure { Move { title: one.title.replacen("Move", "Move more of", 1), ..one } } else { one });
+        }
     }
     Ok(moves)
 }
 
-/// Among many rules, a short statement is mostly one too, or gives their reason, and stays with them.
-fn free_in(document: &Document, section: &Range<usize>, stays: &[Stay]) -> Leaving {
-    let content: Vec<_> = section.clone().filter(|at| !document.blocks[*at].is_heading()).collect();
-    let mut leaving = Leaving::default();
-    for part in content.chunk_by(|a, b| document.blocks[*a].section == document.blocks[*b].section) {
-        let free = || part.iter().copied().filter(|at| stays[*at] == Stay::Free);
-        let (own, all) = (tokens(document, free()), tokens(document, part.iter().copied()));
-        if own == all || 2 * own >= all && own >= MIN_TOKENS / 2 {
-            leaving.blocks.extend(free());
-        } else {
-            for group in document.groups_in(part[0]..part[0] + part.len()) {
-                let free = group.filter(|at| stays[*at] == Stay::Free);
-                if tokens(document, free.clone()) >= MIN_TOKENS {
-                    leaving.blocks.extend(free);
-                }
+/// Each small section joins the first one on its subject.
+fn bundles(document: &Document, sections: Vec<Range<usize>>, stays: &[Stay]) -> Vec<Bundle> {
+    let subject = |section: &Range<usize>| Subject::of(document.blocks[section.start].words()).map(|one| one.name);
+    let size = |section: &Range<usize>| passages::leaving(document, section, stays, Daring::Doubtful).saving(document);
+    let mut found: Vec<(Bundle, usize)> = Vec::new();
+    for section in sections {
+        let (own, tokens) = (subject(&section), size(&section));
+        let takes_it = |(bundle, so_far): &&mut (Bundle, usize)| {
+            subject(&bundle[0]) == own && tokens.min(*so_far) < MIN_OWN_FILE
+        };
+        match own.and_then(|_| found.iter_mut().find(takes_it)) {
+            _ if tokens == 0 => {}
+            Some((bundle, so_far)) => {
+                bundle.push(section);
+                *so_far += tokens;
             }
+            None => found.push((vec![section], tokens)),
         }
-        let rules = part.iter().filter(|at| stays[**at] == Stay::Rule);
-        leaving.gists.extend(rules.filter_map(|at| Some((*at, gist(document, *at)?))));
     }
-    leaving.blocks.extend(leaving.gists.keys());
-    leaving
+    found.into_iter().map(|(bundle, _)| bundle).collect()
 }
 
-/// What an agent can tell by whether to read it: its subheadings, or else its labels.
-fn topics(document: &Document, section: &Range<usize>, leaving: &BTreeSet<usize>) -> Option<String> {
-    let blocks = || leaving.iter().map(|at| &document.blocks[*at]);
-    let headings = blocks().filter_map(|block| block.section.filter(|at| *at != section.start));
-    let mut names: Vec<_> = headings.map(|at| document.blocks[at].words()).collect();
-    if names.is_empty() {
-        let items = blocks().filter(|block| block.kind == BlockKind::Item);
-        names.extend(items.filter_map(|item| item.words().strip_prefix("**")?.split("**").next()));
+/// A long procedure goes whole, since its steps are for one task. One with a "never" or a "must" stays.
+fn skill(
+    file: LoadedFile,
+    section: &Range<usize>,
+    stays: &[Stay],
+    cited: &[CitedPath],
+    homes: &mut Homes,
+) -> Result<Option<Move>> {
+    let LoadedFile { origin, document, .. } = file;
+    let (title, blocks) = (document.blocks[section.start].words(), &document.blocks[section.clone()]);
+    let is_how_to = HOW_TO_HEADINGS.is_in(title)
+        && blocks.iter().filter(|block| block.is_numbered()).count() >= MIN_STEPS
+        && tokens(document, section.clone()) >= MIN_SKILL;
+    let is_held = |at: usize| stays[at] > Stay::Rule || is_firm(document.blocks[at].text);
+    if !is_how_to || section.clone().any(is_held) {
+        return Ok(None);
     }
-    names.dedup();
-    let short = |name: &str| {
-        name.split(['(', '（', '—', ':']).next().unwrap_or_default().trim().replace(['`', '[', ']', '@'], "")
-    };
-    let all: Vec<_> = names.into_iter().map(short).filter(|name| (2..=36).contains(&name.chars().count())).collect();
-    let more = if all.len() > MAX_TOPICS { ", and more" } else { "" };
-    (all.len() > 1).then(|| all[..all.len().min(MAX_TOPICS)].join(", ") + more)
+    let leaving: Leaving = section.clone().filter(|at| !document.blocks[*at].is_heading()).collect();
+    let bundle = std::slice::from_ref(section);
+    let (name, task) = (pointer::short(title), pointer::occasion(document, bundle, &leaving.blocks, cited).task);
+    let Some(home) = homes.skill(origin, &name, &format!("{name}. Use before you {task}.")) else { return Ok(None) };
+    Way { file, bundle, cited, home: &home }.doubting(&leaving, "A how-to, which becomes a skill", homes).map(Some)
+}
+
+/// From some sections to their file.
+struct Way<'a> {
+    file: LoadedFile<'a>,
+    bundle: &'a [Range<usize>],
+    cited: &'a [CitedPath],
+    home: &'a Addition,
+}
+
+impl Way<'_> {
+    /// The pointer stays under the first heading that loses something.
+    fn moving(&self, leaving: &Leaving, reason: String, homes: &mut Homes) -> Result<Move> {
+        let LoadedFile { origin, document, .. } = self.file;
+        let loses = |section: &&Range<usize>| leaving.blocks.range((*section).clone()).next().is_some();
+        let sections = self.bundle.iter().filter(loses).cloned().collect_vec();
+        let occasion = pointer::occasion(document, &sections, &leaving.blocks, self.cited);
+        let line = origin.pointer_to(&self.home.note, &occasion.task, occasion.topics.as_deref())?;
+        let mut all = Cut { edits: Vec::new(), moved: String::new(), linking_lines: [].into() };
+        for (number, section) in sections.iter().enumerate() {
+            let blocks = leaving.blocks.range(section.clone()).copied().collect();
+            let own = Leaving { blocks, gists: leaving.gists.clone() };
+            let own = cut(document, origin, section.clone(), &own, (number == 0).then_some(line.as_str()));
+            all.moved += &format!("{}\n\n", own.moved.trim_end());
+            all.edits.extend(own.edits);
+            all.linking_lines.extend(own.linking_lines);
+        }
+        all.edits.extend(homes.carry(origin, self.home, &all.moved)?);
+        let title = sections.iter().map(|section| document.blocks[section.start].words()).join("”, “");
+        Ok(all.into_move(origin, MoveKind::Reference, &title, &self.home.note, reason))
+    }
+
+    /// It starts unticked if a sentence may be a rule, or if its rules are picked out of their passage.
+    fn doubting(&self, leaving: &Leaving, what: &str, homes: &mut Homes) -> Result<Move> {
+        let document = self.file.document;
+        let doubts = passages::doubts(document, leaving);
+        let mut reason = match doubts.len() {
+            0 => what.to_owned(),
+            1 => format!("{what}, but 1 sentence may be a rule"),
+            several => format!("{what}, but {} may be rules", count(several, "sentence")),
+        };
+        if !leaving.gists.is_empty() {
+            reason += "; its plain rules stay, without the text around them";
+        }
+        let one = self.moving(leaving, reason, homes)?;
+        if doubts.is_empty() {
+            return Ok(Move { skipped: !leaving.gists.is_empty(), ..one });
+        }
+        let keeping = self.moving(&passages::keeping_doubts(document, leaving), String::new(), homes)?;
+        Ok(one.doubted(doubts, Some(keeping).filter(|keeping| keeping.saving > 0)))
+    }
 }

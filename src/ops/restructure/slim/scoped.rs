@@ -2,7 +2,7 @@
 
 use std::{ops::Range, path::Path};
 
-use super::{LoadedFile, staying::Stay};
+use super::{LoadedFile, passages, staying::Stay};
 use crate::{
     agents::claude,
     ops::{
@@ -32,41 +32,44 @@ use crate::{
 static GENERAL_SUBJECTS: WordList = RULES.list("general_subjects");
 static GENERAL_FOLDERS: WordList = STRUCTURE.list("general_folders");
 
-const MIN_TOKENS: usize = 60;
+const MIN_TOKENS: usize = 90;
 /// With fewer files of code, their share in a folder says nothing.
 const MIN_FILES: usize = 20;
 
 /// A path that the file cites, and the checkout has.
-struct CitedPath {
-    offset: usize,
+pub struct CitedPath {
+    pub offset: usize,
     /// The folder that it is, or is in.
-    folder: String,
+    pub folder: String,
 }
 
-pub fn section_moves(file: LoadedFile, stays: &mut [Stay], homes: &mut Homes) -> Vec<Move> {
+pub fn section_moves(file: LoadedFile, stays: &mut [Stay], copy: &WorkingCopy, cited: &[CitedPath], homes: &mut Homes) -> Vec<Move> {
     let LoadedFile { origin, document, .. } = file;
     if origin.root.kind != RootKind::Instructions || origin.root.project.is_none() || !origin.patterns().is_empty() {
         return Vec::new();
     }
-    let copy = WorkingCopy::open(&origin.root.dir);
-    let cited = cited_paths(origin, &copy);
     let (mut moves, mut sections) = (Vec::new(), document.main_sections());
     sections.reverse();
     while let Some(section) = sections.pop() {
-        let is_general = |at: usize| stays[at] == Stay::Rule && GENERAL_SUBJECTS.is_in(document.blocks[at].text);
-        let dir = folder_of(document, &section, &cited, &copy, stays[section.clone()].contains(&Stay::Rule));
-        let dir = dir.filter(|dir| {
+        let is_general = |at: usize| stays[at] != Stay::Free && GENERAL_SUBJECTS.is_in(document.blocks[at].text);
+        let has_rules = stays[section.clone()].iter().any(|stay| (Stay::Doubtful..=Stay::Binding).contains(stay));
+        let found = folder_of(document, &section, cited, copy, has_rules).filter(|(dir, _)| {
             !Path::new(&origin.id.path).starts_with(dir) && !stays[section.clone()].contains(&Stay::Taken)
         });
-        let groups = if dir.is_some() { document.groups_in(section.clone()) } else { Vec::new() };
-        let scoped = groups.into_iter().filter(|group| !group.clone().any(is_general)).flatten();
-        let leaving: Leaving =
-            scoped.filter(|at| !document.blocks[*at].is_heading() && stays[*at] != Stay::Fixed).collect();
-        let dir = dir.filter(|_| leaving.saving(document) >= MIN_TOKENS);
-        match dir.and_then(|dir| scope(file, &section, &leaving, &dir, homes).or_log("scope a section")) {
-            Some(found) => {
+        let scoped = found.and_then(|(dir, is_named)| {
+            let leaving = passages::all_but(document, &section, |at| stays[at] == Stay::Fixed || is_general(at));
+            let is_worth_it = leaving.saving(document) >= MIN_TOKENS;
+            let one = is_worth_it.then(|| scope(file, &section, &leaving, &dir, homes).or_log("scope a section"))??;
+            // Only its heading can say that its rules hold nowhere else.
+            let doubts = if is_named { Vec::new() } else { passages::doubts(document, &leaving) };
+            let reason = format!("It cites only {dir}/, but its rules may hold elsewhere too");
+            Some(if doubts.is_empty() { one } else { Move { reason, ..one.doubted(doubts, None) } })
+        });
+        match scoped {
+            Some(one) if one.skipped => moves.push(one),
+            Some(one) => {
                 stays[section].fill(Stay::Taken);
-                moves.push(found);
+                moves.push(one);
             }
             None => sections.extend(document.sections_in(section.start + 1..section.end).into_iter().rev()),
         }
@@ -90,7 +93,7 @@ fn scope(file: LoadedFile, section: &Range<usize>, leaving: &Leaving, dir: &str,
     Ok(cut.into_move(origin, MoveKind::Scope, title, &home.addition.note, reason))
 }
 
-fn cited_paths(origin: &Origin, copy: &WorkingCopy) -> Vec<CitedPath> {
+pub fn cited_paths(origin: &Origin, copy: &WorkingCopy) -> Vec<CitedPath> {
     let mut found = Vec::new();
     let citations = citations::find(&origin.note);
     for citation in citations.iter().filter(|one| matches!(one.cited, Cited::Path | Cited::Link(_))) {
@@ -107,13 +110,14 @@ fn cited_paths(origin: &Origin, copy: &WorkingCopy) -> Vec<CitedPath> {
 }
 
 /// The one folder that a section is about: all that it cites is there, and its heading or most of its lines say so.
+/// With it comes whether the heading does.
 fn folder_of(
     document: &Document,
     section: &Range<usize>,
     cited: &[CitedPath],
     copy: &WorkingCopy,
     has_rules: bool,
-) -> Option<String> {
+) -> Option<(String, bool)> {
     let before = |offset: usize| cited.partition_point(|path| path.offset < offset);
     let cited_in = |span: Range<usize>| cited[before(span.start)..before(span.end)].iter();
     let heading = &document.blocks[section.start];
@@ -122,7 +126,7 @@ fn folder_of(
     let above = std::iter::successors(Some(all.first()?.folder.as_str()), |dir| Some(folder(dir)));
     let common: Vec<_> = above.take_while(|dir| !dir.is_empty()).filter(holds_all).collect();
     if let Some(path) = cited_in(heading.span.clone()).find(|path| common.contains(&path.folder.as_str())) {
-        return Some(path.folder.clone());
+        return Some((path.folder.clone(), true));
     }
     let common: Vec<_> =
         common.into_iter().filter(|dir| !GENERAL_FOLDERS.is_in(dir.split('/').next().unwrap_or_default())).collect();
@@ -135,13 +139,13 @@ fn folder_of(
     };
     let parts: Vec<_> = common.into_iter().filter(is_a_part).collect();
     if let Some(dir) = parts.iter().rfind(|dir| words(heading.words()).contains(&file_name(dir).to_lowercase())) {
-        return Some((*dir).to_owned());
+        return Some(((*dir).to_owned(), true));
     }
     let lines: Vec<_> = section.clone().filter(|at| document.blocks[*at].is_prose()).collect();
     let citing = lines.iter().filter(|at| cited_in(document.blocks[**at].span.clone()).next().is_some()).count();
     // The widest, since its rules may reach further than its examples.
     let widest = parts.last();
-    widest.filter(|_| all.len() >= 3 && 2 * citing >= lines.len()).map(|dir| (*dir).to_owned())
+    widest.filter(|_| all.len() >= 3 && 2 * citing >= lines.len()).map(|dir| ((*dir).to_owned(), false))
 }
 
 /// Moves each `@import` of a file that lies among the code it describes to the instruction file of that folder.

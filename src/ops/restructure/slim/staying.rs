@@ -3,14 +3,18 @@
 use itertools::Itertools;
 
 use crate::{
-    ops::restructure::placing::cut::tokens,
+    agents::is_agents_file,
+    ops::inbox::Doubt,
     text::{
-        document::{Block, BlockKind, Document, Force, force::is_firm},
+        document::{Block, BlockKind, Document, Force, Sentence, force::is_firm},
         lexicon::{RULES, STRUCTURE, WordList},
-        note::{estimate_tokens, links, plain::is_closed, privacy},
+        note::{estimate_tokens, file_name, language::Language, links, plain::is_closed, privacy},
     },
 };
 
+static BINDING_WORDS: WordList = STRUCTURE.list("binding_words");
+static WARNING_HEADINGS: WordList = STRUCTURE.list("warning_headings");
+static EXAMPLE_MARKS: WordList = STRUCTURE.list("example_marks");
 static RULE_HEADINGS: WordList = RULES.list("rule_headings");
 static COMMAND_HEADINGS: WordList = STRUCTURE.list("command_headings");
 static TASK_RUNNERS: WordList = STRUCTURE.list("task_runners");
@@ -22,39 +26,56 @@ static REGION_ENDS: WordList = STRUCTURE.list("region_ends");
 /// A block with more lines is a reference, or a long example.
 const MAX_COMMAND_LINES: usize = 45;
 const MAX_EXAMPLE_LINES: usize = 12;
-/// A reason or passage of this many tokens is reading matter, whatever rule stands in or before it.
+/// A reason of this many tokens is reading matter, whatever rule stands before it.
 const MIN_CONDENSED: usize = 100;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+/// From the loosest to the firmest.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Stay {
     Free,
-    /// It may go only to where it loads whenever it applies.
+    /// It may be a rule, so only a person can let it go.
+    Doubtful,
+    /// A sentence of it is a rule, which may go only to where it loads whenever it applies.
     Rule,
-    /// A command, an import, or what a tool or a mark of privacy holds in place.
+    /// All of it counts as a rule: it stands among rules, explains one, or is in a language that cannot be judged.
+    Binding,
+    /// A command, an import, a signpost, or what a tool or a mark of privacy holds in place.
     Fixed,
     /// Another move has it.
     Taken,
 }
 
-/// Of a long passage that mostly explains: its opening and the sentences that command, each with what it refers back to.
-pub fn gist(document: &Document, at: usize) -> Option<String> {
+pub fn is_doubtful(sentence: &Sentence) -> bool {
+    let sure: f32 = std::env::var("SURE").ok().and_then(|x| x.parse().ok()).unwrap_or(0.15);
+    sentence.force.is_rule()
+        || sentence.chance >= sure
+        || sentence.force > Force::Fact && is_firm(sentence.text)
+        || BINDING_WORDS.is_in(sentence.text)
+}
+
+/// The sentences of a block that are rules, or may be.
+pub fn doubts_in(document: &Document, at: usize) -> Vec<Doubt> {
     let block = &document.blocks[at];
-    let least = if is_under_rules(document, at) { 5 * MIN_CONDENSED / 2 } else { MIN_CONDENSED };
-    let stands_alone = block.indent() == 0 && !document.has_children(at);
-    let is_running_text = matches!(block.kind, BlockKind::Item | BlockKind::Paragraph);
-    if !is_running_text || !stands_alone || estimate_tokens(block.text) < least {
-        return None;
-    }
-    let words = block.words();
-    let sentences = document.sentences_of(at);
-    let mut kept: Vec<_> = sentences.iter().enumerate().map(|(at, one)| at == 0 || one.force > Force::Fact).collect();
+    let doubt = |sentence: Sentence| Doubt {
+        line: block.line + document.text[block.span.start..sentence.span.start].matches('\n').count(),
+        text: sentence.text.to_owned(),
+    };
+    if block.is_prose() { document.sentences_of(at).into_iter().filter(is_doubtful).map(doubt).collect() } else { Vec::new() }
+}
+
+/// A block with only some of its sentences, each with its label and what it refers back to.
+pub fn gist(document: &Document, at: usize, is_kept: fn(&Sentence) -> bool) -> String {
+    let block = &document.blocks[at];
+    let (words, sentences) = (block.words(), document.sentences_of(at));
+    let mut kept: Vec<_> = sentences.iter().enumerate().map(|(at, one)| at == 0 || is_kept(one)).collect();
     for at in (1..sentences.len()).rev() {
         let opening = sentences[at].text.split_whitespace().take(4).join(" ");
         kept[at - 1] |= kept[at] && BACK_REFERENCES.is_in(&opening);
     }
+    let is_whole = kept.iter().all(|is_kept| *is_kept);
     let gist = sentences.iter().zip(kept).filter(|(_, is_kept)| *is_kept).map(|(one, _)| one.text).join(" ");
     let bullet = &block.text[..block.text.len() - words.len()];
-    (is_closed(&gist) && 5 * gist.len() <= 3 * words.len()).then(|| format!("{bullet}{gist}"))
+    if is_whole || !is_closed(&gist) { block.text.to_owned() } else { format!("{bullet}{gist}") }
 }
 
 /// For each block.
@@ -67,19 +88,47 @@ pub fn of(document: &Document) -> Vec<Stay> {
     let mut stays: Vec<Stay> = Vec::new();
     for (at, block) in document.blocks.iter().enumerate() {
         let is_held = held.iter().any(|span| span.start < block.span.end && block.span.start < span.end);
-        let follows_rule = at > 0 && stays[at - 1] == Stay::Rule && !document.blocks[at - 1].is_heading();
+        let follows_rule = at > 0 && matches!(stays[at - 1], Stay::Rule | Stay::Binding);
         stays.push(match block.kind {
             _ if is_held => Stay::Fixed,
             BlockKind::Field | BlockKind::Other => Stay::Fixed,
             BlockKind::Heading => Stay::Free,
-            _ if is_command(document, at) => Stay::Fixed,
-            _ if is_under_rules(document, at) || follows_rule && explains(block) => Stay::Rule,
-            _ if document.force(at) > Force::Fact => Stay::Rule,
+            _ if is_command(document, at) || is_signpost(block) => Stay::Fixed,
+            _ if is_foreign(document, at) || is_under_rules(document, at) => Stay::Binding,
+            BlockKind::Code if shows_a_rule(block) || document.is_demanded(at) => Stay::Binding,
+            _ if follows_rule && explains(block) => Stay::Binding,
+            _ if document.is_rule(at) => Stay::Rule,
+            _ if !doubts_in(document, at).is_empty() => Stay::Doubtful,
             _ => Stay::Free,
         });
     }
-    keep_groups_whole(document, &mut stays);
     stays
+}
+
+/// Whether it sends the agent to other instructions, as a table of nested files or an earlier slim's pointer does.
+fn is_signpost(block: &Block) -> bool {
+    let is_nested = |path: &str| path.contains('/') && is_agents_file(file_name(path));
+    let mut paths = block.text.split(|c: char| c.is_whitespace() || "`()[]|*,".contains(c));
+    block.is_prose() && paths.any(is_nested) || block.text.starts_with("Before you ") && block.text.contains(".md")
+}
+
+/// Whether it, or its heading, is in a language in which a rule cannot be told from a fact.
+fn is_foreign(document: &Document, at: usize) -> bool {
+    let has_other_letters = |text: &str| {
+        let (ascii, other): (Vec<_>, Vec<_>) = text.chars().filter(|c| c.is_alphabetic()).partition(char::is_ascii);
+        20 * other.len() > ascii.len()
+    };
+    // One line has too few words to tell by.
+    let around = document.blocks[at.saturating_sub(3)..].iter().take(7).filter(|block| block.is_prose());
+    document.titles_above(at).take(1).chain([document.blocks[at].text]).any(has_other_letters)
+        || Language::of(around.map(|block| block.text)) != Language::ENGLISH
+}
+
+/// Whether a comment in some code commands, or marks an example as right or wrong.
+fn shows_a_rule(code: &Block) -> bool {
+    let comments = code.text.lines().filter_map(|line| ["//", "# ", "-- ", "<!--"].iter().find_map(|mark| line.split_once(mark)));
+    comments.map(|(_, comment)| comment).any(|comment| is_firm(comment) || EXAMPLE_MARKS.opens(comment))
+        || EXAMPLE_MARKS.has_fragment_in(code.text)
 }
 
 /// From one comment to the next, if the first opens something. A tool rewrites what stands between.
@@ -96,7 +145,7 @@ fn is_under_rules(document: &Document, at: usize) -> bool {
     let mut titles = above.iter().filter(|heading| !is_title(heading)).map(|heading| document.blocks[*heading].words());
     let is_long_example =
         document.blocks[at].kind == BlockKind::Code && document.blocks[at].text.lines().count() > 2 * MAX_EXAMPLE_LINES;
-    !is_long_example && titles.any(|title| RULE_HEADINGS.is_in(title) || is_firm(title))
+    !is_long_example && titles.any(|title| RULE_HEADINGS.is_in(title) || is_firm(title) || WARNING_HEADINGS.is_in(title))
 }
 
 fn is_command(document: &Document, at: usize) -> bool {
@@ -125,26 +174,5 @@ fn explains(block: &Block) -> bool {
         BlockKind::Paragraph if estimate_tokens(block.text) >= MIN_CONDENSED => false,
         BlockKind::Paragraph => EXPLANATION_OPENERS.is_in(opening),
         _ => false,
-    }
-}
-
-/// An item stays with its sub-items, a procedure with all its steps, and a list with a lead-in that commands.
-fn keep_groups_whole(document: &Document, stays: &mut [Stay]) {
-    let is_step = |at: usize| document.blocks[at].is_numbered() && document.blocks[at].indent() == 0;
-    let mut start = 0;
-    while start < stays.len() {
-        let belongs = |at: &usize| document.top_of(*at) == start || is_step(start) && is_step(document.top_of(*at));
-        let group = start..(start + 1..stays.len()).find(|at| !belongs(at)).unwrap_or(stays.len());
-        let staying = group.clone().filter(|at| stays[*at] != Stay::Free);
-        let is_plain_list = stays[start] == Stay::Free
-            && document.blocks[start].kind != BlockKind::Item
-            && group.clone().all(|at| !is_step(at) && document.blocks[at].indent() == 0);
-        // A few rules stay behind from a long list or table.
-        let is_split = is_plain_list && 3 * tokens(document, staying.clone()) < tokens(document, group.clone());
-        let firmest = if staying.clone().any(|at| stays[at] == Stay::Fixed) { Stay::Fixed } else { Stay::Rule };
-        if !is_split && staying.count() > 0 {
-            stays[group.clone()].fill(firmest);
-        }
-        start = group.end;
     }
 }

@@ -98,7 +98,7 @@ impl<'a> Surplus<'a> {
             let edit = origin.edit(block_removal(origin.text(), span), "");
             let title = format!("Delete “{}”", clip(&words, 56));
             let one = Move::new(MoveKind::Delete, title, reason, origin.text(), vec![edit]);
-            if others.iter().all(|other| !other.overlaps(&one) || 2 * one.saving >= other.saving) {
+            if others.iter().all(|other| other.skipped || !other.overlaps(&one) || 2 * one.saving >= other.saving) {
                 moves.push(Move { meant_lines, ..one });
             }
         }

@@ -17,6 +17,7 @@ pub enum Action {
     Toggle,
     /// Switches between a move's diff and its file as that will read.
     SwitchView,
+    KeepDoubts,
     Next,
     Previous,
     Edit(EditorChoice),
@@ -48,6 +49,7 @@ pub const KEYS: &[Binding<Action>] = &[
     bind("o", Action::Approve, "approve", "Approve the loss, or take that back"),
     bind("space", Action::Toggle, "skip hunk", "Keep or skip the hunk or move, or tick a new fact"),
     bind("w", Action::SwitchView, "diff", "Show the move's diff, or the whole file as it will read"),
+    bind("d", Action::KeepDoubts, "keep doubts", "Take a doubtful move, but leave its doubtful sentences loaded"),
     bind("n", Action::Next, "next hunk", "Go to the next hunk or move, or leave a conflict for later"),
     bind("p", Action::Previous, "", "Go to the previous hunk or conflict"),
     bind("e", Action::Edit(EditorChoice::BuiltIn), "edit", "Edit the result here"),

@@ -79,6 +79,7 @@ pub fn disabled_reason(tab: &ReviewTab, action: Action, context: &Context) -> Op
             "First keep the note in which you marked hunks to take back."
         }
         (EnterDiff | KeepAll | Undo, _) => return None,
+        (KeepDoubts, _) if chosen.is_none_or(|(_, one)| one.other_way.is_none()) => "No doubtful sentences can stay here.",
         (AskModel, _) => opinion::disabled_reason(context)?,
         (_, None) => "Nothing is waiting.",
         (TakeBack, Some(ReviewItem::Card(..))) => return None,
@@ -163,6 +164,8 @@ pub fn footer_label(tab: &ReviewTab, action: Action, usual: &'static str, contex
         (EnterDiff, Some(ReviewItem::Outside(_))) | (KeepAll, Some(ReviewItem::Group(_))) => usual,
         (EnterDiff | KeepAll, _) => return None,
         (ByAuthor, _) if tab.opened.is_none() => return None,
+        (KeepDoubts, _) if chosen.is_none_or(|(_, one)| one.other_way.is_none()) => return None,
+        (KeepDoubts, _) if chosen.is_some_and(|(_, one)| one.keeps_doubts && !one.skipped) => "move doubts too",
         (BringBack | Next | Toggle, Some(ReviewItem::Group(_) | ReviewItem::Outside(_))) if tab.pane == Pane::Items => {
             return None;
         }

@@ -37,6 +37,10 @@ pub fn perform(tab: &mut ReviewTab, action: Action, context: &Context) -> Option
             tab.is_view_switched = !tab.is_view_switched;
             tab.load(context)
         }
+        Action::KeepDoubts => {
+            let answer = ProposalAnswer::KeepDoubts { id: one.id.clone(), keep: one.skipped || !one.keeps_doubts };
+            record(proposal.id.clone(), answer)
+        }
         Action::Next => go(tab, Motion::Down, context),
         Action::Previous => go(tab, Motion::Up, context),
         _ => return None,
@@ -45,8 +49,12 @@ pub fn perform(tab: &mut ReviewTab, action: Action, context: &Context) -> Option
 
 /// Leaves a hunk or a move out of a proposal, or takes it in again.
 pub fn set_skipped(proposal: ProposalId, hunk: HunkId, skip: bool) -> Command {
+    record(proposal, ProposalAnswer::Skip { hunk, skip })
+}
+
+fn record(proposal: ProposalId, answer: ProposalAnswer) -> Command {
     Command::write(Touches::Inbox, move |snapshot| {
-        inbox::answer(&snapshot.store, &proposal, vec![ProposalAnswer::Skip { hunk, skip }])?;
+        inbox::answer(&snapshot.store, &proposal, vec![answer])?;
         Ok(Command::None)
     })
 }
@@ -68,6 +76,22 @@ pub fn draw(tab: &ReviewTab, context: &Context, screen: &mut Screen, area: Rect,
         let title = text(&one.title, if one.skipped { theme.muted } else { Style::new() });
         [spread(vec![tick, title], saving, width)]
     });
+    selected(tab, context).map_or(rest, |(_, one)| draw_doubts(context, screen, rest, one))
+}
+
+/// As many as fit in a third of the space. The diff below has them all.
+fn draw_doubts(context: &Context, screen: &mut Screen, area: Rect, one: &Move) -> Rect {
+    if one.doubts.is_empty() {
+        return area;
+    }
+    let rows = one.doubts.len().min((area.height / 3).max(1).into());
+    let [above, rest] = cut_top(area, rows as u16 + 2);
+    let fate = if one.keeps_doubts { "kept loaded" } else { "would no longer load" };
+    let inner = screen.panel(above, &format!("{} · {fate}", count(one.doubts.len(), "doubtful sentence")), Emphasis::when(false));
+    for (doubt, row) in one.report().doubts.iter().zip(inner.rows()) {
+        let place = text(format!("line {}", doubt.line), context.theme().muted);
+        screen.put(row, spread(vec![text(&doubt.text, Style::new())], place, row.width.into()));
+    }
     rest
 }
 
