@@ -29,11 +29,6 @@ pub fn print_slimmed(page: &mut Page, store: &Store, slimmed: &Slimmed) {
     if slimmed.loaded_after_all < slimmed.loaded_after {
         page.say(format!("With the unticked moves too, {}.", count(slimmed.loaded_after_all, "token")));
     }
-    for over in &slimmed.over_limit {
-        let name = agents::named(over.agent).map_or(over.agent, |agent| agent.name);
-        let (ticked, all) = (count(over.tokens, "token"), grouped(over.tokens_after_all));
-        page.line(Warn, format!("It stays {ticked} over {name}'s limit, and {all} with every move."));
-    }
     print_submitted(page, store, &slimmed.submitted);
     if slimmed.moves.iter().any(|one| one.saving_if_kept.is_some()) {
         page.line(Muted, "`brain inbox accept ID --keep-doubts MOVE` makes a move, and leaves its `?` sentences loaded.");

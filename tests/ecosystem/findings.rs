@@ -105,7 +105,7 @@ pub fn observe(survey: &Survey, labels: &[LabelledFinding]) -> Observation {
             rows.push(Row::new(&format!("skipped {name}"), "", detail.clone().unwrap_or_default()));
         }
     }
-    Observation { rows, verdicts: verdicts(&found, labels) }
+    Observation { rows, verdicts: verdicts(&found, labels), ..Observation::default() }
 }
 
 fn row(found: &Found) -> Row {

@@ -76,6 +76,11 @@ impl Home {
         file.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(&file, text)).map_err(cannot_write)
     }
 
+    /// A file that is not there is empty.
+    pub fn read(&self, path: &str) -> String {
+        self.file(path).ok().and_then(|file| fs::read_to_string(file).ok()).unwrap_or_default()
+    }
+
     pub fn remove(&self, path: &str) -> Result<()> {
         fs::remove_file(self.file(path)?).map_err(cannot_write)
     }

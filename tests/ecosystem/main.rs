@@ -75,9 +75,8 @@ impl Part {
         match self {
             Self::Checkouts => {
                 let survey = Survey::take(brain, repository, clone)?;
-                let mut observation = findings::observe(&survey, &repository.findings);
-                observation.rows.extend(slims::rows(&survey));
-                Ok(observation)
+                let slims = slims::observe(&survey, repository, clone)?;
+                Ok([findings::observe(&survey, &repository.findings), slims].into_iter().collect())
             }
             Self::Edits => edits::observe(brain, repository, clone),
             Self::Sentences => sentences::observe(brain, repository, clone),

@@ -13,6 +13,8 @@ use crate::{
 pub struct Observation {
     pub rows: Vec<Row>,
     pub verdicts: Vec<Verdict>,
+    /// Each is reported as its median over the repositories.
+    pub percentages: Vec<(&'static str, usize)>,
 }
 
 impl FromIterator<Self> for Observation {
@@ -21,6 +23,7 @@ impl FromIterator<Self> for Observation {
         for part in parts {
             all.rows.extend(part.rows);
             all.verdicts.extend(part.verdicts);
+            all.percentages.extend(part.percentages);
         }
         all
     }
@@ -39,6 +42,7 @@ struct Summary {
     repositories: usize,
     totals: BTreeMap<String, Totals>,
     scores: BTreeMap<String, [Score; 2]>,
+    percentages: BTreeMap<&'static str, [Vec<usize>; 2]>,
 }
 
 #[derive(Default)]
@@ -56,6 +60,9 @@ impl Report {
         for (build, observation) in observations.iter().enumerate() {
             for row in &observation.rows {
                 summary.totals.entry(row.kind.clone()).or_default().rows[build] += 1;
+            }
+            for (name, percent) in &observation.percentages {
+                summary.percentages.entry(name).or_default()[build].push(*percent);
             }
             for verdict in &observation.verdicts {
                 summary.scores.entry(verdict.question.clone()).or_default()[build].add(verdict);
@@ -110,6 +117,13 @@ impl fmt::Display for Summary {
         for (kind, Totals { rows: [old, new], came, went, changed }) in &self.totals {
             writeln!(out, "  {kind:<26}{old:>8}{new:>8}{came:>8}{went:>8}{changed:>8}")?;
         }
+        for (name, builds) in &self.percentages {
+            let [old, new] = builds.clone().map(|mut all| {
+                all.sort_unstable();
+                all.get(all.len() / 2).copied().unwrap_or_default()
+            });
+            writeln!(out, "  {:<26}{old:>8}{new:>8}", format!("% {name}"))?;
+        }
         let columns =
             ["old precision", "old recall", "new precision", "new recall"].map(|title| format!("{title:>15}"));
         writeln!(out, "\n  {:<26}{}", "Model-labelled places", columns.concat())?;
@@ -122,7 +136,7 @@ mod tests {
     use super::*;
 
     fn saying(says: &str) -> Observation {
-        Observation { rows: vec![Row::new("losses", "A.md:1", says)], verdicts: Vec::new() }
+        Observation { rows: vec![Row::new("losses", "A.md:1", says)], ..Observation::default() }
     }
 
     #[test]

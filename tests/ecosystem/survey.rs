@@ -10,7 +10,7 @@ use crate::{
     corpus::Repository,
     findings::{Coherence, Doctor},
     home::Home,
-    slims::Slim,
+    slims::{self, Slim},
 };
 
 #[derive(Deserialize)]
@@ -29,7 +29,7 @@ impl Survey {
                 "roots": brain.ask(&home, &["roots"])?,
                 "doctor": brain.ask(&home, &["doctor", "--all"])?,
                 "coherence": brain.ask(&home, &["coherence"])?,
-                "slim": brain.ask(&home, &["wash", "slim"])?,
+                "slim": slims::take(brain, &home)?,
             }))
         })
     }

@@ -20,7 +20,7 @@ pub fn instructions() -> String {
          ## Web client\n\n- {WEB_RULE}\n{}- Pages are in `web/pages/`, and share `web/app.ts`.\n\n\
          ## Conventions\n\n{}",
         tour("order", 14),
-        tour("page", 4),
+        tour("page", 6),
         tour("review", 10)
     )
 }
@@ -191,7 +191,8 @@ fn an_index_keeps_its_top_and_current_work_and_sheds_the_finished_and_the_long()
     let memory = home.memory_of("shop");
     home.write(memory.join("MEMORY.md"), index);
     home.write(memory.join("pool.md"), "Workers.");
-    apply(&home, &home.ok(&["wash", "slim"]), &[]);
+    let report = home.ok(&["wash", "slim"]);
+    apply(&home, &report, &["--take", report["moves"][1]["id"].as_str().unwrap()]);
     let now = loaded(&home, "claude");
     assert!(now.contains(&tour("top", 12)), "{now}");
     assert!(now.contains(&tour("current", 12)), "{now}");
@@ -267,7 +268,7 @@ fn what_may_be_a_rule_stays_loaded_and_no_list_is_torn() {
 
 #[test]
 fn a_doubtful_move_is_for_a_person_who_can_keep_just_its_doubtful_sentences() {
-    let doubt = "The production database is read-only for agents.";
+    let doubt = "All prices are in cents.";
     for (flag, is_kept) in [("--keep-doubts", true), ("--take", false)] {
         let (home, top) = with_sections(&format!("## Data\n\n{}- {doubt}\n", tour("order", 14)));
         let report = home.ok(&["wash", "slim"]);
@@ -328,6 +329,7 @@ fn a_slim_says_how_far_over_a_limit_the_file_stays() {
     for (rules, is_over) in [(1_030, false), (1_300, true)] {
         let (home, _) = shop(&[("AGENTS.md", &text(rules))]);
         let report = home.ok(&["wash", "slim"]);
-        assert_eq!(column(&report["over_limit"], "agent").contains(&"codex".to_owned()), is_over, "{report}");
+        let codex = report["loads"].as_array().unwrap().iter().find(|load| load["agent"] == "codex").unwrap();
+        assert_eq!(codex["cut_after"] != 0, is_over, "{report}");
     }
 }

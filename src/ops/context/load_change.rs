@@ -115,8 +115,8 @@ pub fn or_unchanged(store: &Store, changes: &[Change], results: &[Option<Source>
 }
 
 /// What one agent would load once the changes are made whole.
-pub fn after(store: &Store, changes: &[Change], agent: &Agent) -> usize {
-    load(store, changes, changes.iter().map(|change| &change.content).collect(), agent).tokens
+pub fn after(store: &Store, changes: &[Change], agent: &Agent) -> Load {
+    load(store, changes, changes.iter().map(|change| &change.content).collect(), agent)
 }
 
 fn of_agent(store: &Store, changes: &[Change], results: &[Option<Source>], agent: &'static Agent) -> LoadChange {
@@ -126,9 +126,9 @@ fn of_agent(store: &Store, changes: &[Change], results: &[Option<Source>], agent
     LoadChange { agent, before: old.tokens, after: new.tokens, cut_before: old.cut, cut_after: new.cut, is_concerned }
 }
 
-struct Load {
-    tokens: usize,
-    cut: usize,
+pub struct Load {
+    pub tokens: usize,
+    pub cut: usize,
     has_changed_file: bool,
 }
 

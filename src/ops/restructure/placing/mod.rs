@@ -78,6 +78,7 @@ impl<'a> Origin<'a> {
         let (name, dir) = (stem(&self.id.path), file_name(folder(&self.id.path)));
         let subject = if name.contains(char::is_lowercase) { name } else { dir };
         let is_general = subject.is_empty()
+            || title.to_lowercase().contains(&subject.to_lowercase())
             || subject.starts_with('.')
             || subject.starts_with("copilot")
             || privacy::is_local_name(&self.id.path);

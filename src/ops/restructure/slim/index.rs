@@ -7,7 +7,7 @@ use jiff::SignedDuration;
 use super::{LoadedFile, staying::Stay};
 use crate::{
     ops::{
-        inbox::{Move, MoveKind},
+        inbox::{Doubt, Move, MoveKind},
         restructure::{
             placing::{
                 Addition, Homes, Origin,
@@ -26,7 +26,7 @@ use crate::{
         dates::date_in,
         document::{
             Block, BlockKind, Document, Force,
-            force::is_firm,
+            force::{is_firm, is_rule},
             markdown,
         },
         lexicon::{STRUCTURE, WordList},
@@ -56,7 +56,7 @@ pub fn moves(file: LoadedFile, stays: &mut [Stay], homes: &mut Homes) -> Result<
 
     let mut finished = BTreeSet::new();
     for group in document.groups_in(0..stays.len()) {
-        let may_leave = |at| stays[at] < Stay::Rule && only_reports(document.blocks[at].words());
+        let may_leave = |at: usize| stays[at] < Stay::Rule && only_reports(document.blocks[at].words());
         let is_entry = !is_kept(group.start) && !document.blocks[group.start].is_heading();
         if is_entry && is_finished(store, document, group.start) && group.clone().all(may_leave) {
             finished.extend(group);
@@ -156,7 +156,7 @@ fn shorten(file: LoadedFile, link: &Link, pointer: &Block, homes: &mut Homes) ->
     };
     let end = hook.char_indices().map(|(at, _)| at).skip(MIN_HOOK).find(is_pause)?;
     let detail = &hook[end..];
-    if line.chars().count() <= MAX_POINTER || detail.len() < 2 * MIN_HOOK || is_firm(detail) || Force::of(detail) > Force::Fact {
+    if line.chars().count() <= MAX_POINTER || detail.len() < 2 * MIN_HOOK || is_firm(detail) || is_rule(detail) {
         return None;
     }
     store.require_as_private(&origin.id, &target.id).ok()?;
@@ -168,5 +168,7 @@ fn shorten(file: LoadedFile, link: &Link, pointer: &Block, homes: &mut Homes) ->
     }
     let title = format!("Shorten the line for {}", clip(&target.id.path, 48));
     let found = Move::new(MoveKind::Shorten, title, "Its whole text stands in the note".into(), origin.text(), edits);
+    let doubt = Doubt { line: link.line, text: detail.trim_start_matches([';', '.', ':', '—', ' ']).to_owned() };
+    let found = if Force::of(&doubt.text) == Force::Fact { found } else { found.doubted(vec![doubt], None) };
     Some(Move { meant_lines: (link.line..link.line + line.lines().count()).collect(), ..found })
 }

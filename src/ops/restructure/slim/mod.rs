@@ -4,7 +4,6 @@
 //! and `surplus`, and [`placing`](super::placing) finds their new files.
 
 mod index;
-mod limits;
 mod passages;
 mod pointer;
 mod reference;
@@ -15,7 +14,7 @@ mod surplus;
 use itertools::Itertools;
 use serde::Serialize;
 
-pub use self::{limits::OverLimit, surplus::StaleLine};
+pub use self::surplus::StaleLine;
 use self::surplus::Surplus;
 use crate::{
     agents::{AGENTS, Agent, claude, is_agents_file},
@@ -65,7 +64,6 @@ pub struct Slimmed {
     pub loads: Vec<load_change::LoadChange>,
     /// If the unticked moves were made too.
     pub loaded_after_all: usize,
-    pub over_limit: Vec<OverLimit>,
     pub moves: Vec<MoveReport>,
 }
 
@@ -81,7 +79,6 @@ impl Slimmed {
             loaded_after: load.after,
             loads: load_change::of_each(store, &draft.changes, &results),
             loaded_after_all: load.after,
-            over_limit: Vec::new(),
             moves: draft.moves.iter().map(Move::report).collect(),
         }
     }
@@ -156,9 +153,8 @@ pub fn slim(store: &Store, catalog: &Catalog, request: &SlimRequest, stale_lines
     let slimmed = Slimmed {
         agent: load.agent.id,
         loaded_before: load.before,
-        loaded_after: load_change::after(store, &draft.changes, load.agent),
+        loaded_after: load_change::after(store, &draft.changes, load.agent).tokens,
         loaded_after_all: load.after,
-        over_limit: limits::over(store, &draft.changes, &all),
         ..Slimmed::of(store, &draft)
     };
     Ok(Slimmed { submitted: Submitted { refused, ..inbox::supersede_moves(store, draft)? }, ..slimmed })
@@ -258,7 +254,8 @@ fn within_target(
             let count = too_few.midpoint(enough);
             let so_far = [&taken, &own[..count], &[Move { skipped: true, ..own[count].clone() }]].concat();
             let changes = inbox::changes_of(&so_far, &homes.bases)?;
-            if load_change::after(store, &changes, agent) > target || limits::cut_after(store, &changes, agent) > 0 {
+            let load = load_change::after(store, &changes, agent);
+            if load.tokens > target || load.cut > 0 {
                 too_few = count + 1;
             } else {
                 enough = count;

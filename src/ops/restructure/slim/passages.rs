@@ -11,7 +11,7 @@ use crate::{
         restructure::placing::cut::{Leaving, tokens},
     },
     text::{
-        document::{BlockKind, Document, markdown::ends_in_colon},
+        document::{BlockKind, Document, Force, markdown::ends_in_colon},
         lexicon::{STRUCTURE, WordList},
     },
 };
@@ -59,6 +59,17 @@ pub fn leaving(document: &Document, section: &Range<usize>, stays: &[Stay], dari
                 leaving.gists.extend(passage.gists);
             }
         }
+    }
+    // What stays is still introduced.
+    let is_staying = |at: usize| !document.blocks[at].is_heading() && !leaving.blocks.contains(&at);
+    if let Some(opening) = passages(document, own_blocks(document, section.start)).first()
+        && opening.len() == 1
+        && document.blocks[opening.start].kind == BlockKind::Paragraph
+        && tokens(document, opening.clone()) < 2 * MIN_PASSAGE
+        && section.clone().any(is_staying)
+    {
+        leaving.blocks.remove(&opening.start);
+        leaving.gists.remove(&opening.start);
     }
     leaving
 }
@@ -142,12 +153,15 @@ fn of_passage(document: &Document, passage: &Range<usize>, stays: &[Stay], darin
         let leads_in = document.has_children(*at) || ends_in_colon(block.text);
         !is_counted && !leads_in && !block.is_numbered() && block.indent() == 0 && block.kind != BlockKind::Code
     };
-    if daring == Daring::Sure || !rules.iter().all(reads_well) {
+    // Any other goes with its passage as one more doubt, unless it is put in the strongest words.
+    let (repeated, entangled): (Vec<_>, Vec<_>) = rules.into_iter().partition(reads_well);
+    let is_mostly_rules = 2 * tokens(document, entangled.iter().copied()) > tokens(document, content());
+    if daring == Daring::Sure || is_mostly_rules || entangled.iter().any(|at| document.force(*at) == Force::Firm) {
         return None;
     }
-    let gists = rules.iter().map(|at| (*at, gist(document, *at, |sentence| sentence.force.is_rule())));
+    let gists = repeated.into_iter().map(|at| (at, gist(document, at, |sentence| sentence.force.is_rule())));
     let leaving = Leaving { blocks: content().collect(), gists: gists.collect() };
-    (2 * leaving.saving(document) >= tokens(document, content())).then_some(leaving)
+    (3 * leaving.saving(document) >= tokens(document, content())).then_some(leaving)
 }
 
 /// The sentences that may be rules, and would no longer be loaded.

@@ -10,6 +10,7 @@ use crate::text::{
     lexicon::{STRUCTURE, WordList},
 };
 
+static DETERMINERS: WordList = STRUCTURE.list("determiners");
 static TASK_RUNNERS: WordList = STRUCTURE.list("task_runners");
 
 const MAX_TOPICS: usize = 4;
@@ -60,7 +61,9 @@ pub fn occasion(
     let title = document.blocks[sections[0].start].words();
     let is_leaving = |path: &&CitedPath| document.block_at(path.offset).is_some_and(|at| leaving.contains(&at));
     let folders = cited.iter().filter(is_leaving).map(|path| path.folder.as_str()).filter(|dir| !dir.is_empty());
-    let (places, commands) = (places(&folders.collect_vec()), commands(document, leaving));
+    // A tour is of the whole tree, whichever corners of it are cited.
+    let depths: &[usize] = if Subject::of(title).is_some() { &[] } else { &[3, 2] };
+    let (places, commands) = (places(&folders.collect_vec(), depths), commands(document, leaving));
     let task = match (Subject::of(title), places, commands) {
         (Some(subject), Some(places), _) if subject.name == "Architecture" => format!("{} in {places}", subject.task),
         (Some(subject), _, Some(commands)) => format!("{}, or run {commands}", subject.task),
@@ -79,7 +82,7 @@ pub fn occasion(
 }
 
 /// The deepest few folders that hold all the cited ones, or else the most cited at the top.
-fn places(folders: &[&str]) -> Option<String> {
+fn places(folders: &[&str], depths: &[usize]) -> Option<String> {
     let at_depth = |depth: usize| {
         let cut = folders.iter().map(|dir| dir.split('/').take(depth).join("/")).collect_vec();
         let counts = cut.iter().counts();
@@ -87,7 +90,7 @@ fn places(folders: &[&str]) -> Option<String> {
         let outer = cut.iter().unique().filter(|dir| !is_inside(dir));
         outer.sorted_by_key(|dir| std::cmp::Reverse(counts[dir])).cloned().collect_vec()
     };
-    let found = [3, 2].into_iter().map(at_depth).find(|all| all.len() <= MAX_CITED).unwrap_or_else(|| at_depth(1));
+    let found = depths.iter().copied().map(at_depth).find(|all| all.len() <= MAX_CITED).unwrap_or_else(|| at_depth(1));
     either(found.into_iter().map(|dir| dir + "/"))
 }
 
@@ -113,13 +116,18 @@ fn either(names: impl Iterator<Item = String>) -> Option<String> {
 /// A heading without its number, symbols and remarks.
 pub fn short(title: &str) -> String {
     let is_number = |word: &&str| !word.contains(char::is_alphabetic);
-    let title = title.split_whitespace().skip_while(is_number).join(" ");
-    title.split(['(', '（', '—', ':']).next().unwrap_or_default().replace(['`', '[', ']', '@', '*'], "").trim().to_owned()
+    let title = title.split_whitespace().skip_while(is_number).join(" ").replace(['`', '[', ']', '@', '*'], "");
+    let mut parts = title.split(['(', ')', '（', '—', ':']).map(str::trim);
+    parts.find(|part| !part.is_empty() && !DETERMINERS.contains(&part.to_lowercase())).unwrap_or(&title).to_owned()
 }
 
 /// Capitals that only mark a heading are dropped, and those of `API` or `GraphQL` stay.
 fn in_a_sentence(title: &str) -> String {
     let word = |word: &str| if word.chars().skip(1).any(char::is_uppercase) { word.into() } else { word.to_lowercase() };
     let words: String = short(title).split(' ').map(word).join(" ");
-    if words.is_empty() { "this".into() } else { words }
+    match words.split(' ').next().unwrap_or_default() {
+        "" => "this".into(),
+        first if first.ends_with("ing") || DETERMINERS.contains(first) => words,
+        _ => format!("the {words}"),
+    }
 }

@@ -73,7 +73,7 @@ pub fn moves(file: LoadedFile, stays: &[Stay], cited: &[CitedPath], homes: &mut 
         let home = homes.reference(origin, &origin.qualified(&name), false)?;
         let way = Way { file, bundle: &bundle, cited, home: &home };
         if has_sure {
-            moves.push(way.moving(&sure, "Reference matter, with no rule in it".into(), homes)?);
+            moves.push(way.moving(&sure, "Reference matter; no rule goes with it".into(), homes)?);
         }
         if has_doubtful {
             let one = way.doubting(&doubtful, "Reference matter", homes)?;
@@ -159,11 +159,12 @@ impl Way<'_> {
         Ok(all.into_move(origin, MoveKind::Reference, &title, &self.home.note, reason))
     }
 
-    /// It starts unticked if a sentence may be a rule, or if its rules are picked out of their passage.
+    /// A move that starts unticked, with the sentences that may be rules.
     fn doubting(&self, leaving: &Leaving, what: &str, homes: &mut Homes) -> Result<Move> {
         let document = self.file.document;
         let doubts = passages::doubts(document, leaving);
         let mut reason = match doubts.len() {
+            0 if leaving.gists.is_empty() => format!("{what}, but it may say how to work"),
             0 => what.to_owned(),
             1 => format!("{what}, but 1 sentence may be a rule"),
             several => format!("{what}, but {} may be rules", count(several, "sentence")),
@@ -173,7 +174,7 @@ impl Way<'_> {
         }
         let one = self.moving(leaving, reason, homes)?;
         if doubts.is_empty() {
-            return Ok(Move { skipped: !leaving.gists.is_empty(), ..one });
+            return Ok(Move { skipped: true, ..one });
         }
         let keeping = self.moving(&passages::keeping_doubts(document, leaving), String::new(), homes)?;
         Ok(one.doubted(doubts, Some(keeping).filter(|keeping| keeping.saving > 0)))

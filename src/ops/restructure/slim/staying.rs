@@ -14,6 +14,7 @@ use crate::{
 
 static BINDING_WORDS: WordList = STRUCTURE.list("binding_words");
 static WARNING_HEADINGS: WordList = STRUCTURE.list("warning_headings");
+static WORK_HEADINGS: WordList = STRUCTURE.list("work_headings");
 static EXAMPLE_MARKS: WordList = STRUCTURE.list("example_marks");
 static RULE_HEADINGS: WordList = RULES.list("rule_headings");
 static COMMAND_HEADINGS: WordList = STRUCTURE.list("command_headings");
@@ -45,12 +46,12 @@ pub enum Stay {
     Taken,
 }
 
+/// The classifier is also unsure of a plain step of a how-to. Below this chance of being a rule, it is only that.
+const SURE_BELOW: f32 = 0.05;
+
 pub fn is_doubtful(sentence: &Sentence) -> bool {
-    let sure: f32 = std::env::var("SURE").ok().and_then(|x| x.parse().ok()).unwrap_or(0.15);
-    sentence.force.is_rule()
-        || sentence.chance >= sure
-        || sentence.force > Force::Fact && is_firm(sentence.text)
-        || BINDING_WORDS.is_in(sentence.text)
+    let may_bind = sentence.force.is_rule() || sentence.chance >= SURE_BELOW || is_firm(sentence.text);
+    sentence.force > Force::Fact && may_bind || BINDING_WORDS.is_in(sentence.text)
 }
 
 /// The sentences of a block that are rules, or may be.
@@ -98,11 +99,17 @@ pub fn of(document: &Document) -> Vec<Stay> {
             BlockKind::Code if shows_a_rule(block) || document.is_demanded(at) => Stay::Binding,
             _ if follows_rule && explains(block) => Stay::Binding,
             _ if document.is_rule(at) => Stay::Rule,
-            _ if !doubts_in(document, at).is_empty() => Stay::Doubtful,
+            _ if !doubts_in(document, at).is_empty() || tells_how_to_work(document, at) => Stay::Doubtful,
             _ => Stay::Free,
         });
     }
     stays
+}
+
+/// Under such a heading, even a table or a diagram may say what the agent is to do.
+fn tells_how_to_work(document: &Document, at: usize) -> bool {
+    let is_title = |heading: &usize| Some(*heading) == document.title_block();
+    document.headings_above(at).filter(|at| !is_title(at)).any(|at| WORK_HEADINGS.is_in(document.blocks[at].words()))
 }
 
 /// Whether it sends the agent to other instructions, as a table of nested files or an earlier slim's pointer does.
