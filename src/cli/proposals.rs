@@ -9,7 +9,7 @@ use crate::{
         restructure::slim::Slimmed,
     },
     store::Store,
-    sys::display::grouped,
+    sys::display::{count, grouped},
 };
 
 pub fn print_submitted(page: &mut Page, store: &Store, submitted: &Submitted) {
@@ -31,7 +31,10 @@ pub fn print_slimmed(page: &mut Page, store: &Store, slimmed: &Slimmed) {
     }
     print_submitted(page, store, &slimmed.submitted);
     if slimmed.moves.iter().any(|one| one.saving_if_kept.is_some()) {
-        page.line(Muted, "`brain inbox accept ID --keep-doubts MOVE` makes a move, and leaves its `?` sentences loaded.");
+        page.line(
+            Muted,
+            "`brain inbox accept ID --keep-doubts MOVE` makes a move, and leaves its `?` sentences loaded.",
+        );
     }
     if slimmed.moves.len() > 1 || slimmed.moves.iter().any(|one| one.skipped) {
         page.line(Muted, "`brain inbox accept` leaves a move out with --skip, and makes an unticked one with --take.");

@@ -74,7 +74,8 @@ pub fn observe(survey: &Survey, repository: &Repository, clone: &GitClone) -> Re
     if *loaded_before >= MIN_LOADED {
         let all = loaded_after_all.unwrap_or(*loaded_after);
         let saved = |after: usize| 100 * loaded_before.saturating_sub(after) / loaded_before;
-        observation.percentages = vec![("saved by ticked moves", saved(*loaded_after)), ("saved by all moves", saved(all))];
+        observation.percentages =
+            vec![("saved by ticked moves", saved(*loaded_after)), ("saved by all moves", saved(all))];
     }
     for rule in repository.sentences.iter().filter(|sentence| sentence.label == SentenceLabel::Rule) {
         let Some([before, after]) = texts.get(&rule.file) else { continue };

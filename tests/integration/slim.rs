@@ -253,11 +253,21 @@ fn what_may_be_a_rule_stays_loaded_and_no_list_is_torn() {
         "## Data\n\nThe production database is read-only for agents.\n".to_owned(),
         "## Prices\n\nPrice changes require a second reviewer.\n".to_owned(),
         format!("## 安全\n\n{}", "- 本番の DB に直接書き込まない\n".repeat(20)),
-        format!("## Anti-patterns to avoid\n\nThese went wrong:\n\n```js\n{}```\n", "// Bad: a retry\nretry(charge);\n".repeat(20)),
-        format!("## Areas\n\n| Area | File |\n|---|---|\n{}", "| The web client and its pages | `web/AGENTS.md` |\n".repeat(20)),
+        format!(
+            "## Anti-patterns to avoid\n\nThese went wrong:\n\n```js\n{}```\n",
+            "// Bad: a retry\nretry(charge);\n".repeat(20)
+        ),
+        format!(
+            "## Areas\n\n| Area | File |\n|---|---|\n{}",
+            "| The web client and its pages | `web/AGENTS.md` |\n".repeat(20)
+        ),
         format!("## Flow\n\n{long}This is required.\n"),
         format!("## Payment\n\n{cases}- The last case is this. {long}\n"),
-        format!("## Three cases\n\n### Card\n\n{}\n### Voucher\n\n{}\n### Cash\n\n{RULE}\n", tour("card", 9), tour("gift", 9)),
+        format!(
+            "## Three cases\n\n### Card\n\n{}\n### Voucher\n\n{}\n### Cash\n\n{RULE}\n",
+            tour("card", 9),
+            tour("gift", 9)
+        ),
     ] {
         let (home, top) = with_sections(&format!("## Architecture\n\n{}\n{staying}", tour("page", 14)));
         apply(&home, &home.ok(&["wash", "slim"]), &[]);
@@ -293,7 +303,10 @@ fn small_sections_share_a_file_whose_pointer_names_their_paths_and_a_crumb_stays
     home.write(top.join("docs/agents/architecture.md"), "Taken.");
     apply(&home, &home.ok(&["wash", "slim"]), &[]);
     let now = home.read(top.join("CLAUDE.md"));
-    assert!(now.contains("Before you add or move code in `web/pages/` or `db/`, read [architecture-reference.md]"), "{now}");
+    assert!(
+        now.contains("Before you add or move code in `web/pages/` or `db/`, read [architecture-reference.md]"),
+        "{now}"
+    );
     assert!(now.contains(&crumb), "{now}");
     let moved = home.read(top.join("docs/agents/architecture-reference.md"));
     assert!(moved.contains(&layout) && moved.contains(&flow), "{moved}");
@@ -301,8 +314,9 @@ fn small_sections_share_a_file_whose_pointer_names_their_paths_and_a_crumb_stays
 
 #[test]
 fn a_long_how_to_becomes_a_skill() {
-    let steps: String =
-        (1..20).map(|step| format!("{step}. Add the tea to the shelf number {step}, and then open its page.\n")).collect();
+    let steps: String = (1..20)
+        .map(|step| format!("{step}. Add the tea to the shelf number {step}, and then open its page.\n"))
+        .collect();
     let (home, top) = with_sections(&format!("## Adding a tea\n\n{steps}"));
     let report = home.ok(&["wash", "slim"]);
     apply(&home, &report, &["--take", report["moves"][0]["id"].as_str().unwrap()]);

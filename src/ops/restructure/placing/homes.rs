@@ -66,9 +66,13 @@ impl<'a> Homes<'a> {
             || agents_files.any(|file| stem(file).eq_ignore_ascii_case(&name));
         let file = format!("{name}{}.md", if is_special { "-notes" } else { "" });
         let wanted = root.note(join(dir, &file).unwrap_or_default());
-        let worded = ["reference", "details"].map(|word| root.note(join(dir, &format!("{name}-{word}.md")).unwrap_or_default()));
-        let mut names =
-            [wanted.clone()].into_iter().chain(worded).chain(numbered(&wanted)).map(|note| root.note(format!("{}{ending}", note.path.trim_end_matches(".md"))));
+        let worded =
+            ["reference", "details"].map(|word| root.note(join(dir, &format!("{name}-{word}.md")).unwrap_or_default()));
+        let mut names = [wanted.clone()]
+            .into_iter()
+            .chain(worded)
+            .chain(numbered(&wanted))
+            .map(|note| root.note(format!("{}{ending}", note.path.trim_end_matches(".md"))));
         let is_free = |note: &NoteId| {
             !self.taken.contains(note) && !self.store.file(note).is_ok_and(|file| file.symlink_metadata().is_ok())
         };
@@ -129,7 +133,8 @@ impl<'a> Homes<'a> {
         let is_free = origin.root.dir.join(dir).join(&name).symlink_metadata().is_err();
         let description = serde_json::Value::from(origin.masker().strip(description));
         let head = format!("---\nname: {}\ndescription: {description}\n---\n\n", quote(&name));
-        (is_valid && is_free && self.suits(origin, &note) && self.taken.insert(note.clone())).then_some(Addition { note, head })
+        (is_valid && is_free && self.suits(origin, &note) && self.taken.insert(note.clone()))
+            .then_some(Addition { note, head })
     }
 
     /// A new rule that one agent loads for the files that match a pattern. `None` if it has no such rules.

@@ -108,7 +108,9 @@ fn passages(document: &Document, content: Range<usize>) -> Vec<Range<usize>> {
             let (before, top) = (&document.blocks[last.end - 1], &document.blocks[document.top_of(last.end - 1)]);
             let is_introduced = before.kind == BlockKind::Paragraph && before.indent() == 0;
             match block.kind {
-                BlockKind::Paragraph => BACK_REFERENCES.opens(block.text) || is_introduced && ends_in_colon(before.text),
+                BlockKind::Paragraph => {
+                    BACK_REFERENCES.opens(block.text) || is_introduced && ends_in_colon(before.text)
+                }
                 BlockKind::Item if top.kind == BlockKind::Item || block.is_numbered() => true,
                 BlockKind::Code => is_introduced || before.kind == BlockKind::Item,
                 _ => is_introduced,
@@ -135,7 +137,8 @@ fn of_passage(document: &Document, passage: &Range<usize>, stays: &[Stay], darin
         block.parent.is_none() && block.kind != BlockKind::Code && !block.is_numbered() && !leads_in
     };
     let has_headings = content().count() < passage.len();
-    let is_promised = has_headings || document.titles_above(passage.start).next().is_some_and(|title| COUNTS.is_in(title));
+    let is_promised =
+        has_headings || document.titles_above(passage.start).next().is_some_and(|title| COUNTS.is_in(title));
     if firmest != Stay::Rule || is_promised {
         return None;
     }

@@ -108,7 +108,8 @@ fn commands(document: &Document, leaving: &BTreeSet<usize>) -> Option<String> {
 
 /// The first few, as code: "`a`, `b` or `c`".
 fn either(names: impl Iterator<Item = String>) -> Option<String> {
-    let mut names = names.filter(|name| !name.contains('`')).take(MAX_CITED).map(|name| format!("`{name}`")).collect_vec();
+    let mut names =
+        names.filter(|name| !name.contains('`')).take(MAX_CITED).map(|name| format!("`{name}`")).collect_vec();
     let last = names.pop()?;
     Some(if names.is_empty() { last } else { format!("{} or {last}", names.join(", ")) })
 }
@@ -123,7 +124,8 @@ pub fn short(title: &str) -> String {
 
 /// Capitals that only mark a heading are dropped, and those of `API` or `GraphQL` stay.
 fn in_a_sentence(title: &str) -> String {
-    let word = |word: &str| if word.chars().skip(1).any(char::is_uppercase) { word.into() } else { word.to_lowercase() };
+    let word =
+        |word: &str| if word.chars().skip(1).any(char::is_uppercase) { word.into() } else { word.to_lowercase() };
     let words: String = short(title).split(' ').map(word).join(" ");
     match words.split(' ').next().unwrap_or_default() {
         "" => "this".into(),

@@ -77,7 +77,11 @@ pub fn moves(file: LoadedFile, stays: &[Stay], cited: &[CitedPath], homes: &mut 
         }
         if has_doubtful {
             let one = way.doubting(&doubtful, "Reference matter", homes)?;
-            moves.push(if has_sure { Move { title: one.title.replacen("Move", "Move more of", 1), ..one } } else { one });
+            moves.push(if has_sure {
+                Move { title: one.title.replacen("Move", "Move more of", 1), ..one }
+            } else {
+                one
+            });
         }
     }
     Ok(moves)
@@ -90,9 +94,8 @@ fn bundles(document: &Document, sections: Vec<Range<usize>>, stays: &[Stay]) -> 
     let mut found: Vec<(Bundle, usize)> = Vec::new();
     for section in sections {
         let (own, tokens) = (subject(&section), size(&section));
-        let takes_it = |(bundle, so_far): &&mut (Bundle, usize)| {
-            subject(&bundle[0]) == own && tokens.min(*so_far) < MIN_OWN_FILE
-        };
+        let takes_it =
+            |(bundle, so_far): &&mut (Bundle, usize)| subject(&bundle[0]) == own && tokens.min(*so_far) < MIN_OWN_FILE;
         match own.and_then(|_| found.iter_mut().find(takes_it)) {
             _ if tokens == 0 => {}
             Some((bundle, so_far)) => {

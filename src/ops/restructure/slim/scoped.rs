@@ -43,7 +43,13 @@ pub struct CitedPath {
     pub folder: String,
 }
 
-pub fn section_moves(file: LoadedFile, stays: &mut [Stay], copy: &WorkingCopy, cited: &[CitedPath], homes: &mut Homes) -> Vec<Move> {
+pub fn section_moves(
+    file: LoadedFile,
+    stays: &mut [Stay],
+    copy: &WorkingCopy,
+    cited: &[CitedPath],
+    homes: &mut Homes,
+) -> Vec<Move> {
     let LoadedFile { origin, document, .. } = file;
     if origin.root.kind != RootKind::Instructions || origin.root.project.is_none() || !origin.patterns().is_empty() {
         return Vec::new();

@@ -61,7 +61,11 @@ pub fn doubts_in(document: &Document, at: usize) -> Vec<Doubt> {
         line: block.line + document.text[block.span.start..sentence.span.start].matches('\n').count(),
         text: sentence.text.to_owned(),
     };
-    if block.is_prose() { document.sentences_of(at).into_iter().filter(is_doubtful).map(doubt).collect() } else { Vec::new() }
+    if block.is_prose() {
+        document.sentences_of(at).into_iter().filter(is_doubtful).map(doubt).collect()
+    } else {
+        Vec::new()
+    }
 }
 
 /// A block with only some of its sentences, each with its label and what it refers back to.
@@ -133,7 +137,8 @@ fn is_foreign(document: &Document, at: usize) -> bool {
 
 /// Whether a comment in some code commands, or marks an example as right or wrong.
 fn shows_a_rule(code: &Block) -> bool {
-    let comments = code.text.lines().filter_map(|line| ["//", "# ", "-- ", "<!--"].iter().find_map(|mark| line.split_once(mark)));
+    let comments =
+        code.text.lines().filter_map(|line| ["//", "# ", "-- ", "<!--"].iter().find_map(|mark| line.split_once(mark)));
     comments.map(|(_, comment)| comment).any(|comment| is_firm(comment) || EXAMPLE_MARKS.opens(comment))
         || EXAMPLE_MARKS.has_fragment_in(code.text)
 }
@@ -152,7 +157,8 @@ fn is_under_rules(document: &Document, at: usize) -> bool {
     let mut titles = above.iter().filter(|heading| !is_title(heading)).map(|heading| document.blocks[*heading].words());
     let is_long_example =
         document.blocks[at].kind == BlockKind::Code && document.blocks[at].text.lines().count() > 2 * MAX_EXAMPLE_LINES;
-    !is_long_example && titles.any(|title| RULE_HEADINGS.is_in(title) || is_firm(title) || WARNING_HEADINGS.is_in(title))
+    !is_long_example
+        && titles.any(|title| RULE_HEADINGS.is_in(title) || is_firm(title) || WARNING_HEADINGS.is_in(title))
 }
 
 fn is_command(document: &Document, at: usize) -> bool {

@@ -79,7 +79,9 @@ pub fn disabled_reason(tab: &ReviewTab, action: Action, context: &Context) -> Op
             "First keep the note in which you marked hunks to take back."
         }
         (EnterDiff | KeepAll | Undo, _) => return None,
-        (KeepDoubts, _) if chosen.is_none_or(|(_, one)| one.other_way.is_none()) => "No doubtful sentences can stay here.",
+        (KeepDoubts, _) if chosen.is_none_or(|(_, one)| one.other_way.is_none()) => {
+            "No doubtful sentences can stay here."
+        }
         (AskModel, _) => opinion::disabled_reason(context)?,
         (_, None) => "Nothing is waiting.",
         (TakeBack, Some(ReviewItem::Card(..))) => return None,

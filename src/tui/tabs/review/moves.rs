@@ -87,7 +87,11 @@ fn draw_doubts(context: &Context, screen: &mut Screen, area: Rect, one: &Move) -
     let rows = one.doubts.len().min((area.height / 3).max(1).into());
     let [above, rest] = cut_top(area, rows as u16 + 2);
     let fate = if one.keeps_doubts { "kept loaded" } else { "would no longer load" };
-    let inner = screen.panel(above, &format!("{} · {fate}", count(one.doubts.len(), "doubtful sentence")), Emphasis::when(false));
+    let inner = screen.panel(
+        above,
+        &format!("{} · {fate}", count(one.doubts.len(), "doubtful sentence")),
+        Emphasis::when(false),
+    );
     for (doubt, row) in one.report().doubts.iter().zip(inner.rows()) {
         let place = text(format!("line {}", doubt.line), context.theme().muted);
         screen.put(row, spread(vec![text(&doubt.text, Style::new())], place, row.width.into()));
