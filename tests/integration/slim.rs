@@ -303,10 +303,7 @@ fn small_sections_share_a_file_whose_pointer_names_their_paths_and_a_crumb_stays
     home.write(top.join("docs/agents/architecture.md"), "Taken.");
     apply(&home, &home.ok(&["wash", "slim"]), &[]);
     let now = home.read(top.join("CLAUDE.md"));
-    assert!(
-        now.contains("Before you add or move code in `web/` or `db/`, read [architecture-reference.md]"),
-        "{now}"
-    );
+    assert!(now.contains("Before you add or move code in `web/` or `db/`, read [architecture-reference.md]"), "{now}");
     assert!(now.contains(&crumb), "{now}");
     let moved = home.read(top.join("docs/agents/architecture-reference.md"));
     assert!(moved.contains(&layout) && moved.contains(&flow), "{moved}");
