@@ -69,10 +69,16 @@ pub fn is_instruction_name(path: &str) -> bool {
     AGENTS.iter().any(|agent| agent.in_projects.files.iter().any(|name| path.ends_with(name)))
 }
 
-/// Whether a text names an agent or its file, as "Claude must ask" and `GEMINI.md` do. "The cursor" does not.
-pub fn is_any_named_in(text: &str) -> bool {
+/// Whether a text names one of these agents or its file, as "Claude must ask" and `GEMINI.md` do. "The cursor" does not.
+pub fn is_any_named_in(text: &str, agents: &[&Agent]) -> bool {
     let mut names = text.split(|c: char| !c.is_alphanumeric()).filter(|word| word.starts_with(char::is_uppercase));
-    text.contains("AGENTS.md") || names.any(|name| AGENTS.iter().any(|agent| agent.id.eq_ignore_ascii_case(name)))
+    text.contains("AGENTS.md") || names.any(|name| agents.iter().any(|agent| agent.id.eq_ignore_ascii_case(name)))
+}
+
+/// The agents in use. On a machine with no agent's records, those whose files are there.
+pub fn to_show(place: &StartingPlace) -> Vec<&'static Agent> {
+    let in_use = Vec::from_iter(AGENTS.iter().copied().filter(|agent| agent.is_in_use(place.paths)));
+    if in_use.is_empty() { AGENTS.iter().copied().filter(|agent| agent.may_work_in(place)).collect() } else { in_use }
 }
 
 /// The environment variables that move any agent's files.

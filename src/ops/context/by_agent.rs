@@ -21,6 +21,7 @@ use crate::{
     sys::{
         checkout::Checkout,
         display::{count, one_line},
+        paths::real,
     },
     text::{
         document::Document,
@@ -72,7 +73,7 @@ impl Gets {
 pub struct Line<'a> {
     pub file: &'a ContextFile,
     pub statement: Statement,
-    /// It, or its section, names an agent, so the others need not get it.
+    /// It, or its section, names an agent that reads the file, so the others need not get it.
     pub is_for_one_agent: bool,
     /// For each agent in use.
     pub gets: Vec<Gets>,
@@ -102,9 +103,8 @@ pub struct Instructions<'a> {
 
 impl<'a> Instructions<'a> {
     pub fn load(store: &'a Store, top: Option<&'a Path>) -> Self {
-        let takes_part =
-            |agent: &&Agent| agent.is_in_use(&store.paths) && (top.is_some() || global_file(store, agent).is_some());
-        let agents = AGENTS.iter().copied().filter(takes_part).collect();
+        let mut agents = agents::to_show(&store.starting_place(top.unwrap_or(&store.paths.home), Wanted::Start));
+        agents.retain(|agent| top.is_some() || global_file(store, agent).is_some());
         let mut all = Self { store, top, agents, given: Vec::new(), files: Vec::new() };
         all.given = all.given_with(&Texts::new());
         all.files = all.given.iter().flat_map(|given| all.among(given)).unique_by(|file| &file.real).cloned().collect();
@@ -168,6 +168,35 @@ impl<'a> Instructions<'a> {
         Some(self.top?.join(agent.imports_in?))
     }
 
+    /// Whether it is an agent's main file, such as `CLAUDE.md`, and no rule, imported document or subfolder's file.
+    pub fn is_main(&self, file: &ContextFile) -> bool {
+        let is_at = |path: PathBuf| real(&path) == file.real;
+        match self.top {
+            Some(top) => AGENTS.iter().flat_map(|agent| agent.in_projects.files).any(|own| is_at(top.join(own))),
+            None if file.depth == 0 => has_main_name(file),
+            None => self.agents.iter().filter_map(|agent| global_file(self.store, agent)).any(is_at),
+        }
+    }
+
+    /// The agents that a file is written for: by its name, or because they load it as their own.
+    fn readers_of(&self, file: &ContextFile) -> Vec<&'static Agent> {
+        let loading = self.agents.iter().zip(&self.given).filter(|(agent, given)| {
+            let is_in_own_folder =
+                agent.in_projects.rules.iter().any(|rules| file.file.ancestors().any(|dir| dir.ends_with(rules)));
+            (!agent.reads_others_files || is_in_own_folder) && given.iter().any(|own| own.real == file.real)
+        });
+        let owners = AGENTS.iter().filter(|agent| agent.in_projects.files.iter().any(|own| file.file.ends_with(own)));
+        loading.map(|(agent, _)| agent).chain(owners).copied().collect()
+    }
+
+    /// The main sections whose heading names a reader of the file, such as "Claude Code hooks" in `CLAUDE.md`.
+    pub fn sections_for_one_agent(&self, file: &ContextFile) -> Vec<Range<usize>> {
+        let (document, readers) = (Document::of(&file.text), self.readers_of(file));
+        let sections = document.main_sections().into_iter();
+        let own = sections.filter(|section| agents::is_any_named_in(document.blocks[section.start].words(), &readers));
+        own.map(|section| document.extent(section)).collect()
+    }
+
     /// Each thing that the files say, once, with how it reaches agents that are given these files.
     pub fn lines(&self, given: &[Vec<ContextFile>]) -> Vec<Line<'_>> {
         let mut parsed = HashMap::default();
@@ -199,10 +228,10 @@ impl<'a> Instructions<'a> {
                 if is_named { Gets::Named } else { Gets::Missing }
             };
             let otherwise = self.agents.iter().zip(given).map(otherwise).collect_vec();
-            let own_sections = sections_for_one_agent(&file.text);
+            let (own_sections, readers) = (self.sections_for_one_agent(file), self.readers_of(file));
             for (key, statement) in parsed[file.text.as_str()].iter().filter(|(key, _)| seen.insert(*key)) {
                 let gets = arrivals.iter().zip(&otherwise).map(|(known, or)| *known.get(key).unwrap_or(or)).collect();
-                let is_for_one_agent = agents::is_any_named_in(&file.text[statement.span.clone()])
+                let is_for_one_agent = agents::is_any_named_in(&file.text[statement.span.clone()], &readers)
                     || own_sections.iter().any(|section| section.contains(&statement.span.start));
                 lines.push(Line { file, statement: statement.clone(), is_for_one_agent, gets });
             }
@@ -220,8 +249,8 @@ pub fn global_file(store: &Store, agent: &Agent) -> Option<PathBuf> {
     Some(root.dir.join(usual))
 }
 
-/// Whether it is an agent's main file, such as `CLAUDE.md`, and no rule or imported document.
-pub fn is_main(file: &ContextFile) -> bool {
+/// Whether it is named as an agent's main file is, such as `CLAUDE.md`.
+fn has_main_name(file: &ContextFile) -> bool {
     let name = file.file.file_name().unwrap_or_default().to_string_lossy();
     AGENTS.iter().flat_map(|agent| agent.in_projects.files).any(|own| file_name(own) == name)
 }
@@ -230,15 +259,7 @@ pub fn is_main(file: &ContextFile) -> bool {
 pub fn is_named_in(files: &[ContextFile], target: &ContextFile, name: &str) -> bool {
     let as_imported = if target.depth > 0 { file_name(name) } else { name };
     let mut others = files.iter().filter(|file| file.real != target.real);
-    others.any(|file| (!is_main(target) || file.text.len() < MAX_SIGNPOST) && file.text.contains(as_imported))
-}
-
-/// The main sections whose heading names an agent, such as "Claude Code hooks".
-pub fn sections_for_one_agent(text: &str) -> Vec<Range<usize>> {
-    let document = Document::of(text);
-    let sections = document.main_sections().into_iter();
-    let own = sections.filter(|section| agents::is_any_named_in(document.blocks[section.start].words()));
-    own.map(|section| document.extent(section)).collect()
+    others.any(|file| (!has_main_name(target) || file.text.len() < MAX_SIGNPOST) && file.text.contains(as_imported))
 }
 
 /// Whether an agent that loads both texts would get something twice.
@@ -302,8 +323,8 @@ impl RulesByAgent {
                 });
             }
         }
-        let in_use = AGENTS.iter().filter(|agent| agent.is_in_use(&store.paths));
-        Self { agents: in_use.map(|agent| agent.id).collect(), rules }
+        let shown = agents::to_show(&store.starting_place(&top, Wanted::Start));
+        Self { agents: shown.iter().map(|agent| agent.id).collect(), rules }
     }
 
     /// `12 rules, 3 with a gap`

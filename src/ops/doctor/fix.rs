@@ -190,13 +190,18 @@ fn propose(store: &Store, catalog: &Catalog, report: &Report, chosen: &[&Finding
     }
     let mut links = BTreeMap::new();
     for (finding, plan) in chosen.iter().filter_map(|finding| Some((finding, plan_of(store, finding)?))) {
-        let plan = plan?;
+        let plan = match plan {
+            Ok(plan) => plan,
+            Err(error) => {
+                store.notify(format!("{} is not repaired: {}.", finding.place(store), error.message));
+                continue;
+            }
+        };
         if plan.changes.iter().any(|change| changes.iter().any(|other| other.note == change.note)) {
             store.notify(format!("After these repairs, run `brain doctor --fix reach` for {}.", finding.place(store)));
             continue;
         }
         repaired += 1;
-        intended.extend(plan.changes.iter().cloned());
         changes.extend(plan.changes);
         links.extend(plan.links);
     }

@@ -222,6 +222,10 @@ pub fn accept(store: &Store, id: &str, answers: Vec<ProposalAnswer>, seen: Optio
         remainder.changes.push(Change { note: change.note.clone(), base: result, content, skipped: [].into() });
     }
     remainder.questions.retain(|question| question.answer.is_none());
+    // A link that is made follows its target from now on.
+    let is_linked = |note: &_| transaction.writes.iter().any(|write| write.note == *note && write.is_symlink());
+    remainder.links.retain(|(link, _)| !is_linked(link));
+    remainder.changes.retain(|change| !is_linked(&change.note));
     remainder.prune();
     let remainder = (!remainder.changes.is_empty()).then_some(remainder);
     let mut records = vec![(Proposal::record(&proposal.id), remainder.as_ref().map(files::to_json).transpose()?)];

@@ -87,8 +87,9 @@ pub fn of_projects(store: &Store) -> Loads {
 fn of_project(store: &Store, project: &Project) -> Vec<AgentLoad> {
     let dir = store.folder_of(project);
     let place = store.starting_place(&dir, Wanted::Start);
-    let in_use = AGENTS.iter().filter(|agent| agent.is_in_use(&store.paths));
-    let mut loads = in_use.map(|agent| AgentLoad::of(store, agent, &place)).collect_vec();
+    let mut loads = agents::to_show(&place).into_iter().map(|agent| AgentLoad::of(store, agent, &place)).collect_vec();
+    // An agent that has never run misses nothing.
+    loads.retain(|load| !load.misses_instructions || load.agent.is_in_use(&store.paths));
     // Then the project has no instructions to miss.
     let gets_none = |agent: &&'static Agent| AgentLoad::of(store, agent, &place).misses_instructions;
     if !loads.is_empty() && loads.iter().all(|load| load.misses_instructions) && AGENTS.iter().all(gets_none) {

@@ -7,10 +7,10 @@ use rayon::prelude::*;
 
 use super::prelude::*;
 use crate::{
-    agents::AGENTS,
+    agents::{AGENTS, Agent},
     checks::secrets::Masker,
     ops::{
-        context::by_agent::{Gets, Instructions, Line},
+        context::by_agent::{Gets, Instructions, Line, global_file},
         restructure::one_source,
     },
     store::{Revision, Summaries, summaries::fingerprint},
@@ -45,11 +45,15 @@ fn check(SetupInput { store, .. }: &SetupInput, out: &mut Outcome) {
         if instructions.are_loaded_by_all() {
             return Vec::new();
         }
-        // Whether the files may be joined depends on what git ignores.
-        let ignores = top.iter().flat_map(|top| [".gitignore", ".git/info/exclude"].map(|name| top.join(name)));
-        let ignores = ignores.map(|file| Revision::of_file(&file)).collect_vec();
-        let notes = instructions.files.iter().map(|file| store.note_at(&file.real)).collect_vec();
-        table.get_or(top, (instructions.inputs(), fingerprint((ignores, notes))), || findings(&instructions))
+        // Whether the files may be joined depends on what git has, and on the files that would be replaced.
+        let main_files = |agent: &&'static Agent| match top {
+            Some(top) => agent.in_projects.files.iter().map(|name| top.join(name)).collect_vec(),
+            None => Vec::from_iter(global_file(store, agent)),
+        };
+        let files = AGENTS.iter().flat_map(main_files).chain(instructions.files.iter().map(|it| it.real.clone()));
+        let state = |file: PathBuf| (store.git_sight(&file) as u8, Revision::of_file(&file), store.note_at(&file));
+        let inputs = (instructions.inputs(), fingerprint(files.map(state).collect_vec()));
+        table.get_or(top, inputs, || findings(&instructions))
     }));
 }
 
@@ -64,7 +68,7 @@ fn findings(instructions: &Instructions) -> Vec<Finding> {
     };
     let who = |line: &Line| {
         let getting = instructions.agents.iter().zip(&line.gets).filter(|(_, gets)| gets.arrives());
-        getting.map(|(agent, _)| agent.name).join(" and ")
+        in_words(&getting.map(|(agent, _)| agent.name).collect_vec())
     };
 
     let opposites = opposites(&lines);
@@ -87,7 +91,10 @@ fn findings(instructions: &Instructions) -> Vec<Finding> {
             let files = missed.iter().map(|line| &line.file.file).unique().count();
             let more = if files > 1 { format!(" and {}", count(files - 1, "other file")) } else { String::new() };
             let files = format!("{}{more}", instructions.name_of(line.file));
-            let rules = count(missed.iter().filter(|line| line.statement.is_rule).count(), "rule");
+            let rules = match missed.iter().filter(|line| line.statement.is_rule).count() {
+                0 => "the text".into(),
+                rules => count(rules, "rule"),
+            };
             let what = match gap {
                 _ if gets_none && instructions.top.is_some() => {
                     format!("none of this project's instructions: {rules} in {files}")
@@ -105,7 +112,7 @@ fn findings(instructions: &Instructions) -> Vec<Finding> {
         let Some(first) = first else { continue };
         let clause = |(agents, what, is_got): &(Vec<&str>, String, bool)| {
             let verb = [["misses", "miss"], ["gets", "get"]][usize::from(*is_got)][usize::from(agents.len() > 1)];
-            format!("{} {verb} {what}", agents.join(" and "))
+            format!("{} {verb} {what}", in_words(agents))
         };
         let finding = at(first, clauses.iter().map(clause).join("; "));
         found.push(match gap {
@@ -120,6 +127,14 @@ fn findings(instructions: &Instructions) -> Vec<Finding> {
         });
     }
     found
+}
+
+/// `A, B and C`
+fn in_words(names: &[&str]) -> String {
+    match names {
+        [first @ .., last] if !first.is_empty() => format!("{} and {last}", first.join(", ")),
+        _ => names.concat(),
+    }
 }
 
 /// The pairs that cannot both hold, and of which no agent gets both.

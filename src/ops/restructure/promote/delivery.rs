@@ -32,6 +32,11 @@ const HEAD_BYTES: usize = 300;
 /// Every combination of the candidates may be tried, so only the best are kept.
 const MAX_CANDIDATES: usize = 7;
 
+/// Whether a file says that a tool writes it.
+pub fn is_generated(text: &str) -> bool {
+    GENERATED_MARKS.is_in(&text[..text.floor_char_boundary(HEAD_BYTES)])
+}
+
 /// How a text would be written into one file.
 pub struct Insertion {
     /// `None` if the file says it already.
@@ -143,7 +148,7 @@ impl Candidate {
         let end = start + text_of(&change.content).len().saturating_sub(there.text().len());
         // Blank lines after a comment are left out with it.
         let start = end - text_of(&change.content).get(start..end).map_or(0, |added| added.trim_start().len());
-        let is_generated = GENERATED_MARKS.is_in(&there.text()[..there.text().floor_char_boundary(HEAD_BYTES)]);
+        let is_generated = is_generated(there.text());
         Ok(Self { change, file, span: start..end, fit, is_main, is_generated })
     }
 

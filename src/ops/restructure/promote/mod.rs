@@ -18,12 +18,15 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use itertools::Itertools;
 use serde::Serialize;
 
-pub use self::{delivery::Place, home::Reach};
 use self::{
     delivery::{Delivery, Insertion, deliver},
     home::Audience,
     known::{Known, Relation},
     text::ChosenFact,
+};
+pub use self::{
+    delivery::{Place, is_generated},
+    home::Reach,
 };
 use crate::{
     agents::{Agent, AgentContext},

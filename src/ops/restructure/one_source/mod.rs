@@ -4,6 +4,9 @@
 //! `AGENTS.md`, and must hold the text itself. No import leaves an agent's own folder everywhere, so the files for every
 //! project become links. Each agent's loader then reads the drafts, and a plan that loses a rule is refused.
 
+mod doubts;
+mod rule_files;
+
 use std::{
     collections::{BTreeMap, HashSet},
     path::{Path, PathBuf},
@@ -13,19 +16,12 @@ use itertools::Itertools;
 
 use super::placing::links::{Anchors, plain, rebased, way};
 use crate::{
-    agents::{self, AGENT_DOCS, ContextFile, Wanted, When, codex},
-    checks::gate::admission::{Admission, admit},
+    agents::{self, ContextFile, Wanted, When, codex},
     ops::{
-        context::by_agent::{
-            Gets, Instructions, Line, Texts, global_file, is_main, is_named_in, say_anything_alike,
-            sections_for_one_agent,
-        },
+        context::by_agent::{Gets, Instructions, Line, Texts, global_file, is_named_in, say_anything_alike},
         inbox::Change,
     },
-    store::{
-        Sight,
-        reach::{Statement, statements},
-    },
+    store::reach::{Statement, statements},
     sys::{
         display::one_line,
         error::{Code, Error, Result},
@@ -33,7 +29,7 @@ use crate::{
     },
     text::{
         document::{BlockKind, Document, Frontmatter, markdown::strip_bullet},
-        note::{Edit, Note, NoteId, Source, is_markdown_or_rule, join::joined, links, privacy},
+        note::{Edit, NoteId, Source, join::joined, links, privacy},
     },
 };
 
@@ -51,10 +47,12 @@ pub struct Plan {
 pub fn plan(instructions: &Instructions, before: &[Line]) -> Result<Plan> {
     let attempt = |moves_rules| {
         let mut draft = Draft::new(instructions, before)?;
+        draft.require_no_rivals(before)?;
         draft.gather(before, moves_rules)?;
         draft.connect();
         draft.name_the_rest();
-        draft.verify(before, !moves_rules)?;
+        draft.require_nothing_held_back()?;
+        draft.require_every_rule(before)?;
         draft.into_plan()
     };
     // Rule files stay where they are if the source would outgrow an agent's limit.
@@ -78,7 +76,7 @@ struct Draft<'a> {
 
 impl<'a> Draft<'a> {
     fn new(instructions: &'a Instructions<'a>, before: &[Line]) -> Result<Self> {
-        let mains = instructions.files.iter().filter(|file| is_main(file)).collect_vec();
+        let mains = instructions.files.iter().filter(|file| instructions.is_main(file)).collect_vec();
         let named = match instructions.top {
             Some(top) => {
                 let common = top.join(codex::AGENT.in_projects.files[0]);
@@ -113,25 +111,11 @@ impl<'a> Draft<'a> {
         self.instructions.store.note_at(file).ok_or_else(|| refusal(format!("{} is not a note", self.name(file))))
     }
 
-    /// Whether its text would have no more readers in the source.
-    fn may_join(&self, file: &ContextFile) -> bool {
-        let store = self.instructions.store;
-        let is_unmarked = || !privacy::has_private_parts(&Note::parse(file.text.clone().into_bytes()));
-        match (store.git_sight(&file.real), store.git_sight(&self.source)) {
-            (_, Sight::Ignored | Sight::Outside) => {
-                self.instructions.top.is_none() || store.git_sight(&file.real) != Sight::Tracked
-            }
-            (Sight::Tracked, _) => true,
-            (Sight::Untracked | Sight::Outside, _) => is_unmarked(),
-            (Sight::Ignored | Sight::Unknown, _) => false,
-        }
-    }
-
     /// Joins the agents' main files in the source, and the rule files that some agent could get in no other way.
     fn gather(&mut self, before: &[Line], moves_rules: bool) -> Result<()> {
         let instructions = self.instructions;
         let others = instructions.files.iter().filter(|file| file.real != self.source).collect_vec();
-        let (mains, rules): (Vec<_>, Vec<_>) = others.into_iter().partition(|file| is_main(file));
+        let (mains, rules): (Vec<_>, Vec<_>) = others.into_iter().partition(|file| instructions.is_main(file));
         for file in mains {
             // An agent that follows no import reads this one, so it stays as the signpost that it is.
             if file.file.ends_with(codex::AGENT.in_projects.files[0]) && file.file.parent() == instructions.top {
@@ -140,31 +124,16 @@ impl<'a> Draft<'a> {
             if self.may_stay_apart(file, before) {
                 continue;
             }
-            if !self.may_join(file) {
-                let (from, to) = (self.name(&file.file), self.name(&self.named));
-                return Err(refusal(format!("{from} and {to} do not have the same readers in git")));
-            }
+            self.require_same_readers(file)?;
             let stays = instructions.top.is_some() && is_importable(file);
-            let own = if stays { sections_for_one_agent(&file.text) } else { Vec::new() };
+            let own = if stays { instructions.sections_for_one_agent(file) } else { Vec::new() };
             let left = own.iter().map(|section| &file.text[section.clone()]).join("");
             let moving = links::edited(&file.text, own.into_iter().map(|section| Edit::new(section, "")).collect());
+            self.adopt_title(&moving)?;
             self.join(file, &self.retitled(&moving))?;
             self.texts.insert(file.real.clone(), stays.then_some(left));
         }
-        for file in rules.into_iter().filter(|_| moves_rules) {
-            let cannot_import =
-                |at: usize| instructions.importing_file(instructions.agents[at]).is_none() || !is_importable(file);
-            let is_missed = |line: &Line| {
-                line.file.real == file.real
-                    && line.is_rule_for_all()
-                    && line.gets.iter().enumerate().any(|(at, gets)| !gets.arrives() && cannot_import(at))
-            };
-            if before.iter().any(is_missed) && self.may_move(file) {
-                self.texts.insert(file.real.clone(), None);
-                self.join(file, &file.text)?;
-            }
-        }
-        Ok(())
+        self.gather_rule_files(&rules, before, moves_rules)
     }
 
     /// Whether an agent's own file only adds to the source, and has no rule that another agent misses.
@@ -178,17 +147,17 @@ impl<'a> Draft<'a> {
             && !say_anything_alike(&file.text, self.text.text())
     }
 
-    /// Whether a file is there only for agents, and nothing leads to it but an import on a line of its own.
-    fn may_move(&self, file: &ContextFile) -> bool {
-        let name = self.name(&file.file);
-        let is_for_agents =
-            file.depth == 0 || name.starts_with('.') || AGENT_DOCS.iter().any(|dir| name.starts_with(dir));
-        let own_name = file.file.file_name().unwrap_or_default().to_string_lossy();
-        let is_cited = self.instructions.files.iter().filter(|other| other.real != file.real).any(|other| {
-            let may_go = is_main(other) || self.texts.contains_key(&other.real);
-            other.text.lines().any(|line| line.contains(&*own_name) && !(may_go && lone_import(line).is_some()))
-        });
-        is_for_agents && !is_cited && is_markdown_or_rule(&name) && file.file == file.real && self.may_join(file)
+    /// A source that is only some lines takes the title of a file with sections.
+    fn adopt_title(&mut self, text: &str) -> Result<()> {
+        let (theirs, ours) = (Document::of(text), self.text.text());
+        let is_bare =
+            !ours.trim().is_empty() && Frontmatter::parse(ours).end == 0 && Document::of(ours).headings.is_empty();
+        if let Some(title) =
+            theirs.title().filter(|title| is_bare && theirs.headings.len() >= 3 && !title.contains(".md"))
+        {
+            self.text = Source::new(self.text.rewrite(&format!("# {title}\n\n{ours}"))?);
+        }
+        Ok(())
     }
 
     /// A title such as "CLAUDE.md" names the file, and says nothing of its rules.
@@ -221,11 +190,16 @@ impl<'a> Draft<'a> {
         Ok(())
     }
 
+    /// The file that an import in the source leads to.
+    fn imported(&self, path: &str) -> PathBuf {
+        let folder = self.source.parent().unwrap_or(&self.source);
+        real(&plain(&self.instructions.store.paths.expand(Path::new(path), folder)))
+    }
+
     /// Some text of the source, without the lines that import the source or what is joined in it.
     fn without_joined_imports(&self, text: &str, joining: &Path) -> String {
         let is_joined = |target: &str| {
-            let folder = self.source.parent().unwrap_or(&self.source);
-            let target = real(&plain(&self.instructions.store.paths.expand(Path::new(target), folder)));
+            let target = self.imported(target);
             target == self.source || target == joining || self.texts.contains_key(&target)
         };
         let mut kept = String::new();
@@ -300,11 +274,14 @@ impl<'a> Draft<'a> {
         let instructions = self.instructions;
         let mut pointers = Vec::new();
         // A file brings its own imports with it, so those are looked at only afterwards.
-        for depth in instructions.files.iter().filter(|file| !is_main(file)).map(|file| file.depth).sorted().dedup() {
+        for depth in
+            instructions.files.iter().filter(|file| !instructions.is_main(file)).map(|file| file.depth).sorted().dedup()
+        {
             let lines = instructions.lines(&instructions.given_with(&self.all_texts()));
             for (at, agent) in instructions.agents.iter().enumerate() {
                 let missed = lines.iter().filter(|line| line.is_rule_for_all() && line.gets[at] == Gets::Missing);
-                let files = missed.map(|line| line.file).filter(|file| file.depth == depth && !is_main(file));
+                let files =
+                    missed.map(|line| line.file).filter(|file| file.depth == depth && !instructions.is_main(file));
                 for file in files.unique_by(|file| &file.real) {
                     match instructions.importing_file(agent) {
                         Some(own) if is_importable(file) => self.add_import(&own, &file.file),
@@ -337,30 +314,6 @@ impl<'a> Draft<'a> {
         }
     }
 
-    /// Fails unless every agent keeps all that it got, and misses no rule. With `may_cut`, an agent that got nothing
-    /// may get only as much as its limit allows.
-    fn verify(&self, before: &[Line], may_cut: bool) -> Result<()> {
-        let instructions = self.instructions;
-        let (given, source) = (instructions.given_with(&self.all_texts()), self.name(&self.named));
-        let got_none = instructions.given.iter().map(|given| instructions.among(given).is_empty()).collect_vec();
-        for (old, new) in before.iter().zip(instructions.lines(&given)) {
-            for (at, agent) in instructions.agents.iter().enumerate() {
-                let (was, is, agent) = (old.gets[at], new.gets[at], agent.name);
-                let place = || format!("{}:{}", self.name(&old.file.file), old.statement.lines.0);
-                if is == Gets::Cut && was != Gets::Cut && !(may_cut && got_none[at]) {
-                    let place = place();
-                    return Err(refusal(format!(
-                        "joined in {source}, {place} would lie past {agent}'s limit; slim first"
-                    )));
-                }
-                if was.arrives() && !is.arrives() || is == Gets::Missing && old.is_rule_for_all() {
-                    return Err(refusal(format!("with {source} as the source, {agent} would not get {}", place())));
-                }
-            }
-        }
-        Ok(())
-    }
-
     fn into_plan(self) -> Result<Plan> {
         let (store, source) = (self.instructions.store, self.note(&self.source)?);
         let (mut changes, mut links) = (Vec::new(), BTreeMap::new());
@@ -368,16 +321,14 @@ impl<'a> Draft<'a> {
             let (note, is_link) = (self.note(&file)?, self.links.contains(&file));
             store.require_writable(&note)?;
             let base = store.read(&note)?.map(Source::new);
-            if is_link && file.is_symlink()
-                || base.as_ref().is_some_and(|base| !matches!(admit(base), Admission::Admitted))
-            {
-                return Err(refusal(format!("{} is a link, is pinned, or cannot be rewritten", self.name(&file))));
-            }
             let content = match (text, &base) {
                 _ if is_link || file == self.source => Some(self.text.clone()),
                 (Some(text), Some(base)) => Some(Source::new(base.rewrite(&text)?)),
                 (text, _) => text.map(|text| Source::new(text.into_bytes())),
             };
+            if let Some(base) = &base {
+                self.require_replaceable(&file, base, content.as_ref())?;
+            }
             links.extend(is_link.then(|| (note.clone(), source.clone())));
             changes.push(Change { note, base, content, skipped: Default::default() });
         }
