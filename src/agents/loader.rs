@@ -74,7 +74,7 @@ impl<'a> Loader<'a> {
     }
 
     /// As [`files_below`], with the drafts in their places.
-    pub(super) fn files_below(&self, dir: &Path, ending: &str) -> Vec<PathBuf> {
+    pub fn files_below(&self, dir: &Path, ending: &str) -> Vec<PathBuf> {
         let mut found = files_below(dir, ending);
         if !self.place.drafts.is_empty() {
             let real_dir = real(dir);
@@ -226,7 +226,7 @@ impl<'a> StartingPlace<'a> {
 }
 
 /// The files in a folder and its subfolders whose names end so, in the order of their paths. Links are followed.
-pub(super) fn files_below(dir: &Path, ending: &str) -> Vec<PathBuf> {
+pub fn files_below(dir: &Path, ending: &str) -> Vec<PathBuf> {
     if !dir.is_dir() {
         return Vec::new();
     }

@@ -23,11 +23,11 @@ pub mod transcript;
 
 use std::path::Path;
 
-use self::loader::{Loader, files_below};
+use self::loader::Loader;
 pub use self::{
     agent::{Agent, MemoryFolder, OwnContent, ReadOnly, Visit, VisitCache},
     context::{AgentContext, ContextFile, Evidence, When},
-    loader::{MAX_IMPORTS, StartingPlace, Wanted},
+    loader::{MAX_IMPORTS, StartingPlace, Wanted, files_below},
 };
 
 /// Lists that a person sees are in this order.

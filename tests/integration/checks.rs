@@ -102,8 +102,10 @@ impl Case {
         let (id, mut report) = (&self.id, first.clone());
         while let Some(finding) = repairable(&report).first() {
             let fixed = self.report(&["--fix", finding["id"].as_str().unwrap()]);
-            if let Some(proposal) = fixed["proposal"].as_str() {
-                self.home.ok(&["inbox", "accept", proposal]);
+            match fixed["proposal"].as_str() {
+                Some(proposal) if id == "reach" => crate::reach::accept_with_its_losses(&self.home, proposal),
+                Some(proposal) => _ = self.home.ok(&["inbox", "accept", proposal]),
+                None => {}
             }
             let after = self.report(&[]);
             let is_left = self.findings(&after).iter().flat_map(places).any(|place| places(finding).contains(&place));

@@ -18,11 +18,24 @@ fn findings(home: &Home) -> Vec<Value> {
     check(&report, "reach")["findings"].as_array().unwrap().clone()
 }
 
+/// The gate asks about the titles, imports and second copies that a join drops.
+pub fn accept_with_its_losses(home: &Home, proposal: &str) {
+    let mut args = vec!["inbox", "accept", proposal];
+    let ran = home.run(&[&["--json"], &args[..]].concat());
+    if ran.code != Some(0) {
+        let refusal = ran.json(4);
+        assert!(refusal["error"]["message"].to_string().contains("the gate"), "{refusal}");
+        let findings = refusal["error"]["choices"].as_array().unwrap();
+        args.extend(findings.iter().flat_map(|id| ["--approve", id.as_str().unwrap()]));
+        home.ok(&args);
+    }
+}
+
 pub fn repair(home: &Home) {
     let ran = home.run(&["--json", "doctor", "--fix", "reach"]);
     let report: Value = serde_json::from_str(&ran.stdout).unwrap();
     let proposal = report["proposal"].as_str().unwrap_or_else(|| panic!("{}", check(&report, "reach")));
-    home.ok(&["inbox", "accept", proposal]);
+    accept_with_its_losses(home, proposal);
     assert_eq!(findings(home), [Value::Null; 0]);
     assert_eq!(home.ok(&["status"])["proposals"], 0);
 }
@@ -237,4 +250,24 @@ fn with_no_agents_records_the_agents_whose_files_are_there_are_shown() {
     let status = home.enter("shop").ok(&["status"]);
     assert_eq!(column(&status["projects"][0]["agents"], "agent"), ["claude"]);
     assert_eq!(home.ok(&["context", "--rules"])["rules"][0]["gets"], json!({ "claude": "once" }));
+}
+
+#[test]
+fn a_global_rule_file_that_a_skill_cites_stays() {
+    let home = with_three_agents(&[("README.md", "A shop.\n")]);
+    home.lay_out(&[
+        (".claude/CLAUDE.md", "- Always sign commits.\n"),
+        (".claude/rules/tabs.md", "- Never use tabs.\n"),
+        (".claude/skills/format/SKILL.md", "Read ~/.claude/rules/tabs.md first.\n"),
+    ]);
+    repair(&home);
+    assert!(home.dir.join(".claude/rules/tabs.md").exists());
+}
+
+#[test]
+fn no_loss_of_a_repair_is_approved_in_advance() {
+    let home = drifted();
+    let report = home.run(&["--json", "doctor", "--fix", "reach"]).stdout;
+    let report: Value = serde_json::from_str(&report).unwrap();
+    assert_eq!(home.exits(4, &["inbox", "accept", report["proposal"].as_str().unwrap()])["error"]["code"], "blocked");
 }

@@ -10,7 +10,7 @@ use itertools::Itertools;
 
 use super::{Draft, is_importable, lone_import, refusal};
 use crate::{
-    agents::{AGENT_DOCS, ContextFile, is_instruction_name},
+    agents::{AGENT_DOCS, AGENTS, ContextFile, files_below, is_instruction_name},
     ops::{
         context::by_agent::{Instructions, Line},
         restructure::placing::links::{Anchors, rebased},
@@ -119,7 +119,7 @@ impl Draft<'_> {
     }
 }
 
-/// The texts that may cite a rule file without loading: the other notes, and the repository's markdown.
+/// The texts that may cite a rule file without loading: the other notes, skills, and the repository's markdown.
 fn unloaded_texts(instructions: &Instructions) -> Vec<String> {
     let (store, top) = (instructions.store, instructions.top);
     let roots = store.roots.iter().filter(|root| match top {
@@ -131,7 +131,9 @@ fn unloaded_texts(instructions: &Instructions) -> Vec<String> {
         let entries = Repository::open(top).ok()??.index().ok()?;
         Some(entries.iter().filter(|it| is_markdown_or_rule(&it.path)).map(|it| top.join(&it.path)).collect())
     };
-    let files = notes.chain(top.and_then(tracked).unwrap_or_default()).map(|file| real(&file)).unique();
+    let skill_folders = AGENTS.iter().flat_map(|agent| agent.skill_folders).unique();
+    let skills = skill_folders.flat_map(|folder| files_below(&top.unwrap_or(&store.paths.home).join(folder), ".md"));
+    let files = notes.chain(skills).chain(top.and_then(tracked).unwrap_or_default()).map(|file| real(&file)).unique();
     let files = files.filter(|file| file.is_file() && instructions.files.iter().all(|loaded| loaded.real != *file));
     files.filter_map(|file| Some(String::from_utf8_lossy(&std::fs::read(file).ok()?).into_owned())).collect()
 }
