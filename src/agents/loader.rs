@@ -74,7 +74,7 @@ impl<'a> Loader<'a> {
     }
 
     /// As [`files_below`], with the drafts in their places.
-    pub fn files_below(&self, dir: &Path, ending: &str) -> Vec<PathBuf> {
+    pub(super) fn files_below(&self, dir: &Path, ending: &str) -> Vec<PathBuf> {
         let mut found = files_below(dir, ending);
         if !self.place.drafts.is_empty() {
             let real_dir = real(dir);

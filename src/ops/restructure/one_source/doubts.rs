@@ -132,11 +132,14 @@ impl Draft<'_> {
     pub(super) fn require_replaceable(&self, file: &Path, base: &Source, content: Option<&Source>) -> Result<()> {
         let (name, is_link) = (self.name(file), self.links.iter().any(|link| link == file));
         let is_loaded = self.instructions.files.iter().any(|loaded| loaded.real == file);
+        // If a tool writes such a file again, no rule goes with it.
+        let only_gains_imports = file != self.source && content.is_some_and(|new| new.text().contains(base.text()));
+        let is_harmless = !is_link && (content == Some(base) || only_gains_imports);
         let why = if is_link && file.is_symlink() || !matches!(admit(base), Admission::Admitted) {
             "is a link, is pinned, or cannot be rewritten; copy the rules by hand"
         } else if self.instructions.top.is_none() && !is_loaded && !base.text().trim().is_empty() {
             "has text that no agent loads now; move what you want of it to a file that loads, and delete it"
-        } else if is_generated(base.text()) && (is_link || content != Some(base)) {
+        } else if is_generated(base.text()) && !is_harmless {
             "says that it is generated; put the rules in what it is made from"
         } else {
             return Ok(());
