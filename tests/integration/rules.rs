@@ -189,3 +189,71 @@ fn a_promoted_sentence_is_one_bullet_for_each_agent_unless_one_is_named() {
         assert_eq!(home.read(top.join("AGENTS.md")), format!("{rules}- {OKAPI}\n"));
     }
 }
+
+#[test]
+fn a_rule_that_differs_by_a_sign_or_holds_more_widely_is_written() {
+    let cases = [
+        ("- Write new modules in C++.", "Write new modules in C#."),
+        ("- Always use `==` to compare.", "Always use `===` to compare."),
+        ("- Always use git branch -d.", "Always use git branch -D."),
+        ("- Always merge from main.", "Always merge to main."),
+        ("- Never edit `gen/`.", "Never edit `gen/**`."),
+        ("## What you must never do here\n\n- Push to main.", "Push to main."),
+        ("## Frontend\n\n- Never use default exports.", "Never use default exports."),
+        ("- Frontend: Never use default exports.", "Never use default exports."),
+        ("- This is only for the legacy folder. Never add tests.", "Never add tests."),
+        ("This is only for the legacy folder.\n\nNever add tests.", "Never add tests."),
+        ("- Never add tests.\n  - Except for bugs.", "Never add tests."),
+    ];
+    for (old, rule) in cases {
+        let (home, _) = shop_of(&["claude"], &[("CLAUDE.md", &format!("# Shop\n\n{old}\n"))]);
+        assert_eq!(written(&home.ok(&["remember", "--rule", rule])), "CLAUDE.md", "{old}");
+        assert_eq!(written(&home.ok(&["remember", "--rule", rule])), "", "{old}");
+    }
+}
+
+#[test]
+fn a_promoted_note_goes_only_if_its_rule_is_written() {
+    let (home, top) = shop_of(&["claude"], &[("CLAUDE.md", "- Always use `==` to compare.\n")]);
+    home.ok(&["remember", "--name", "loose", "Always use `==` to compare."]);
+    let refused = home.run(&["--json", "promote", "loose", "--to", "project"]).stdout;
+    assert!(refused.contains("already gives it") && !refused.contains("\"proposal\""), "{refused}");
+    home.ok(&["remember", "--name", "strict", "Always use `===` to compare."]);
+    let report = home.ok(&["promote", "strict", "--to", "project"]);
+    home.ok(&["inbox", "accept", report["proposal"].as_str().unwrap()]);
+    assert!(home.read(top.join("CLAUDE.md")).contains("`===`"));
+    home.ok(&["remember", "--name", "story", "Always use `==` to compare.\n\n**Why:** It is shorter."]);
+    let report = home.ok(&["promote", "story", "--to", "project"]);
+    assert!(report["warnings"].to_string().contains("already gives it"), "{report}");
+}
+
+#[test]
+fn a_file_of_a_subfolder_or_that_git_ignores_is_no_home_for_a_rule_of_the_project() {
+    let testing = "## Testing\n\n- Never mock the clock.\n";
+    let files = [
+        ("CLAUDE.md", "@legacy/CLAUDE.md\n\n- Be brief.\n"),
+        ("legacy/CLAUDE.md", testing),
+        (".gitignore", ".claude/\n"),
+        (".claude/rules/testing.md", "## Testing\n\n- Always seed.\n"),
+    ];
+    for rule in ["Always run the tests.", "Never mock the clock."] {
+        let (home, _) = shop_of(&["claude"], &files);
+        assert_eq!(written(&home.ok(&["remember", "--rule", rule])), "CLAUDE.md", "{rule}");
+    }
+}
+
+#[test]
+fn a_rule_keeps_its_first_sign() {
+    let (home, top) = shop_of(&["claude", "gemini"], &[("CLAUDE.md", "- Be brief.\n")]);
+    let report = home.ok(&["remember", "--rule", "> 80% coverage"]);
+    assert!(report["warnings"].to_string().contains("Gemini CLI gets nothing of"), "{report}");
+    for rule in ["# opens a comment", "+ is banned", "404. is no answer", "* Use tabs"] {
+        home.ok(&["remember", "--rule", rule]);
+    }
+    let after = home.read(top.join("CLAUDE.md"));
+    for line in
+        ["- \\> 80% coverage", "- \\# opens a comment", "- \\+ is banned", "- 404\\. is no answer", "- Use tabs"]
+    {
+        assert!(after.lines().any(|other| other == line), "{after}");
+    }
+}

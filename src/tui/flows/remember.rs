@@ -40,9 +40,11 @@ fn choose(typed: String) -> Command {
             notes.push((format!("A note on {}", project.name), recalled, write_note(typed.clone(), Some(folder))));
         }
         rules.push(("A rule for every project".into(), loaded, plan_rule(typed.clone(), Reach::User)));
-        notes.push(("A note for every project".into(), recalled, write_note(typed, None)));
+        notes.push(("A note for every project".into(), recalled, write_note(typed.clone(), None)));
         let (first, rest) = if is_rule { (rules, notes) } else { (notes, rules) };
-        Ok(Dialog::picker("Remember it as", first.into_iter().chain(rest), |command| command).into())
+        Ok(Dialog::picker("Remember it as", first.into_iter().chain(rest), |command| command)
+            .or_back_to(ask(&typed))
+            .into())
     })
 }
 

@@ -22,7 +22,7 @@ fn the_load_follows_the_moves_that_are_ticked() {
         .shows("Tidy")
         .keys("<enter>")
         .shows("2 of 2 moves")
-        .shows("Claude Code loads 450 → 66 tokens");
+        .shows("Claude Code loads 450 → 67 tokens");
     rig.shows("CLAUDE.md as it will read").shows("Tea.");
     assert!(!rig.screen().contains("stage number 3"));
     rig.keys("n").keys("w").shows("refund stage number 3").keys("w").keys(" ").shows("1 of 2 moves");
@@ -66,9 +66,13 @@ fn marked_notes_are_tagged_moved_merged_and_archived_together() {
 #[test]
 fn in_a_project_plus_offers_a_rule_as_a_rule_and_a_fact_as_its_note() {
     const RULES: &str = "# Shop\n\n## Rules\n\n- Always squash commits.\n";
-    let mut rig = Rig::starting_in("code/shop", |store| write(store.paths.cwd.join("CLAUDE.md"), RULES));
+    let mut rig = Rig::starting_in("code/shop", |store| {
+        write(store.paths.cwd.join("CLAUDE.md"), RULES);
+        write(super::projects::memory_of(&store.paths.home, "code/shop").join("port.md"), "Port 5432.\n");
+    });
     let file = rig.setup.paths.cwd.join("CLAUDE.md");
-    rig.keys("+Never run the okapi migration on a Friday.<enter>").shows("A rule for shop");
+    rig.keys("+Never run the okapi migration<enter><esc>").shows("Never run the okapi migration");
+    rig.keys(" on a Friday.<enter>").shows("A rule for shop");
     rig.keys("<enter>").shows("Added to CLAUDE.md:6");
     assert_eq!(fs::read_to_string(&file).unwrap(), format!("{RULES}- Never run the okapi migration on a Friday.\n"));
     rig.keys("u+Never squash commits.<enter><enter>").shows("says the opposite").keys("n");

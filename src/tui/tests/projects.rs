@@ -6,7 +6,7 @@ use crate::agents::claude::slug::slug;
 const RULES: &str = "# Shop\n\n## Style\n\n- Never use tabs.\n- Keep names short.\n\n## Architecture\n\n\
     The web app calls the API, which queues each charge for a worker.\n\n@docs/testing.md\n";
 
-fn memory_of(home: &std::path::Path, folder: &str) -> PathBuf {
+pub(super) fn memory_of(home: &std::path::Path, folder: &str) -> PathBuf {
     home.join(".claude/projects").join(slug(&home.join(folder))).join("memory")
 }
 

@@ -17,7 +17,7 @@ use crate::tui::keys::{self, KeyHints, Motion, Pointer};
 pub enum Dialog<T> {
     Confirm { question: String, below: Pager, yes: T, is_leaving: bool },
     Prompt { title: String, field: Field, submit: Box<dyn FnOnce(String) -> T + Send>, is_kept: bool },
-    Picker { picker: Box<Picker>, pick: Box<dyn FnOnce(usize) -> T + Send> },
+    Picker { picker: Box<Picker>, pick: Box<dyn FnOnce(usize) -> T + Send>, back: Option<T> },
     Page { title: String, pager: Pager },
     Checklist { checklist: Box<Checklist>, submit: Box<dyn FnOnce(Vec<bool>) -> T + Send> },
 }
@@ -83,7 +83,15 @@ impl<T: 'static> Dialog<T> {
         list.resize(choices.len());
         let shown = (0..choices.len()).collect();
         let picker = Picker { title: title.into(), field: Field::default(), choices, shown, list };
-        Self::Picker { picker: Box::new(picker), pick: Box::new(move |at| pick(values.swap_remove(at))) }
+        Self::Picker { picker: Box::new(picker), pick: Box::new(move |at| pick(values.swap_remove(at))), back: None }
+    }
+
+    /// What a picker yields if nothing is picked.
+    pub fn or_back_to(mut self, earlier: T) -> Self {
+        if let Self::Picker { back, .. } = &mut self {
+            *back = Some(earlier);
+        }
+        self
     }
 
     /// `submit` is told which entries are ticked.
@@ -164,6 +172,9 @@ impl<T: 'static> Dialog<T> {
                     return if name == "y" { self.conclude() } else { DialogStep::Cancelled };
                 }
             }
+            (Self::Picker { back, .. }, "esc") => {
+                return back.take().map_or(DialogStep::Cancelled, DialogStep::Answered);
+            }
             (_, "esc" | "ctrl-c") | (Self::Confirm { .. }, "n" | "q") | (Self::Page { .. }, "q" | "?" | "enter") => {
                 return DialogStep::Cancelled;
             }
@@ -201,9 +212,9 @@ impl<T: 'static> Dialog<T> {
             Self::Prompt { field, submit, .. } if !field.text().trim().is_empty() => {
                 DialogStep::Answered(submit(field.text().to_owned()))
             }
-            Self::Picker { picker, pick } => match picker.list.selected() {
+            Self::Picker { picker, pick, back } => match picker.list.selected() {
                 Some(at) => DialogStep::Answered(pick(picker.shown[at])),
-                None => DialogStep::Cancelled,
+                None => back.map_or(DialogStep::Cancelled, DialogStep::Answered),
             },
             Self::Checklist { checklist, submit } => DialogStep::Answered(submit(checklist.ticks())),
             Self::Prompt { .. } | Self::Page { .. } => DialogStep::Cancelled,

@@ -33,9 +33,11 @@ const NEW_HEADING: &str = "Rules";
 /// Any text as the words of one bullet, in which nothing opens a block or imports a file.
 pub fn as_one_line(text: &str) -> String {
     let mut joined = String::new();
+    let is_one_line = !text.trim().contains('\n');
     for (line, kind) in classify_lines(text) {
         let words = match kind {
             LineKind::Fence => continue,
+            _ if is_one_line => with_mark_escaped(line),
             LineKind::Code if line.trim().is_empty() || line.contains('`') => line.trim().to_owned(),
             LineKind::Code => format!("`{}`", line.trim()),
             LineKind::Prose => without_block_marks(line).to_owned(),
@@ -56,6 +58,18 @@ pub fn as_one_line(text: &str) -> String {
         _ => part.to_owned(),
     });
     without_imports(&Vec::from_iter(escaped).join("`"), |_| false)
+}
+
+/// In a lone line only a plain bullet is markup. Another mark is a word, as in "> 80% coverage".
+fn with_mark_escaped(line: &str) -> String {
+    let line = line.trim();
+    let line = line.strip_prefix("- ").or_else(|| line.strip_prefix("* ")).unwrap_or(line).trim_start();
+    let is_heading = line.starts_with('#') && line.trim_start_matches('#').starts_with([' ', '\t']);
+    if !is_heading && !line.starts_with('>') && strip_bullet(line) == line {
+        return line.to_owned();
+    }
+    let (digits, rest) = line.split_at(line.find(|c: char| !c.is_ascii_digit()).unwrap_or(0));
+    format!("{digits}\\{rest}")
 }
 
 fn without_block_marks(line: &str) -> &str {
@@ -97,6 +111,18 @@ pub fn insert(text: &str, rule: &str, topic: Option<&str>, limit: Option<usize>)
     let next = text[at..].lines().next().unwrap_or_default();
     let gap = if next.trim().is_empty() { "" } else { "\n" };
     Insertion { edit: Some(Edit::new(at..at, format!("{open_line}{new}{gap}"))), fit }
+}
+
+/// Whether a rule holds as widely under all of these headings or labels as it does alone.
+pub fn holds_under(labels: &[&str], rule: &str) -> bool {
+    let document = Document::of("");
+    let mut file = File::new(&document, rule, None);
+    labels.iter().all(|label| file.suits(label) != Suits::No)
+}
+
+/// Whether the words only introduce what follows them.
+pub fn is_lead_in(words: &str) -> bool {
+    ends_in_colon(words) || words.starts_with("**") && words.ends_with("**")
 }
 
 /// What a heading says of a rule under it. The later, the better.
@@ -180,10 +206,9 @@ impl<'a> File<'a> {
             None => Suits::Broad,
         };
         let leads = self.leads[at].iter().map(|lead| facts[*lead].text);
-        let is_led_elsewhere = Vec::from_iter(leads).into_iter().any(|lead| {
-            let is_lead_in = ends_in_colon(lead) || lead.starts_with("**") && lead.ends_with("**");
-            gate::confines(lead, self.rule) || is_lead_in && self.suits(lead) == Suits::No
-        });
+        let is_led_elsewhere = Vec::from_iter(leads)
+            .into_iter()
+            .any(|lead| gate::confines(lead, self.rule) || is_lead_in(lead) && self.suits(lead) == Suits::No);
         let is_steps = is_item && number_of(fact).is_some() && each.last() != Some(&Suits::Rules);
         if is_led_elsewhere
             || is_steps
@@ -193,9 +218,17 @@ impl<'a> File<'a> {
             return None;
         }
         let section = facts[..=at].iter().rev().take_while(|other| other.section == fact.section);
+        if section.clone().any(|other| self.is_confined_by(other)) {
+            return None;
+        }
         let said = terms_of(&mut self.reader, &section.map(|other| other.text).collect::<Vec<_>>().join("\n"));
         let shared = shared_terms(&self.terms, &said).min(9);
         Some(100 * suits as usize + 30 * usize::from(joins_list) + 5 * shared + usize::from(titles.len() < 2))
+    }
+
+    /// A paragraph such as "This is only for staging." holds for the rest of its section.
+    fn is_confined_by(&self, earlier: &Fact) -> bool {
+        earlier.kind == BlockKind::Paragraph && gate::confines(earlier.text, self.rule)
     }
 
     fn list_ending_at(&self, at: usize) -> Range<usize> {
@@ -279,6 +312,7 @@ impl<'a> File<'a> {
         let before = text[..at].replace('\r', "");
         let gap = if before.trim().is_empty() || before.ends_with("\n\n") { "" } else { "\n" };
         let needs_heading = !sections.is_empty()
+            || document.facts.iter().any(|fact| self.is_confined_by(fact))
             || document.facts.last().is_some_and(|last| {
                 last.kind == BlockKind::Item || ends_in_colon(last.text) || gate::confines(last.text, self.rule)
             });

@@ -5,15 +5,15 @@ use std::{cmp::Reverse, ops::Range, path::PathBuf};
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::home::Audience;
+use super::home::{Audience, names_of};
 use crate::{
-    agents::{self, Agent, AgentContext, ContextFile},
+    agents::{Agent, AgentContext, ContextFile},
     checks::{
         gate::admission::{Admission, admit},
         secrets::Masker,
     },
     ops::inbox::{Change, text_of},
-    store::Store,
+    store::{Sight, Store},
     sys::{
         error::{Code, Error, Result},
         paths::real,
@@ -99,7 +99,7 @@ impl Place {
     pub fn describe(&self, store: &Store) -> String {
         let file = store.file(&self.note).map_or(self.note.path.clone(), |file| store.short_name(&file));
         let heading = self.heading.iter().map(|title| format!(", under “{title}”")).join("");
-        let names = self.agents.iter().filter_map(|id| agents::named(id)).map(|agent| agent.name).join(" and ");
+        let names = names_of(&self.agents);
         format!("{file}:{}{heading}{}{names}", self.line, if names.is_empty() { "" } else { ", for " })
     }
 }
@@ -265,7 +265,34 @@ pub fn deliver(audience: &Audience, informed: &[&str], except: &[NoteId], insert
         let name = audience.store.short_name(&one.file);
         warnings.push(format!("{name} says that it is generated, so add this to its source too."));
     }
+    for one in chosen.iter().filter(|one| one.change.base.is_none()) {
+        let is_reader = |(_, (_, files)): &(_, &(_, Vec<NoteId>))| files.contains(&one.change.note);
+        let mut readers = before.iter().zip(&arrivals).filter(is_reader);
+        warnings.extend(readers.find_map(|(load, (agent, _))| still_missed(audience, &before, load, agent, one)));
+    }
     Ok(Delivery { changes: chosen.into_iter().map(|one| one.change.clone()).collect(), arrivals, warnings })
+}
+
+/// What to tell the person if a new file is all that an agent gets of a project that has rules for others.
+fn still_missed(
+    audience: &Audience,
+    loads: &[AgentContext],
+    own: &AgentContext,
+    agent: &Agent,
+    new: &Candidate,
+) -> Option<String> {
+    let store = audience.store;
+    let is_of_project = |file: &&ContextFile| file.file.starts_with(&audience.dir) && !file.text.trim().is_empty();
+    if own.at_start().any(|file| is_of_project(&file)) {
+        return None;
+    }
+    let other = loads.iter().flat_map(AgentContext::at_start).find(is_of_project)?;
+    let (name, missed) = (store.short_name(&new.file), store.short_name(&other.file));
+    let next = match (store.git_sight(&other.real), store.git_sight(&new.file)) {
+        (Sight::Ignored, Sight::Untracked) => format!("Git ignores {missed}, but will see {name}."),
+        _ => "`brain doctor --fix reach` gives every agent the same rules.".into(),
+    };
+    Some(format!("{name} is new, and {} gets nothing of {missed}. {next}", agent.name))
 }
 
 /// What to tell the person about an agent that would not get exactly one copy.

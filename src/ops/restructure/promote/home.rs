@@ -9,7 +9,7 @@ use itertools::Itertools;
 
 use crate::{
     agents::{self, AGENTS, Agent, AgentContext, StartingPlace, Wanted, claude, codex, is_instruction_name},
-    store::{Project, Root, RootKind, Scope, Store, reach::pointers::is_record},
+    store::{Project, Root, RootKind, Scope, Sight, Store, reach::pointers::is_record},
     sys::{
         error::{Code, Error, Result},
         paths::real,
@@ -88,10 +88,22 @@ impl<'a> Audience<'a> {
             ["readme", "contributing"].contains(&name.as_str()) || is_record(&name)
         };
         let loaded = loads.iter().flat_map(AgentContext::at_start).filter_map(|file| store.note_at(&file.real));
-        let loaded = loaded.filter(|note| is_as_wide(note) && !is_page(note));
+        // A subfolder's file speaks of that folder, and one that git ignores is not the project's.
+        let is_aside = |note: &NoteId| {
+            let is_ignored = |file: &Path| !self.is_main_file(note) && store.git_sight(file) == Sight::Ignored;
+            self.project.is_some()
+                && store.file(note).is_ok_and(|file| self.is_in_subfolder(&file) || is_ignored(&file))
+        };
+        let loaded = loaded.filter(|note| is_as_wide(note) && !is_page(note) && !is_aside(note));
         let resolved = |note: NoteId| Some(store.note_at(&real(&store.file(&note).ok()?)).unwrap_or(note));
         let all = self.usual_files().into_iter().filter_map(resolved).chain(loaded);
         all.filter(|note| is_markdown_or_rule(&note.path) && !is_local_name(&note.path)).unique().collect()
+    }
+
+    /// Whether it lies below the folder that the agents start in, and not in a hidden one such as `.claude`.
+    pub fn is_in_subfolder(&self, file: &Path) -> bool {
+        let folders = file.strip_prefix(&self.dir).ok().and_then(Path::parent);
+        folders.and_then(|path| path.iter().next()).is_some_and(|first| !first.to_string_lossy().starts_with('.'))
     }
 
     fn usual_files(&self) -> Vec<NoteId> {
@@ -137,4 +149,13 @@ fn project_root<'a>(store: &'a Store, project: &Project) -> Option<&'a Root> {
         if project.path == projects.working.path { projects.checkout.top.clone() } else { project.working_folder() };
     let is_its = |root: &&Root| root.kind == RootKind::Instructions && root.dir == top && root.project.is_some();
     store.roots.iter().find(is_its).filter(|_| !store.paths.home.starts_with(&top))
+}
+
+/// The agents with these ids, as "Claude Code, Codex and Gemini CLI".
+pub fn names_of(ids: &[&str]) -> String {
+    let names: Vec<_> = ids.iter().filter_map(|id| agents::named(id)).map(|agent| agent.name).collect();
+    match names.split_last() {
+        Some((last, others)) if !others.is_empty() => format!("{} and {last}", others.join(", ")),
+        _ => names.concat(),
+    }
 }

@@ -1,14 +1,21 @@
 //! Whether memory has a rule already, or its opposite: where, and which agents get it from there.
 
-use std::{collections::BTreeMap, ops::Range, path::PathBuf};
+use std::{
+    collections::BTreeMap,
+    ops::Range,
+    path::{Path, PathBuf},
+};
 
 use itertools::Itertools;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::home::Audience;
+use super::{
+    bullet,
+    home::{Audience, names_of},
+};
 use crate::{
-    agents::{self, AgentContext},
+    agents::{AgentContext, is_instruction_name},
     checks::{gate, secrets::Masker},
     store::{AgentScope, Catalog, Store, history::Actor},
     sys::{
@@ -17,9 +24,9 @@ use crate::{
     },
     text::{
         claims::{Claim, Duty, Negation, Reader, Role, Statement, Token},
-        document::{Document, markdown::is_pointer},
+        document::{BlockKind, Document, markdown::is_pointer},
         lexicon::{CLAIMS, WordList, is_unspaced, words},
-        note::NoteId,
+        note::{NoteId, stem},
         similarity::{Term, containment, similarity},
     },
 };
@@ -34,7 +41,7 @@ const MAX_LABEL_WORDS: usize = 3;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Relation {
-    /// It says this, in these words or with only "never" for "do not" and the like.
+    /// It says just this, sign for sign or with "never" for "do not", and nothing around it narrows it.
     Same,
     Opposite,
     /// It may say this, or says it only for some cases.
@@ -58,7 +65,7 @@ pub struct Known {
 impl Known {
     pub fn sentence(&self, store: &Store) -> String {
         let (place, text) = (format!("{}:{}", store.short_name(&self.file), self.line), clip(&self.text, 120));
-        let names = self.agents.iter().filter_map(|id| agents::named(id)).map(|agent| agent.name).join(" and ");
+        let names = names_of(&self.agents);
         match self.relation {
             Relation::Same if names.is_empty() => format!("{place} has it too: “{text}”"),
             Relation::Same => format!("{place} already gives it to {names}: “{text}”"),
@@ -101,13 +108,22 @@ pub fn find(audience: &Audience, catalog: &Catalog, rule: &str) -> Vec<Known> {
             kept.any(|kept| kept.start <= span.start && span.end <= kept.end)
         };
         let (document, mut reader) = (Document::of(text), Reader::default());
+        let loaded = loads.iter().flat_map(AgentContext::at_start).filter(|loaded| loaded.real == *file);
+        let paths: Vec<_> = loaded.map(|loaded| loaded.file.as_path()).collect();
+        // The file's name and title limit its rules too, unless it is one that agents look for.
+        let is_wide = |path: &&Path| match path.to_string_lossy() {
+            name if is_instruction_name(&name) => !audience.is_in_subfolder(path),
+            name => bullet::holds_under(&[stem(&name)], rule) && bullet::holds_under(document.title().as_slice(), rule),
+        };
         let mut found = Vec::new();
         for (at, block) in document.blocks.iter().enumerate() {
             let is_said = block.is_prose() && !is_pointer(block.text) && !block.words().starts_with("~~");
             if is_said
                 && has_most(block.text, &openings)
-                && let Some(relation) = relation(&mut reader, &wanted, &document, at)
+                && let Some(relation) = relation(&mut reader, rule, &wanted, &document, at)
             {
+                let is_narrower = relation == Relation::Same && !paths.is_empty() && !paths.iter().any(is_wide);
+                let relation = if is_narrower { Relation::Similar } else { relation };
                 let span = block.span.start..block.span.start + block.text.len();
                 let agents = audience.agents.iter().zip(&loads).filter(|(_, load)| gets(load, &span));
                 found.push(Known {
@@ -183,32 +199,80 @@ impl Wording {
     }
 }
 
-/// How the block at a position stands to the sentences of a rule.
-fn relation(reader: &mut Reader, wanted: &[Wording], document: &Document, at: usize) -> Option<Relation> {
-    let mut text = document.blocks[at].words();
-    let mut above: Vec<_> = document.above(at).map(|at| document.blocks[at].words()).collect();
-    let is_same = |said: &[Wording]| {
+/// Whether a sentence forbids, and the rest of it without markup. Signs count, and so does case after the first word.
+fn literal(text: &str) -> (bool, Vec<String>) {
+    let text = one_line(text).replace('’', "'");
+    let text = text.strip_suffix(['.', '。']).filter(|rest| !rest.ends_with([' ', '.'])).unwrap_or(&text);
+    // The stars of `src/**` are no emphasis.
+    let is_glob = |word: &str| word.contains("/**") || word.contains("**/");
+    let plain =
+        |word: &str| if is_glob(word) { word.replace('`', "") } else { word.replace("**", "").replace('`', "") };
+    let mut words: Vec<_> = text.split_whitespace().map(plain).collect();
+    let opens_with = |phrase: &&[&str]| {
+        words.len() > phrase.len() && words.iter().zip(*phrase).all(|(word, own)| word.eq_ignore_ascii_case(own))
+    };
+    let negation = [&["never"][..], &["don't"], &["do", "not"]].into_iter().find(opens_with);
+    words.drain(..negation.map_or(0, <[_]>::len));
+    if let Some(first) = words.first_mut().filter(|first| first.chars().all(char::is_alphabetic)) {
+        *first = first.to_lowercase();
+    }
+    (negation.is_some(), words)
+}
+
+/// Whether the block at a position holds as widely as the rule would alone. `above` is what introduces it.
+fn stands_free(document: &Document, at: usize, above: &[usize], rule: &str) -> bool {
+    let blocks = &document.blocks;
+    let is_label = |at: &usize| {
+        let block = &blocks[*at];
+        Some(*at) != document.title_block() && (block.kind != BlockKind::Paragraph || bullet::is_lead_in(block.words()))
+    };
+    let (labels, others): (Vec<usize>, Vec<usize>) = above.iter().copied().partition(is_label);
+    let earlier = blocks[..at].iter().rev().take_while(|block| !block.is_heading());
+    let prose = earlier.filter(|block| block.kind == BlockKind::Paragraph);
+    let mut around = above.iter().map(|at| &blocks[*at]).chain(prose);
+    let has_more_below = blocks.get(at + 1).is_some_and(|next| next.lead == Some(at));
+    !has_more_below
+        && bullet::holds_under(&Vec::from_iter(labels.iter().map(|at| blocks[*at].words())), rule)
+        && (FORBIDDING.is_in(rule) || !others.iter().any(|at| FORBIDDING.is_in(blocks[*at].words())))
+        && !around.any(|block| gate::confines(block.words(), rule))
+}
+
+/// How the block at a position stands to a rule, whose sentences are `wanted`.
+fn relation(reader: &mut Reader, rule: &str, wanted: &[Wording], document: &Document, at: usize) -> Option<Relation> {
+    let (mut text, own) = (document.blocks[at].words().to_owned(), literal(rule));
+    let mut above: Vec<_> = document.above(at).collect();
+    let is_short = |label: &str| label.split_whitespace().count() <= MAX_LABEL_WORDS;
+    let has_words = |said: &[Wording]| {
         let is_run = |run: &[Wording]| run.iter().map(|one| &one.words).eq(wanted.iter().map(|one| &one.words));
         !wanted.is_empty() && said.windows(wanted.len()).any(is_run)
     };
-    let mut said = Wording::of_each(reader, text);
-    if let Some((label, rest)) = text.split_once(':').filter(|_| !is_same(&said))
-        && label.split_whitespace().count() <= MAX_LABEL_WORDS
-        && is_same(&Wording::of_each(reader, rest))
+    let mut label = None;
+    if let Some((before, rest)) = document.blocks[at].words().split_once(':')
+        && is_short(before)
+        && has_words(&Wording::of_each(reader, rest))
     {
-        above.insert(0, label);
-        (text, said) = (rest, Wording::of_each(reader, rest));
+        (label, text) = (Some(before), rest.trim_start_matches('*').to_owned());
     }
     // An item under "Never" means the opposite of what it says.
-    let forbids = |lead: &&str| lead.split_whitespace().count() <= MAX_LABEL_WORDS && FORBIDDING.is_in(lead);
-    if above.first().is_some_and(forbids) && !FORBIDDING.is_in(text) {
-        above.remove(0);
-        said = Wording::of_each(reader, &format!("Never {text}"));
+    let nearest = label.or_else(|| above.first().map(|at| document.blocks[*at].words()));
+    if let Some(lead) = nearest.filter(|lead| is_short(lead) && FORBIDDING.is_in(lead) && !FORBIDDING.is_in(&text)) {
+        text = format!("Never {text}");
+        // "Never in production" still limits it.
+        if words(lead).iter().all(|word| FORBIDDING.contains(word) || word == "do" || word == "not")
+            && label.take().is_none()
+        {
+            above.remove(0);
+        }
     }
+    if literal(&text) == own {
+        let is_free = bullet::holds_under(label.as_slice(), rule) && stands_free(document, at, &above, rule);
+        return Some(if is_free { Relation::Same } else { Relation::Similar });
+    }
+    let said = Wording::of_each(reader, &text);
     let any_pair =
         |test: fn(&Wording, &Wording) -> bool| wanted.iter().any(|new| said.iter().any(|old| test(new, old)));
-    if is_same(&said) {
-        Some(if above.iter().any(|lead| gate::confines(lead, text)) { Relation::Similar } else { Relation::Same })
+    if has_words(&said) {
+        Some(Relation::Similar)
     } else if any_pair(Wording::is_opposite_of) {
         Some(Relation::Opposite)
     } else {

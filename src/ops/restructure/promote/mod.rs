@@ -52,7 +52,10 @@ use crate::{
         ids::GateFindingId,
         paths::real,
     },
-    text::note::{Edit, Note, NoteId, Source, is_index, stem},
+    text::{
+        document::Document,
+        note::{Edit, Note, NoteId, Source, is_index, stem},
+    },
 };
 
 #[derive(Debug, Clone)]
@@ -100,8 +103,14 @@ pub fn promote(store: &Store, catalog: &Catalog, request: &PromoteRequest) -> Re
     let holders = known.iter().filter(|one| one.relation == Relation::Same && !one.agents.is_empty());
     let homes = delivery.changes.iter().map(|change| change.note.clone());
     let homes: Vec<_> = homes.chain(holders.filter_map(|one| one.note.clone())).unique().collect();
-    let Some(to) = homes.first().cloned() else {
-        return Err(Error::new(Code::Exists, "the agents load this already", "Archive the note instead."));
+    // A note goes only in exchange for its text in the new home.
+    let Some(to) = delivery.changes.first().map(|change| change.note.clone()) else {
+        let holder = known.first().map_or_else(|| "the agents load this already".into(), |one| one.sentence(store));
+        return Err(Error::new(
+            Code::Exists,
+            holder,
+            "Nothing was changed. Archive the note if you no longer need it.",
+        ));
     };
 
     let mut drafts = Drafts::on_top_of(store, delivery.changes.clone());
@@ -216,17 +225,28 @@ fn find_homes(
         let message = format!("it is in {} already", store.label(&origin.id));
         return Err(Error::new(Code::Invalid, message, "Choose another place."));
     }
+    let known_elsewhere = |sentence: &str| {
+        let mut known = known::find(&audience, catalog, sentence);
+        known.retain(|one| one.note.as_ref().is_none_or(|note| !gone.contains(note)));
+        known
+    };
     let Some(sentence) = text::lone_sentence(origins, fact) else {
-        let delivery = deliver(&audience, &[], &gone, &mut |note, there, _| {
+        let mut delivery = deliver(&audience, &[], &gone, &mut |note, there, _| {
             let edit = as_section(&mut homes, Addition { note: note.clone(), head: String::new() }, there)?;
             // A file that only imports others is no place for rules.
             let has_text = there.text().lines().any(|line| line.starts_with(|c: char| !"@#".contains(c)));
             Ok(Insertion { edit, fit: usize::from(has_text && audience.is_main_file(note)) })
         })?;
+        // A note mostly opens with its rule, and goes on with the reason.
+        let body = Document::of(first.note.body());
+        if let Some(opening) = body.facts.first().filter(|_| fact.is_none()) {
+            let mut known = known_elsewhere(&bullet::as_one_line(opening.text));
+            known.retain(|one| !one.agents.is_empty());
+            delivery.warnings.extend(known::remarks(store, &known));
+        }
         return Ok((delivery, Vec::new()));
     };
-    let mut known = known::find(&audience, catalog, &sentence);
-    known.retain(|one| one.note.as_ref().is_none_or(|note| !gone.contains(note)));
+    let known = known_elsewhere(&sentence);
     let delivery = deliver(&audience, &known::informed(&known), &gone, &mut |note, there, limit| {
         let rule = bullet::as_one_line(&text::carried(first, &sentence, &store.file(note)?));
         Ok(bullet::insert(there.text(), &rule, audience.topic_of(note), limit))
