@@ -23,8 +23,9 @@ pub fn ask(typed: &str) -> Command {
 fn choose(typed: String) -> Command {
     Command::read(Lane::Read, move |Snapshot { store, focus, .. }| {
         let project = match focus {
-            Focus::One { project, .. } => Some(project),
-            _ => None,
+            Focus::One { project, .. } => Some(&**project),
+            // Where every project is shown, the one that the console started in is offered.
+            _ => Some(&store.projects.working).filter(|_| Reach::usual(store) == Reach::Project),
         };
         let is_rule = store.discovers && force::is_rule(&typed);
         if project.is_none() && !is_rule || typed.trim().is_empty() {
