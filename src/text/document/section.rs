@@ -22,12 +22,16 @@ impl<'a> Document<'a> {
         found
     }
 
-    /// The file's sections. A title that stands above them all is none.
+    /// The file's sections. A title that stands above most of the file is none.
     pub fn main_sections(&self) -> Vec<Range<usize>> {
-        match &self.sections_in(0..self.blocks.len())[..] {
-            [title] if self.blocks[title.start].level == Some(1) => self.sections_in(title.start + 1..title.end),
-            several => several.to_vec(),
-        }
+        let tops = self.sections_in(0..self.blocks.len());
+        let within = |top: &Range<usize>| {
+            let parts = self.sections_in(top.start + 1..top.end);
+            let is_most = 2 * top.len() > self.blocks.len() && parts.len() > 1;
+            let is_title = self.blocks[top.start].level == Some(1) && (tops.len() == 1 || is_most);
+            if is_title { parts } else { vec![top.clone()] }
+        };
+        tops.iter().flat_map(within).collect()
     }
 
     /// The bytes of some blocks, with the space that follows them.

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
-use super::staying::{Stay, doubts_in, gist, is_doubtful};
+use super::staying::{Stay, doubts_in, gist, is_doubtful, is_under_rules, opens_as_a_remark};
 use crate::{
     ops::{
         inbox::Doubt,
@@ -21,7 +21,7 @@ static BACK_REFERENCES: WordList = STRUCTURE.list("back_references");
 static OVERVIEW_HEADINGS: WordList = STRUCTURE.list("overview_headings");
 
 /// A shorter passage stays with its neighbours, whose reason or example it mostly is.
-const MIN_PASSAGE: usize = 50;
+const MIN_PASSAGE: usize = 100;
 /// From so many items on, a list without a lead-in is a collection, and a rule in it stands by itself.
 const MIN_COLLECTION: usize = 8;
 
@@ -65,7 +65,7 @@ pub fn leaving(document: &Document, section: &Range<usize>, stays: &[Stay], dari
     if let Some(opening) = passages(document, own_blocks(document, section.start)).first()
         && opening.len() == 1
         && document.blocks[opening.start].kind == BlockKind::Paragraph
-        && tokens(document, opening.clone()) < 2 * MIN_PASSAGE
+        && tokens(document, opening.clone()) < MIN_PASSAGE
         && section.clone().any(is_staying)
     {
         leaving.blocks.remove(&opening.start);
@@ -109,7 +109,9 @@ fn passages(document: &Document, content: Range<usize>) -> Vec<Range<usize>> {
             let is_introduced = before.kind == BlockKind::Paragraph && before.indent() == 0;
             match block.kind {
                 BlockKind::Paragraph => {
-                    BACK_REFERENCES.opens(block.text) || is_introduced && ends_in_colon(before.text)
+                    BACK_REFERENCES.opens(block.text)
+                        || opens_as_a_remark(block)
+                        || is_introduced && ends_in_colon(before.text)
                 }
                 BlockKind::Item if top.kind == BlockKind::Item || block.is_numbered() => true,
                 BlockKind::Code => is_introduced || before.kind == BlockKind::Item,
@@ -190,7 +192,9 @@ pub fn keeping_doubts(document: &Document, leaving: &Leaving) -> Leaving {
         if doubtful.iter().any(is_entangled) {
             gists.extend(passage.map(whole));
         } else {
-            gists.extend(doubtful.into_iter().map(|at| (at, gist(document, at, is_doubtful))));
+            let kept =
+                |at| if is_under_rules(document, at) { whole(at) } else { (at, gist(document, at, is_doubtful)) };
+            gists.extend(doubtful.into_iter().map(kept));
         }
     }
     Leaving { blocks: leaving.blocks.clone(), gists }

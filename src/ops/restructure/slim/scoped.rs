@@ -92,7 +92,12 @@ fn scope(file: LoadedFile, section: &Range<usize>, leaving: &Leaving, dir: &str,
     let home = homes.scoped(origin, title, &pattern)?;
     let link = origin.link_to(&home.addition.note);
     let pointer = (!home.loads_itself).then(|| format!("Before you work in `{dir}/`, read {link}."));
-    let mut cut = cut(document, origin, section.clone(), leaving, pointer.as_deref());
+    // A heading with nothing else under it goes along.
+    let is_left_empty = |above: &usize| {
+        Some(*above) != document.title_block() && document.section_at(*above) == (section.start - 1..section.end)
+    };
+    let start = document.blocks[section.start].section.filter(is_left_empty).unwrap_or(section.start);
+    let mut cut = cut(document, origin, start..section.end, leaving, pointer.as_deref());
     cut.edits.extend(homes.carry(origin, &home.addition, &cut.moved)?);
     cut.edits.extend(home.imports);
     let reason = format!("It is about {dir}/ alone, and will load for work there");

@@ -36,9 +36,9 @@ pub enum Stay {
     Free,
     /// It may be a rule, so only a person can let it go.
     Doubtful,
-    /// A sentence of it is a rule, which may go only to where it loads whenever it applies.
+    /// It stands among rules, or a sentence of it is one, which may go only to where it loads whenever it applies.
     Rule,
-    /// All of it counts as a rule: it stands among rules, explains one, or is in a language that cannot be judged.
+    /// All of it counts as a rule: it shows or explains one, or is in a language that cannot be judged.
     Binding,
     /// A command, an import, a signpost, or what a tool or a mark of privacy holds in place.
     Fixed,
@@ -47,7 +47,7 @@ pub enum Stay {
 }
 
 /// The classifier is also unsure of a plain step of a how-to. Below this chance of being a rule, it is only that.
-const SURE_BELOW: f32 = 0.05;
+const SURE_BELOW: f32 = 0.15;
 
 pub fn is_doubtful(sentence: &Sentence) -> bool {
     let may_bind = sentence.force.is_rule() || sentence.chance >= SURE_BELOW || is_firm(sentence.text);
@@ -61,11 +61,11 @@ pub fn doubts_in(document: &Document, at: usize) -> Vec<Doubt> {
         line: block.line + document.text[block.span.start..sentence.span.start].matches('\n').count(),
         text: sentence.text.to_owned(),
     };
-    if block.is_prose() {
-        document.sentences_of(at).into_iter().filter(is_doubtful).map(doubt).collect()
-    } else {
-        Vec::new()
+    if !block.is_prose() {
+        return Vec::new();
     }
+    let is_among_rules = is_under_rules(document, at);
+    document.sentences_of(at).into_iter().filter(|one| is_among_rules || is_doubtful(one)).map(doubt).collect()
 }
 
 /// A block with only some of its sentences, each with its label and what it refers back to.
@@ -99,7 +99,9 @@ pub fn of(document: &Document) -> Vec<Stay> {
             BlockKind::Field | BlockKind::Other => Stay::Fixed,
             BlockKind::Heading => Stay::Free,
             _ if is_command(document, at) || is_signpost(block) => Stay::Fixed,
-            _ if is_foreign(document, at) || is_under_rules(document, at) => Stay::Binding,
+            _ if is_foreign(document, at) => Stay::Binding,
+            _ if is_under_rules(document, at) && block.is_prose() => Stay::Rule,
+            _ if is_under_rules(document, at) => Stay::Binding,
             BlockKind::Code if shows_a_rule(block) || document.is_demanded(at) => Stay::Binding,
             _ if follows_rule && explains(block) => Stay::Binding,
             _ if document.is_rule(at) => Stay::Rule,
@@ -150,7 +152,8 @@ fn generated_regions(document: &Document) -> Vec<std::ops::Range<usize>> {
     comments.windows(2).filter(is_region).map(|pair| pair[0].span.start..pair[1].span.end).collect()
 }
 
-fn is_under_rules(document: &Document, at: usize) -> bool {
+/// Whether a heading above it, such as "Conventions", says that it is a rule.
+pub fn is_under_rules(document: &Document, at: usize) -> bool {
     // A file's own title, such as "Development guidelines", is above everything.
     let above: Vec<_> = document.headings_above(at).collect();
     let is_title = |heading: &&usize| above.len() > 1 && Some(**heading) == document.title_block();
@@ -181,11 +184,15 @@ fn is_command(document: &Document, at: usize) -> bool {
 
 /// Whether it only gives the reason for what stands before it, or a short example of that.
 fn explains(block: &Block) -> bool {
-    let opening = block.words().split_whitespace().next().unwrap_or_default();
     match block.kind {
         BlockKind::Code => block.text.lines().count() <= MAX_EXAMPLE_LINES,
         BlockKind::Paragraph if estimate_tokens(block.text) >= MIN_CONDENSED => false,
-        BlockKind::Paragraph => EXPLANATION_OPENERS.is_in(opening),
+        BlockKind::Paragraph => opens_as_a_remark(block),
         _ => false,
     }
+}
+
+/// Whether it opens as a reason for what stands before it, or as an exception to that.
+pub fn opens_as_a_remark(block: &Block) -> bool {
+    EXPLANATION_OPENERS.is_in(block.words().split_whitespace().next().unwrap_or_default())
 }
