@@ -12,6 +12,7 @@ use super::{
     loader::{Loader, StartingPlace},
     settings::Wiring,
     setup::{Connection, Program},
+    steering::{Base, Kind, Shelf},
 };
 use crate::sys::{
     files,
@@ -45,8 +46,10 @@ pub struct Agent {
     pub imports_in: Option<&'static str>,
     /// How to write a rule that it loads only for some files. Without that, it takes a file in their folder.
     pub scoped_rules: Option<ScopedRules>,
-    /// The folders of a project in which it finds skills. Empty if it is not known to have any.
-    pub skill_folders: &'static [&'static str],
+    /// The folder of its settings, which a variable may move.
+    pub home: fn(&Paths) -> PathBuf,
+    /// Where it finds skills, subagents, commands and output styles.
+    pub shelves: &'static [Shelf],
     /// The names that the person's settings add to those.
     pub configured_names: fn(&Paths) -> Vec<String>,
     /// The folders that it has worked in, by its own records.
@@ -82,7 +85,8 @@ impl Agent {
         reads_others_files: false,
         imports_in: None,
         scoped_rules: None,
-        skill_folders: &[],
+        home: |_| PathBuf::new(),
+        shelves: &[],
         configured_names: |_| Vec::new(),
         visits: |_, _| Vec::new(),
         memory_of: |_, _| Vec::new(),
@@ -93,6 +97,12 @@ impl Agent {
         wiring: None,
         transcripts: None,
     };
+
+    /// The folders of a project in which it finds one kind.
+    pub fn project_folders(&self, kind: Kind) -> impl Iterator<Item = &'static str> + use<> {
+        let shelves = self.shelves.iter().filter(move |shelf| shelf.kind == kind && shelf.base == Base::Project);
+        shelves.map(|shelf| shelf.folder)
+    }
 
     /// Whether its own records show that it has run on this machine. What a person is told goes by this.
     pub fn is_in_use(&self, paths: &Paths) -> bool {

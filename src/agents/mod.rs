@@ -19,6 +19,7 @@ mod loader;
 mod opencode;
 pub mod settings;
 pub mod setup;
+pub mod steering;
 pub mod transcript;
 
 use std::path::Path;

@@ -43,7 +43,8 @@ pub const AGENT: Agent = Agent {
     hooks: Some(PROTOCOL),
     wiring: Some(WIRING),
     transcripts: Some(edits::TRANSCRIPTS),
-    skill_folders: &[".claude/skills"],
+    home: folders::config,
+    shelves: super::steering::CLAUDE,
     ..Agent::BLANK
 };
 

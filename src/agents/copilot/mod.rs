@@ -55,7 +55,8 @@ pub const AGENT: Agent = Agent {
     }),
     wiring: Some(WIRING),
     transcripts: Some(transcripts::TRANSCRIPTS),
-    skill_folders: &[".claude/skills", ".agents/skills"],
+    home,
+    shelves: super::steering::COPILOT,
     ..Agent::BLANK
 };
 

@@ -41,6 +41,8 @@ pub const AGENT: Agent = Agent {
         is_observable: false,
         ..claude::PROTOCOL
     }),
+    home: |paths| paths.home.join(".cursor"),
+    shelves: super::steering::CURSOR,
     ..Agent::BLANK
 };
 

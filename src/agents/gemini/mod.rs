@@ -44,7 +44,8 @@ pub const AGENT: Agent = Agent {
     }),
     wiring: Some(WIRING),
     transcripts: Some(transcripts::TRANSCRIPTS),
-    skill_folders: &[".agents/skills"],
+    home,
+    shelves: super::steering::GEMINI,
     ..Agent::BLANK
 };
 

@@ -18,6 +18,8 @@ pub const AGENT: Agent = Agent {
     records: |paths| vec![paths.home.join(".local/share/opencode")],
     traces_in_project: &["opencode.json", "opencode.jsonc", ".opencode"],
     load,
+    home,
+    shelves: super::steering::OPENCODE,
     ..Agent::BLANK
 };
 

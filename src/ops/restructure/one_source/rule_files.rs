@@ -10,7 +10,7 @@ use itertools::Itertools;
 
 use super::{Draft, is_importable, lone_import, refusal};
 use crate::{
-    agents::{AGENT_DOCS, AGENTS, ContextFile, files_below, is_instruction_name},
+    agents::{AGENT_DOCS, AGENTS, ContextFile, files_below, is_instruction_name, steering::Kind},
     ops::{
         context::by_agent::{Instructions, Line},
         restructure::placing::links::{Anchors, rebased},
@@ -131,7 +131,7 @@ fn unloaded_texts(instructions: &Instructions) -> Vec<String> {
         let entries = Repository::open(top).ok()??.index().ok()?;
         Some(entries.iter().filter(|it| is_markdown_or_rule(&it.path)).map(|it| top.join(&it.path)).collect())
     };
-    let skill_folders = AGENTS.iter().flat_map(|agent| agent.skill_folders).unique();
+    let skill_folders = AGENTS.iter().flat_map(|agent| agent.project_folders(Kind::Skill)).unique();
     let skills = skill_folders.flat_map(|folder| files_below(&top.unwrap_or(&store.paths.home).join(folder), ".md"));
     let files = notes.chain(skills).chain(top.and_then(tracked).unwrap_or_default()).map(|file| real(&file)).unique();
     let files = files.filter(|file| file.is_file() && instructions.files.iter().all(|loaded| loaded.real != *file));

@@ -123,9 +123,10 @@ impl<'a> Homes<'a> {
         const MAX_NAME: usize = 64;
         const MAX_DESCRIPTION: usize = 1_000;
         let readers = origin.readers();
-        let has_skills = readers.iter().all(|(agent, _)| !agent.skill_folders.is_empty());
-        let folders = readers.iter().flat_map(|(agent, _)| agent.skill_folders);
-        let lookers = |dir: &&&str| readers.iter().filter(|(agent, _)| agent.skill_folders.contains(*dir)).count();
+        let folders_of = |agent: &crate::agents::Agent| agent.project_folders(crate::agents::steering::Kind::Skill);
+        let has_skills = readers.iter().all(|(agent, _)| folders_of(agent).next().is_some());
+        let folders = readers.iter().flat_map(|(agent, _)| folders_of(agent));
+        let lookers = |dir: &&str| readers.iter().filter(|(agent, _)| folders_of(agent).any(|it| it == *dir)).count();
         let dir = folders.max_by_key(lookers).filter(|_| has_skills && origin.root.kind == RootKind::Instructions)?;
         let name = slug(&origin.masker().strip(title));
         let is_valid = (1..=MAX_NAME).contains(&name.len()) && name.is_ascii() && description.len() <= MAX_DESCRIPTION;
