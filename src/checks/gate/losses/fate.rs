@@ -139,7 +139,8 @@ impl Inquiry {
         let has_successor =
             pair.is_in_its_block && new.force > Force::Fact || search.share(|term| new.knows(term)) >= 0.5;
         let shared = shared_terms(&rule.terms, &new.terms);
-        let is_its_opposite = shared > 0 && rule.is_negative() != new.is_negative();
+        // A new sentence in the strongest words is a rule of its own.
+        let is_its_opposite = shared > 0 && new.force < Force::Firm && rule.is_negative() != new.is_negative();
         let is_about_the_same =
             2 * shared > rule.terms.len() || is_its_opposite || new.terms.iter().all(|term| rule.has(*term));
         let is_replaceable =

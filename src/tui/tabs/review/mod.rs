@@ -216,7 +216,7 @@ impl TabKeys for ReviewTab {
                 .does(move |tab, context| tab.perform(action, context))
                 .disabled_by(move |tab, context| decide::disabled_reason(tab, action, context))
                 .labelled(move |tab, context| match tab.question(context) {
-                    Some((_, question)) if !matches!(action, Rebase | SwitchView) => {
+                    Some((_, question)) if !matches!(action, Rebase | SwitchView | KeepDoubts) => {
                         three_way::footer_label(question, action, label)
                     }
                     _ => decide::footer_label(tab, action, label, context),
