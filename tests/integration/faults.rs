@@ -130,7 +130,8 @@ fn two_consoles_twenty_hooks_an_editor_and_kills_lose_nothing() {
                 let mut session = Session::start(home, &["tui"]);
                 session.expect("Today");
                 for number in 0..3 {
-                    session.send(&format!("+{console} fact {number}\r")).expect(&format!("{console}-fact-{number}"));
+                    session.send(&format!("+{console} fact {number}\r")).expect("Remember it as");
+                    session.send("\r").expect(&format!("{console}-fact-{number}"));
                 }
             });
         }

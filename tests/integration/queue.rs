@@ -214,3 +214,15 @@ fn a_removed_import_is_told_as_what_happened() {
         assert!(said.contains("@more.md removed: 2 rules no longer reach Claude Code"), "{said}");
     }
 }
+
+#[test]
+fn a_save_of_the_trunk_does_not_make_a_loss_the_persons_own() {
+    let home = Home::new();
+    home.ok(&["init"]);
+    home.write("lessons/shop.md", RULES);
+    home.ok(&["save"]);
+    home.ok(&["changes", "keep"]);
+    home.write("lessons/shop.md", RULES.replace(RULE, ""));
+    home.ok(&["save"]);
+    assert_eq!(first_line(&home), "1 rule lost");
+}

@@ -60,6 +60,12 @@ pub struct Commit {
 }
 
 impl Commit {
+    /// Whether its subject is that of our own saves of the trunk, which take whatever anyone has written there.
+    pub fn is_a_save(&self) -> bool {
+        let amount = self.subject.split_once(": save ").and_then(|(_, amount)| amount.split_once(' '));
+        matches!(amount, Some((number, "file" | "files")) if number.starts_with(|c: char| c.is_ascii_digit()))
+    }
+
     pub(super) fn parse(id: Id, bytes: &[u8]) -> Option<Self> {
         let text = String::from_utf8_lossy(bytes);
         let (header, message) = text.split_once("\n\n").unwrap_or((&text, ""));

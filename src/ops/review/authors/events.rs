@@ -208,6 +208,9 @@ impl Events {
                     Arrival::Checkout => Via::Checkout,
                 };
                 for FileCommit { commit, before, after } in moved.commits {
+                    if via == Via::Commit && commit.is_a_save() {
+                        continue;
+                    }
                     let (Ok(before), Ok(after)) = (git.text(before), git.text(after)) else { continue };
                     let author = Author {
                         commit: Some(commit.id.to_string()),
