@@ -5,20 +5,23 @@ use std::path::PathBuf;
 use clap::{Args, Subcommand, ValueEnum};
 
 use super::{
+    notes::edit_in_editor,
     output::{
         self, Output, Page,
         Tone::{self, *},
     },
-    proposals::print_submitted,
+    proposals::{print_slimmed, print_submitted},
 };
 use crate::{
     ops::{
         doctor::{
-            self, CheckResult, DoctorReport, DoctorRequest, Finding, Fixed, Listing, Patience, Report, Status,
+            self, CheckResult, DoctorReport, DoctorRequest, Finding, Fixed, Listing, Patience, Report, Status, WayOut,
+            brief,
             ci::{self, CheckReport, CheckRequest, sarif},
             dismiss::{self, Dismissal, Selection},
+            ways_out,
         },
-        notes::projects,
+        notes::{edit, projects},
     },
     store::Store,
     sys::{
@@ -35,19 +38,42 @@ const INDENT: &str = "        ";
 #[command(args_conflicts_with_subcommands = true)]
 pub struct Doctor {
     /// Propose the safe repairs: of these checks or findings, or all
-    #[arg(long, num_args = 0.., value_name = "CHECK|FINDING")]
+    #[arg(long, num_args = 0.., value_name = "CHECK|FINDING", group = "way")]
     pub fix: Option<Vec<String>>,
+    /// Propose to delete the sentences, items or rows that these findings are in
+    #[arg(long, num_args = 1.., value_name = "CHECK|FINDING", group = "way")]
+    pub delete: Vec<String>,
+    /// Archive the notes of these findings
+    #[arg(long, num_args = 1.., value_name = "FINDING", group = "way")]
+    pub archive: Vec<String>,
+    /// Propose to slim the files of these findings
+    #[arg(long, num_args = 1.., value_name = "CHECK|FINDING", group = "way")]
+    pub slim: Vec<String>,
+    /// Edit this finding's note in $EDITOR, at its line
+    #[arg(long, value_name = "FINDING", group = "way")]
+    pub edit: Option<String>,
+    /// Print a brief of the findings, with their evidence, for your own agent
+    #[arg(long, group = "way")]
+    pub format: Option<DoctorFormat>,
+    /// With --format: only these checks or findings
+    #[arg(value_name = "CHECK|FINDING", requires = "format")]
+    pub only: Vec<String>,
     /// List every finding: the minor ones too, and not just the first of each check
     #[arg(long)]
     pub all: bool,
     /// List the findings that you dismissed
-    #[arg(long, conflicts_with = "fix")]
+    #[arg(long, group = "way")]
     pub dismissed: bool,
     /// Only what concerns this project, and the set-up
     #[arg(long, value_name = "ID")]
     pub project: Option<String>,
     #[command(subcommand)]
     pub action: Option<DoctorAction>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum DoctorFormat {
+    Prompt,
 }
 
 #[derive(Debug, Subcommand)]
@@ -95,6 +121,32 @@ pub fn doctor(store: &Store, out: Output, args: Doctor) -> Result<Exit> {
     };
     let project = args.project.as_deref().map(|typed| projects::find(store, typed)).transpose()?;
     let request = DoctorRequest { project, fix: args.fix, listing, patience: Patience::Full };
+    let list = || output::with_progress("Checking", |progress| doctor::list(store, &request, progress));
+    if args.format == Some(DoctorFormat::Prompt) {
+        let brief = brief::of(store, &list().1.choose(&args.only)?)?;
+        return out.show(&brief, |page| page.verbatim(&brief.prompt));
+    } else if !args.delete.is_empty() {
+        let submitted = ways_out::delete(store, &list().1.choose(&args.delete)?, &args.delete)?;
+        return out.print(store, &submitted, print_submitted);
+    } else if let Some(id) = args.edit {
+        let (_, report) = list();
+        let (note, line) = ways_out::place_to_edit(store, report.with_id(&id)?)?;
+        let (note, base) = edit::begin(store, &note.to_string(), None)?;
+        let edited = edit_in_editor(store, out, &note, &base, line)?;
+        return out.say(&edited, edited.sentence(store));
+    } else if !args.slim.is_empty() {
+        let (catalog, report) = list();
+        let slimmed = ways_out::slim(store, &catalog, &report.choose(&args.slim)?, doctor::stale_lines)?;
+        return out.print(store, &slimmed, print_slimmed);
+    } else if !args.archive.is_empty() {
+        let (catalog, report) = list();
+        let archived = ways_out::archive(store, &catalog, &report.with_ids(&args.archive)?)?;
+        return out.show_written(store, &archived, |page| {
+            page.lines(Plain, archived.moved.iter().map(|one| format!("Archived {}.", store.label(&one.from))));
+            page.lines(Warn, archived.unmended.iter().map(|note| format!("{} still links to it.", store.label(note))));
+            page.line(Muted, "`brain undo` takes it back.");
+        });
+    }
     let examined = output::with_progress("Checking", |progress| doctor::run(store, &request, progress))?;
     let DoctorReport { report, fixed } = &examined;
     out.show(&examined, |page| {
@@ -132,12 +184,21 @@ fn explain(page: &mut Page, _: &Store, check: &doctor::Check) {
     for (label, text) in [("Finds", check.finds), ("Why", check.why), ("Repair", repair)] {
         page.put(Muted, format!("{label:<8}")).say(text);
     }
+    if !check.ways_out.is_empty() {
+        page.put(Muted, "Or      ").say(flags(check.ways_out.iter().copied()).join(", "));
+    }
     if !check.reasons.is_empty() {
         page.say("").say("A finding is minor, and listed only by `--all`, for these reasons:");
     }
     for reason in check.reasons {
         page.put(Accent, format!("  {}", reason.id())).say(format!(": {}", reason.description()));
     }
+}
+
+/// The flags of those ways out that only some findings have.
+fn flags(ways: impl Iterator<Item = WayOut>) -> Vec<String> {
+    let has_flag = |way: &WayOut| matches!(way, WayOut::Delete | WayOut::Archive | WayOut::Slim);
+    ways.filter(has_flag).map(|way| format!("--{}", way.label())).collect()
 }
 
 fn print_next_steps(page: &mut Page, report: &Report, listing: Listing, project: Option<&str>) {
@@ -147,6 +208,10 @@ fn print_next_steps(page: &mut Page, report: &Report, listing: Listing, project:
         page.say(format!("`brain doctor {project}{all}--fix` offers {}.", count(report.repairable(), "repair")));
     }
     if report.findings().next().is_some() {
+        if report.findings().any(|finding| !flags(finding.ways_out().into_iter()).is_empty()) {
+            page.say("A flag in brackets is a way out, as in `brain doctor --delete FINDING`.");
+        }
+        page.say("`brain doctor --format prompt` prints a brief for your agent.");
         page.say("`brain doctor dismiss FINDING` hides one until its line changes.");
     }
     let unlisted = [(report.minor.len(), "minor (--all)"), (report.dismissed.len(), "dismissed (--dismissed)")];
@@ -173,6 +238,7 @@ fn print_fixed(page: &mut Page, store: &Store, fixed: &Fixed) {
     if fixed.repaired.is_empty() || fixed.submitted.proposal.is_some() {
         print_submitted(page, store, &fixed.submitted);
     }
+    page.lines(Plain, fixed.proposals.iter().skip(1).map(|id| format!("So is proposal {id}.")));
 }
 
 fn tone(status: Status) -> Tone {
@@ -211,10 +277,12 @@ fn print_finding(page: &mut Page, store: &Store, finding: &Finding, limit: usize
     let remark = remark.or_else(|| finding.withheld.as_ref().map(|why| format!("  (no repair: {why})")));
     let more =
         if finding.places.is_empty() { String::new() } else { format!(" and {} more", finding.places.len() - 1) };
+    let ways = flags(finding.ways_out().into_iter()).join(" ");
     page.put(Accent, finding.place(store))
         .put(Muted, more)
         .put(Plain, format!(": {}", finding.message))
         .put(Muted, remark.unwrap_or_default())
+        .put(Muted, if ways.is_empty() { ways } else { format!("  [{ways}]") })
         .line(Muted, minor_remark(finding));
     if finding.places.len() > 1 && limit == usize::MAX {
         for place in &finding.places {

@@ -103,7 +103,7 @@ pub fn run(store: &Store, out: Output, command: Notes) -> Result<Exit> {
             let (note, base) = edit::begin(store, &note, expect_sha256.as_deref())?;
             let edited = match file {
                 Some(file) => edit::save(store, &note, &base, base.rewrite(read_input(&file)?.text())?)?,
-                None => edit_in_editor(store, out, &note, &base)?,
+                None => edit_in_editor(store, out, &note, &base, 1)?,
             };
             out.say(&edited, edited.sentence(store))
         }
@@ -155,14 +155,14 @@ fn print_rule(page: &mut Page, store: &Store, RuleReport { promoted, operation }
     }
 }
 
-fn edit_in_editor(store: &Store, out: Output, note: &NoteId, base: &Source) -> Result<Edited> {
+pub fn edit_in_editor(store: &Store, out: Output, note: &NoteId, base: &Source, line: usize) -> Result<Edited> {
     if editor::configured().is_none() && !out.can_ask() {
-        let hint = "Set $EDITOR, or give the text with --file.";
+        let hint = "Set $EDITOR, or give the text to `brain edit` with --file.";
         return Err(Error::new(Code::Usage, "there is no editor to open", hint));
     }
     let draft = Draft::new(&store.paths, file_name(&note.path), base.bytes())?;
     // With --json, standard output holds the report and nothing else.
     let editor_output = if out.json { std::io::stderr().into() } else { Stdio::inherit() };
-    let bytes = draft.edit(editor_output)?;
+    let bytes = draft.edit_at(line, editor_output)?;
     draft.settle(edit::save(store, note, base, bytes))
 }

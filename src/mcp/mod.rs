@@ -18,7 +18,7 @@ use rmcp::{
 use serde::Deserialize;
 use serde_json::Value;
 
-use self::tools::ToolSpec;
+use self::tools::{MAX_RESULT, ToolSpec};
 use crate::{
     checks::secrets::Outgoing,
     ops::ErrorReport,
@@ -29,9 +29,6 @@ use crate::{
     },
     text::note::NoteId,
 };
-
-/// The most bytes in a result. From about 50,000, Claude Code shows the model only a preview and a file's name.
-const MAX_RESULT: usize = 45_000;
 
 fn content(result: &Outgoing<Value>) -> ContentBlock {
     ContentBlock::text(result.to_string())

@@ -88,8 +88,10 @@ struct ShowArguments {
     from_line: Option<usize>,
 }
 
-/// Bytes of a note's body in one result.
-const PAGE: usize = 32_000;
+/// The most bytes in a result. From 20,480, Copilot shows the model only a preview and a file's name.
+pub const MAX_RESULT: usize = 20_000;
+/// The bytes of JSON that a page is filled to. The rest is room for masks.
+const PAGE: usize = MAX_RESULT - 1_000;
 
 #[derive(Serialize)]
 struct NotePage {
@@ -98,21 +100,35 @@ struct NotePage {
     /// The line of the body at which the next page starts, if this is not the last.
     #[serde(skip_serializing_if = "Option::is_none")]
     next_line: Option<usize>,
+    /// Its lists of links were cut short, to leave room for the body.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    has_more_links: bool,
+}
+
+fn json_size(value: &impl Serialize) -> usize {
+    serde_json::to_vec(value).map_or(0, |json| json.len())
 }
 
 fn show(store: &Store, arguments: ShowArguments) -> Result<NotePage> {
-    let view = scoped::show(store, &arguments.note)?;
-    let (mut body, mut next_line) = (String::new(), None);
-    for (line, number) in
-        view.body.split_inclusive('\n').zip(1..).skip(arguments.from_line.unwrap_or(1).saturating_sub(1))
+    let mut view = scoped::show(store, &arguments.note)?;
+    let (is_long, whole) = (json_size(&view) > PAGE, std::mem::take(&mut view.body));
+    let mut has_more_links = false;
+    while is_long && json_size(&(&view.links, &view.backlinks)) > PAGE / 4 {
+        view.links.truncate(view.links.len() / 2);
+        view.backlinks.truncate(view.backlinks.len() / 2);
+        has_more_links = true;
+    }
+    let (mut size, mut next_line) = (json_size(&view), None);
+    for (line, number) in whole.split_inclusive('\n').zip(1..).skip(arguments.from_line.unwrap_or(1).saturating_sub(1))
     {
-        if !body.is_empty() && body.len() + line.len() > PAGE {
+        size += json_size(&line) - "\"\"".len();
+        if !view.body.is_empty() && size > PAGE {
             next_line = Some(number);
             break;
         }
-        body += line;
+        view.body += line;
     }
-    Ok(NotePage { view: NoteView { body, ..view }, next_line })
+    Ok(NotePage { view, next_line, has_more_links })
 }
 
 #[derive(Deserialize, JsonSchema)]

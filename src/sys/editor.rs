@@ -15,6 +15,9 @@ use super::{
     state::Kind,
 };
 
+/// The editors that open a file at the line which `+N` names. Another could take that for a file's name.
+const TAKE_A_LINE: [&str; 9] = ["vi", "vim", "nvim", "nano", "emacs", "emacsclient", "micro", "hx", "kak"];
+
 /// A copy being edited. It stays on disk until [`Draft::discard`], so that a failed save loses nothing.
 #[derive(Debug)]
 pub struct Draft {
@@ -45,8 +48,18 @@ impl Draft {
 
     /// Runs the editor and returns what it left. As in git, the command goes through the shell and the file does not.
     pub fn edit(&self, stdout: Stdio) -> Result<Vec<u8>> {
+        self.edit_at(1, stdout)
+    }
+
+    /// As [`Self::edit`], from a line if the editor is known to take one.
+    pub fn edit_at(&self, line: usize, stdout: Stdio) -> Result<Vec<u8>> {
         let (before, editor) = (self.read()?, configured().unwrap_or_else(|| "vi".into()));
         let mut script = editor.clone();
+        let command = editor.to_string_lossy();
+        let program = command.split_whitespace().next().and_then(|program| program.rsplit('/').next());
+        if line > 1 && program.is_some_and(|program| TAKE_A_LINE.contains(&program)) {
+            script.push(format!(" +{line}"));
+        }
         script.push(r#" "$@""#);
         let status =
             Command::new("/bin/sh").arg("-c").arg(script).arg("editor").arg(&self.file).stdout(stdout).status();

@@ -78,4 +78,5 @@ mod terminal;
 mod transaction;
 mod versions;
 mod wash;
+mod ways_out;
 mod wiring;

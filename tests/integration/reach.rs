@@ -34,8 +34,10 @@ pub fn accept_with_its_losses(home: &Home, proposal: &str) {
 pub fn repair(home: &Home) {
     let ran = home.run(&["--json", "doctor", "--fix", "reach"]);
     let report: Value = serde_json::from_str(&ran.stdout).unwrap();
-    let proposal = report["proposal"].as_str().unwrap_or_else(|| panic!("{}", check(&report, "reach")));
-    accept_with_its_losses(home, proposal);
+    assert!(report["proposal"].is_string(), "{}", check(&report, "reach"));
+    for proposal in report["proposals"].as_array().unwrap() {
+        accept_with_its_losses(home, proposal.as_str().unwrap());
+    }
     assert_eq!(findings(home), [Value::Null; 0]);
     assert_eq!(home.ok(&["status"])["proposals"], 0);
 }

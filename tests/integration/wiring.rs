@@ -163,12 +163,12 @@ fn a_long_note_comes_over_mcp_in_pages_that_a_client_shows_whole() {
     let (mut read, mut from) = (String::new(), json!(1));
     while !from.is_null() {
         let page = &home.mcp(&[("show", json!({ "note": "long", "from_line": from }))])[0];
-        assert!(page.to_string().len() <= 45_000);
+        assert!(page.to_string().len() <= 20_480);
         read += page["body"].as_str().unwrap();
         from = page["next_line"].clone();
     }
     assert_eq!(read, body);
     let cut = &home.mcp(&[("show", json!({ "note": "line" }))])[0];
-    assert!(cut.to_string().len() <= 45_000);
+    assert!(cut.to_string().len() <= 20_480);
     assert_eq!(cut["truncated"], true);
 }

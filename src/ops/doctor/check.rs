@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::{
     checkouts::Checkouts,
     cited::{CitingNote, Code, Judge, Stale},
-    finding::{Finding, Status},
+    finding::{Finding, Status, WayOut},
     minor::Minor,
 };
 use crate::{
@@ -31,6 +31,8 @@ pub struct Check {
     /// What goes wrong for an agent while a finding stands.
     pub why: &'static str,
     pub repair: Option<&'static str>,
+    /// What may fit its findings, beside a repair, an edit and a dismissal.
+    pub ways_out: &'static [WayOut],
     /// Every reason for which it may hold a finding back.
     #[serde(serialize_with = "Minor::serialize_described")]
     pub reasons: &'static [Minor],
@@ -53,6 +55,7 @@ impl Check {
         finds: "",
         why: "",
         repair: None,
+        ways_out: &[],
         reasons: &[],
         needs: None,
         runs: &[],

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use itertools::Itertools;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::{Value, json};
@@ -29,6 +30,25 @@ pub enum Status {
 }
 
 impl Status {
+    pub fn label(self) -> &'static str {
+        self.into()
+    }
+}
+
+/// A way to be done with a finding, in the order in which they are offered.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::IntoStaticStr)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum WayOut {
+    Repair,
+    Delete,
+    Archive,
+    Slim,
+    Edit,
+    Dismiss,
+}
+
+impl WayOut {
     pub fn label(self) -> &'static str {
         self.into()
     }
@@ -63,6 +83,10 @@ pub struct Finding {
     pub(super) marks_secret: bool,
     /// The same for as long as its line stays as it is, wherever in the file that moves.
     pub(super) fingerprint: String,
+    /// How many findings above it in its file have the same fingerprint.
+    pub(super) repeat: usize,
+    /// The ways out that fit this place, apart from its repair. `brain check` offers none.
+    pub(super) offered: Vec<WayOut>,
     /// The path without the secret that is in it, if one is.
     pub(super) masked_path: Option<String>,
 }
@@ -128,6 +152,7 @@ impl Finding {
             ("places", json!((!self.places.is_empty()).then(|| Vec::from_iter(self.places.iter().map(Self::to_json))))),
             ("minor", json!(self.minor.map(|_| true))),
             ("reason", json!(self.minor)),
+            ("ways_out", json!((!self.offered.is_empty()).then(|| self.ways_out()))),
             ("subject", json!(self.subject)),
         ];
         for (key, value) in optional.into_iter().filter(|(_, value)| !value.is_null()) {
@@ -139,6 +164,15 @@ impl Finding {
     /// The finding itself or, if it joins several with one cause, each of those.
     pub fn each_place(&self) -> &[Self] {
         if self.places.is_empty() { std::slice::from_ref(self) } else { &self.places }
+    }
+
+    /// Those that fit one of its places. To archive is offered only if they are all in one note.
+    pub fn ways_out(&self) -> Vec<WayOut> {
+        let places = self.each_place();
+        let is_in_one_note = places.iter().map(|place| (&place.root, &place.path)).all_equal();
+        let offered = places.iter().flat_map(|place| place.offered.iter().copied());
+        let fitting = offered.filter(|way| *way != WayOut::Archive || is_in_one_note);
+        fitting.chain(self.repair.as_ref().map(|_| WayOut::Repair)).sorted().dedup().collect()
     }
 
     /// The finding with this id, or the single place of one.
@@ -201,10 +235,14 @@ impl Finding {
             && self.dismissal_keys(verdicts).iter().any(|mark| verdicts.dismissed.contains(mark))
     }
 
+    /// The id holds no line number, so it stays when the line moves.
     pub(super) fn assign_id(&mut self) {
-        let (root, line) = (self.root.as_deref().unwrap_or_default(), self.line.to_string());
-        let places = if self.places.is_empty() { String::new() } else { self.places.len().to_string() };
-        self.id = Hash::of_parts(&[root, &self.path, &line, &(self.message.clone() + &places)]).short(8).into();
+        let (root, repeat) = (self.root.as_deref().unwrap_or_default(), self.repeat.to_string());
+        let parts = match &self.places[..] {
+            [] => vec![root, &self.path, &self.fingerprint, &repeat],
+            places => places.iter().map(|place| &*place.id).sorted().collect(),
+        };
+        self.id = Hash::of_parts(&parts).short(8).into();
     }
 
     pub fn with_repair(self, repair: impl Into<Option<Repair>>) -> Self {

@@ -1,14 +1,14 @@
-//! `doctor --fix`: repairs the state at once, and turns the repairs of notes into one proposal.
+//! `doctor --fix`: repairs the state at once, and turns the repairs of notes into one proposal. Joining
+//! instruction files is a proposal for each project.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use itertools::Itertools;
 use rayon::prelude::*;
 use serde::Serialize;
 
 use super::{
     finding::Finding,
-    repair::{Action, DECLINED, NoteRepair, Target},
+    repair::{Action, DECLINED, NoteRepair, Repair, Target},
     report::Report,
 };
 use crate::{
@@ -27,10 +27,7 @@ use crate::{
         },
     },
     store::{Catalog, Store, reach::Intent},
-    sys::{
-        display::count,
-        error::{Code, Error, Result},
-    },
+    sys::{display::count, error::Result, ids::ProposalId},
     text::{
         document::markdown::is_pointer,
         note::{MAIN_INDEX, Note, NoteId, Source, file_name, is_index, links, slug, stem},
@@ -42,6 +39,8 @@ pub struct Fixed {
     /// The repairs of notes, which wait as a proposal.
     #[serde(flatten)]
     pub submitted: Submitted,
+    /// All that wait. `submitted` names the first.
+    pub proposals: Vec<ProposalId>,
     /// The repairs of the state, which are made already.
     pub repaired: Vec<String>,
 }
@@ -70,6 +69,11 @@ fn disabled_reason(store: &Store, file: &NoteId, findings: &[&mut Finding]) -> O
         Err(error) => return Some(error.message),
     };
     let is_mended = findings.iter().any(|finding| finding.note_repair().is_some_and(NoteRepair::is_mend));
+    refusal_to_rewrite(file, &note, is_mended)
+}
+
+/// Why no proposal may change a note. `is_mended` says that the proposal would make it readable.
+pub(super) fn refusal_to_rewrite(file: &NoteId, note: &Note, is_mended: bool) -> Option<String> {
     match admit(&note.source) {
         Admission::Pinned => Some(format!("{} is pinned", file.path)),
         _ if note.frontmatter.is_set("immutable") => Some(format!("{} is marked immutable", file.path)),
@@ -81,7 +85,7 @@ fn disabled_reason(store: &Store, file: &NoteId, findings: &[&mut Finding]) -> O
 /// Repairs the findings that have these ids, or of the checks that have these names; with none, all.
 /// The report must be fresh, since repairs name places in the files.
 pub fn fix(store: &Store, catalog: &Catalog, report: &Report, only: &[String]) -> Result<Fixed> {
-    let chosen = choose(report, only)?;
+    let chosen = report.choose(only)?;
     let mut repaired = Vec::new();
     for finding in &chosen {
         let Some(repair) = finding.state_repair() else { continue };
@@ -102,23 +106,43 @@ pub fn fix(store: &Store, catalog: &Catalog, report: &Report, only: &[String]) -
     if repairs_state && chosen.iter().all(|finding| finding.root.is_none()) {
         return Ok(Fixed { repaired, ..Fixed::default() });
     }
-    Ok(Fixed { submitted: propose(store, catalog, report, &chosen)?, repaired })
+    let (joins, others): (Vec<&Finding>, Vec<&Finding>) = chosen
+        .into_iter()
+        .partition(|finding| matches!(finding.repair, Some(Repair { target: Target::OneSource(_), .. })));
+    let mut all = Vec::new();
+    if joins.is_empty() || !others.is_empty() {
+        all.push(propose(store, catalog, report, &others)?);
+    }
+    for finding in joins {
+        all.extend(propose_join(store, finding, &all)?);
+    }
+    let proposals: Vec<_> = all.iter().filter_map(|one| one.proposal.clone()).collect();
+    let mut submitted = Submitted { proposal: proposals.first().cloned(), ..Submitted::default() };
+    for one in all {
+        submitted.refused.extend(one.refused);
+        submitted.effects.extend(one.effects);
+    }
+    Ok(Fixed { submitted, proposals, repaired })
 }
 
-/// A minor finding is chosen only by its id or its check.
-fn choose<'a>(report: &'a Report, only: &[String]) -> Result<Vec<&'a Finding>> {
-    let mut chosen = Vec::from_iter(report.findings().filter(|_| only.is_empty()));
-    for typed in only {
-        if report.checks.iter().any(|check| check.name == typed) {
-            chosen.extend(report.findings_with_minor().filter(|finding| finding.check == *typed));
-        } else if let Some(finding) = Finding::with_id(report.findings_with_minor(), typed) {
-            chosen.push(finding);
-        } else {
-            let message = format!("there is no check or finding `{typed}`");
-            return Err(Error::new(Code::NotFound, message, "See `brain doctor`."));
+/// Proposes to make one file the source of one project's instructions, unless an `earlier` proposal changes its files.
+fn propose_join(store: &Store, finding: &Finding, earlier: &[Submitted]) -> Result<Option<Submitted>> {
+    let (Some(plan), Some(repair), place) = (plan_of(store, finding), &finding.repair, finding.place(store)) else {
+        return Ok(None);
+    };
+    let Ok(plan) = plan.inspect_err(|error| store.notify(format!("{place} is not repaired: {}.", error.message)))
+    else {
+        return Ok(None);
+    };
+    let draft = Proposal::draft(store, ProposalKind::Doctor, format!("{place}: {}", repair.about), plan.changes);
+    for id in earlier.iter().filter_map(|one| one.proposal.as_ref()) {
+        if Proposal::load(store, id)?.shares_a_note_with(&draft) {
+            store.notify(format!("After these repairs, run `brain doctor --fix reach` for {place}."));
+            return Ok(None);
         }
     }
-    Ok(chosen.into_iter().unique_by(|finding| std::ptr::from_ref(*finding)).collect())
+    let (intent, links) = (Intent { mends_loading: true, ..Intent::default() }, Vec::from_iter(plan.links));
+    inbox::supersede_in_notes(store, Proposal { intent, links, ..draft }).map(Some)
 }
 
 fn repairs_by_file<'a>(findings: &[&'a Finding]) -> BTreeMap<&'a NoteId, Vec<&'a NoteRepair>> {
@@ -152,7 +176,7 @@ pub fn preview(store: &Store, catalog: &Catalog, finding: &Finding) -> Result<Ve
 
 fn propose(store: &Store, catalog: &Catalog, report: &Report, chosen: &[&Finding]) -> Result<Submitted> {
     let mut by_file = repairs_by_file(chosen);
-    let mut repaired = chosen.iter().filter(|finding| finding.note_repair().is_some()).count();
+    let repaired = chosen.iter().filter(|finding| finding.note_repair().is_some()).count();
     // No other repair can be made to a file before it is mended.
     let all = report.findings_with_minor().chain(&report.dismissed).filter_map(Finding::note_repair);
     for mend in all.filter(|repair| repair.is_mend()) {
@@ -188,23 +212,6 @@ fn propose(store: &Store, catalog: &Catalog, report: &Report, chosen: &[&Finding
         changes = rename(store, catalog, &renamed, changes)?;
         intended.clone_from(&changes);
     }
-    let mut links = BTreeMap::new();
-    for (finding, plan) in chosen.iter().filter_map(|finding| Some((finding, plan_of(store, finding)?))) {
-        let plan = match plan {
-            Ok(plan) => plan,
-            Err(error) => {
-                store.notify(format!("{} is not repaired: {}.", finding.place(store), error.message));
-                continue;
-            }
-        };
-        if plan.changes.iter().any(|change| changes.iter().any(|other| other.note == change.note)) {
-            store.notify(format!("After these repairs, run `brain doctor --fix reach` for {}.", finding.place(store)));
-            continue;
-        }
-        repaired += 1;
-        changes.extend(plan.changes);
-        links.extend(plan.links);
-    }
     let mut title = match (chosen, by_file.keys().next()) {
         ([finding @ Finding { repair: Some(repair), .. }], None) => {
             format!("{}: {}", finding.place(store), repair.about)
@@ -226,8 +233,7 @@ fn propose(store: &Store, catalog: &Catalog, report: &Report, chosen: &[&Finding
     let narrowed = by_file.keys().map(|file| (*file).clone()).collect();
     let intent = Intent { narrowed, mends_loading: true, ..Intent::default() };
     let draft = Proposal::draft(store, ProposalKind::Doctor, title, changes);
-    let mut submitted =
-        inbox::supersede(store, Proposal { approved, intent, mends, account, links: Vec::from_iter(links), ..draft })?;
+    let mut submitted = inbox::supersede(store, Proposal { approved, intent, mends, account, ..draft })?;
     let places = chosen.iter().flat_map(|finding| finding.each_place());
     let withheld: BTreeMap<_, _> = places.filter_map(|place| place.note().zip(place.withheld.clone())).collect();
     submitted.refused.extend(withheld.into_iter().map(|(note, reason)| Refused { note, reason }));

@@ -2,15 +2,17 @@
 //!
 //! [`checks`] is the registry, with a file for each check, and `check` says what one is made of. `examine` runs them and
 //! makes the `report`, in which `grouping` gives each cause one row. A person can `dismiss` a `finding`, or take its
-//! `repair`: `fix` turns the chosen repairs into a proposal, so doctor never writes a note itself. [`ci`] runs the same
-//! checks on one repository.
+//! `repair`: `fix` turns the chosen repairs into a proposal, and [`ways_out`] has what else can be done, such as a
+//! `deletion`. A [`brief`] hands findings to an agent. [`ci`] runs the same checks on one repository.
 
+pub mod brief;
 mod check;
 mod checkouts;
 pub mod checks;
 pub mod ci;
 mod cited;
 pub mod coherence;
+mod deletion;
 pub mod dismiss;
 mod examine;
 mod finding;
@@ -19,19 +21,20 @@ mod grouping;
 mod minor;
 mod repair;
 mod report;
+pub mod ways_out;
 
 use serde::Serialize;
 
 pub use self::{
     check::Check,
     examine::{examine, examine_afresh, read_history, stale_lines},
-    finding::{Finding, Status},
+    finding::{Finding, Status, WayOut},
     fix::{Fixed, preview},
     report::{CheckResult, Report},
 };
 pub use crate::{search::Progress, store::past::Patience};
 use crate::{
-    store::{Project, Store},
+    store::{Catalog, Project, Store},
     sys::error::Result,
 };
 
@@ -62,26 +65,29 @@ pub struct DoctorReport {
     pub fixed: Fixed,
 }
 
-pub fn run(store: &Store, request: &DoctorRequest, progress: Progress) -> Result<DoctorReport> {
-    let examine = || {
-        let (catalog, mut report) = examine_afresh(store, request.patience, progress);
-        if request.project.is_some() {
-            report.retain(|note| store.concerns(note, request.project));
-            report.notes = catalog.notes.iter().filter(|entry| store.concerns(&entry.id, request.project)).count();
+/// The findings that a request lists. It repairs nothing.
+pub fn list(store: &Store, request: &DoctorRequest, progress: Progress) -> (Catalog, Report) {
+    let (catalog, mut report) = examine_afresh(store, request.patience, progress);
+    if request.project.is_some() {
+        report.retain(|note| store.concerns(note, request.project));
+        report.notes = catalog.notes.iter().filter(|entry| store.concerns(&entry.id, request.project)).count();
+    }
+    let listed = match request.listing {
+        Listing::Usual => Vec::new(),
+        Listing::WithMinor => std::mem::take(&mut report.minor),
+        Listing::Dismissed => {
+            let dismissed = std::mem::take(&mut report.dismissed);
+            report.retain_findings(|_| false);
+            report.dismissed.clone_from(&dismissed);
+            dismissed
         }
-        let listed = match request.listing {
-            Listing::Usual => Vec::new(),
-            Listing::WithMinor => std::mem::take(&mut report.minor),
-            Listing::Dismissed => {
-                let dismissed = std::mem::take(&mut report.dismissed);
-                report.retain_findings(|_| false);
-                report.dismissed.clone_from(&dismissed);
-                dismissed
-            }
-        };
-        report.extend(listed);
-        (catalog, report)
     };
+    report.extend(listed);
+    (catalog, report)
+}
+
+pub fn run(store: &Store, request: &DoctorRequest, progress: Progress) -> Result<DoctorReport> {
+    let examine = || list(store, request, progress);
     let (catalog, mut report) = examine();
     let fixed = match &request.fix {
         Some(only) => fix::fix(store, &catalog, &report, only)?,

@@ -8,7 +8,13 @@ use super::{
     finding::{Finding, Status, serialize_public},
     grouping,
 };
-use crate::{sys::display::count, text::note::NoteId};
+use crate::{
+    sys::{
+        display::count,
+        error::{Code, Error, Result},
+    },
+    text::note::NoteId,
+};
 
 #[derive(Debug, Clone, Serialize)]
 pub struct CheckResult {
@@ -56,7 +62,7 @@ pub struct Report {
     pub has_unread_history: bool,
 }
 
-fn as_count<S: Serializer>(findings: &[Finding], serializer: S) -> Result<S::Ok, S::Error> {
+fn as_count<S: Serializer>(findings: &[Finding], serializer: S) -> std::result::Result<S::Ok, S::Error> {
     findings.len().serialize(serializer)
 }
 
@@ -67,6 +73,33 @@ impl Report {
 
     pub fn findings_with_minor(&self) -> impl Iterator<Item = &Finding> {
         self.findings().chain(&self.minor)
+    }
+
+    /// The findings that have these ids, or of the checks that have these names; with none, all. A minor finding is
+    /// chosen only by its id or its check.
+    pub fn choose(&self, only: &[String]) -> Result<Vec<&Finding>> {
+        let mut chosen = Vec::from_iter(self.findings().filter(|_| only.is_empty()));
+        for typed in only {
+            if self.checks.iter().any(|check| check.name == typed) {
+                chosen.extend(self.findings_with_minor().filter(|finding| finding.check == *typed));
+            } else if let Some(finding) = Finding::with_id(self.findings_with_minor(), typed) {
+                chosen.push(finding);
+            } else {
+                let message = format!("there is no check or finding `{typed}`");
+                return Err(Error::new(Code::NotFound, message, "See `brain doctor`."));
+            }
+        }
+        Ok(chosen.into_iter().unique_by(|finding| std::ptr::from_ref(*finding)).collect())
+    }
+
+    pub fn with_id(&self, id: &str) -> Result<&Finding> {
+        Finding::with_id(self.findings_with_minor(), id)
+            .ok_or_else(|| Error::new(Code::NotFound, format!("there is no finding `{id}`"), "See `brain doctor`."))
+    }
+
+    /// As [`Self::choose`], where a whole check may not be named.
+    pub fn with_ids(&self, ids: &[String]) -> Result<Vec<&Finding>> {
+        ids.iter().map(|id| self.with_id(id)).collect()
     }
 
     /// The places that have no repair, and that a model may be asked to mend.

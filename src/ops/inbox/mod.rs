@@ -32,7 +32,7 @@ pub use self::{
     propose::{ProposalRequest, propose, submit_request},
     question::{Addition, Choice, Question, QuestionKind, QuestionReport},
     settle::{Overlaps, ProposalAnswer, accept, answer, refresh, reject},
-    submit::{Refused, Submitted, submit, submit_whole, supersede, supersede_moves},
+    submit::{Refused, Submitted, submit, submit_whole, supersede, supersede_in_notes, supersede_moves},
     unloaded::{OtherFile, unloaded_rules},
 };
 pub use crate::store::ledger::Ledger;

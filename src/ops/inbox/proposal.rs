@@ -187,6 +187,10 @@ impl Proposal {
         self.changes.iter().map(|change| change.note.clone()).collect()
     }
 
+    pub fn shares_a_note_with(&self, other: &Self) -> bool {
+        self.changes.iter().any(|own| other.changes.iter().any(|change| change.note == own.note))
+    }
+
     pub fn load(store: &Store, id: &str) -> Result<Self> {
         let is_id = id.chars().all(|c| c.is_ascii_alphanumeric()) && id.len() <= 64;
         let found = if is_id { PROPOSALS.named(&store.paths, id).load_whole()? } else { None };

@@ -112,6 +112,13 @@ pub fn supersede_moves(store: &Store, draft: Proposal) -> Result<Submitted> {
     submit_in_place_of(store, draft, &earlier)
 }
 
+/// Submits a draft in place of the waiting proposals of its kind that change one of its notes.
+pub fn supersede_in_notes(store: &Store, draft: Proposal) -> Result<Submitted> {
+    let mut earlier = Proposal::all(store);
+    earlier.retain(|old| old.kind == draft.kind && old.account == draft.account && old.shares_a_note_with(&draft));
+    submit_in_place_of(store, draft, &earlier)
+}
+
 fn submit_in_place_of(store: &Store, draft: Proposal, earlier: &[Proposal]) -> Result<Submitted> {
     let submitted = submit(store, draft)?;
     let _lock = store.lock()?;

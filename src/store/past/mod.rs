@@ -116,7 +116,8 @@ impl Past {
             return Self::lacking(Gap::MissingObjects);
         };
         if commits.len() > limit && patience == Patience::Quick {
-            return Self::lacking(Gap::Unread);
+            // What a partial clone had when it was last read is the most that can be known without waiting.
+            return if cached.head == head.to_string() { cached } else { Self::lacking(Gap::Unread) };
         }
         let mut past = if known.is_some() { cached } else { Self::default() };
         past.files.append(&mut past.restored_files);

@@ -199,6 +199,19 @@ fn a_finding_shows_its_line_and_repair_and_can_be_dismissed_and_restored() {
     rig.keys("u").shows("Dead links");
 }
 
+#[test]
+fn a_finding_is_handed_to_an_agent_or_its_line_is_deleted() {
+    let mut rig = Rig::new(|store| {
+        put(store, "a.md", "- Before it.\n- The cache is in [[cache-rulez]].\n- After it.\n");
+        put(store, "cache-rules.md", "[[a]]\n");
+    });
+    rig.keys("5").shows("checks passed").keys("<enter>").shows("d delete the line");
+    rig.keys(" ").shows("✓ [[cache-rulez]]").keys("c").shows("Copied a brief of 1 finding");
+    assert!(rig.console.host.copied[0].contains("2 | - The cache is in [[cache-rulez]]."));
+    rig.keys("d").shows("Delete 1 line of a.md").keys("a");
+    assert_eq!(rig.read("a.md"), "- Before it.\n- After it.\n");
+}
+
 fn shelf() -> Rig {
     Rig::new(|store| {
         let long = format!("# Long\n\nA walrus.\n\n{}The last **walrus** sleeps.\n", "Filler.\n\n".repeat(60));

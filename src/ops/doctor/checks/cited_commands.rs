@@ -12,6 +12,7 @@ pub const CHECK: Check = Check {
     reasons: &[Minor::History, Minor::Borrowed, Minor::OtherProject],
     tended_from: Some(Status::Warn),
     runs: &[Run::Citation(judge)],
+    ways_out: &[WayOut::Delete, WayOut::Archive],
     ..Check::DEFAULT
 };
 

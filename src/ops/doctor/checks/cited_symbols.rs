@@ -16,6 +16,7 @@ pub const CHECK: Check = Check {
     needs: Some(Need::History),
     tended_from: Some(Status::Warn),
     runs: &[Run::Citation(judge)],
+    ways_out: &[WayOut::Delete, WayOut::Archive],
     ..Check::DEFAULT
 };
 

@@ -11,6 +11,7 @@ pub const CHECK: Check = Check {
     repair: Some("The manifest's, if it once had the stated one"),
     reasons: &[Minor::History, Minor::Borrowed, Minor::OtherProject, Minor::ComparedVersion, Minor::Namesake],
     runs: &[Run::Citation(judge)],
+    ways_out: &[WayOut::Delete, WayOut::Archive],
     ..Check::DEFAULT
 };
 

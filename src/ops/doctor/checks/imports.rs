@@ -21,6 +21,7 @@ pub const CHECK: Check = Check {
     why: "What a broken @import names is never loaded, and nothing says so.",
     repair: Some("The path from its own file, or the new path"),
     runs: &[Run::Catalog(check)],
+    ways_out: &[WayOut::Delete],
     ..Check::DEFAULT
 };
 

@@ -12,6 +12,7 @@ pub const CHECK: Check = Check {
     reasons: &[Minor::History],
     needs: Some(Need::MemoryLayout),
     runs: &[Run::Catalog(check)],
+    ways_out: &[WayOut::Archive],
     ..Check::DEFAULT
 };
 

@@ -34,6 +34,7 @@ pub const CHECK: Check = Check {
     reasons: &[Minor::PlannedNote, Minor::Borrowed],
     tended_from: Some(Status::Fail),
     runs: &[Run::Catalog(check)],
+    ways_out: &[WayOut::Delete],
     ..Check::DEFAULT
 };
 

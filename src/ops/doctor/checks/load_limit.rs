@@ -19,6 +19,7 @@ pub const CHECK: Check = Check {
         cut.",
     repair: Some("For `MEMORY.md`, moves detail into notes"),
     runs: &[Run::Note(check_index), Run::Setup(check_instructions)],
+    ways_out: &[WayOut::Slim],
     ..Check::DEFAULT
 };
 

@@ -38,7 +38,7 @@ mod prelude {
         ops::doctor::{
             check::{CatalogInput, Check, Need, NoteInput, Outcome, Run, SetupInput, is_free_form, is_kept_by_agent},
             cited::{CitingNote, Code, Stale, exceptions},
-            finding::{Cause, Finding, SUBJECTS, Status},
+            finding::{Cause, Finding, SUBJECTS, Status, WayOut},
             minor::Minor,
             repair::{Action, Repair},
         },

@@ -17,6 +17,7 @@ pub const CHECK: Check = Check {
     why: "A link to a name that two notes share may reach the wrong one. Rename one with `brain mv`.",
     reasons: &[Minor::UnlinkedName],
     runs: &[Run::Catalog(check)],
+    ways_out: &[WayOut::Archive],
     ..Check::DEFAULT
 };
 

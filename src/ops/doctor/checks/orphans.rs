@@ -11,6 +11,7 @@ pub const CHECK: Check = Check {
     reasons: &[Minor::AgentsOwnForm],
     needs: Some(Need::MemoryLayout),
     runs: &[Run::Catalog(check)],
+    ways_out: &[WayOut::Archive],
     ..Check::DEFAULT
 };
 

@@ -21,6 +21,7 @@ use super::{
     finding::{Finding, Status},
     fix, grouping,
     report::{CheckResult, Report},
+    ways_out,
 };
 use crate::{
     checks::secrets::Masker,
@@ -40,6 +41,7 @@ pub fn examine(store: &Store, catalog: &Catalog, patience: Patience, progress: P
     let (mut found, of_setup) =
         rayon::join(|| Examination::of_notes(store, catalog, patience, progress), || check_setup(store));
     found.add(of_setup);
+    ways_out::offer(store, catalog, &mut found.findings);
     let verdicts = Verdicts::load(store);
     let report = found.into_report(store, catalog, |finding| finding.is_dismissed(&verdicts));
     tracing::debug!(notes = report.notes, findings = report.findings().count(), "ran the checks");
@@ -106,7 +108,6 @@ fn identify(store: &Store, catalog: &Catalog, findings: &mut [Finding]) {
         let key = |finding: &Finding| fingerprint((&id, &finding.check, finding.line, finding.identity()));
         let mut unknown = Vec::new();
         for (at, finding) in of_file.iter_mut().enumerate() {
-            finding.assign_id();
             if finding.fingerprint.is_empty() {
                 finding.fingerprint =
                     revision.and_then(|revision| table.get(key(finding), revision)).unwrap_or_default();
@@ -120,6 +121,11 @@ fn identify(store: &Store, catalog: &Catalog, findings: &mut [Finding]) {
             {
                 table.put(key(&of_file[at]), revision, &of_file[at].fingerprint);
             }
+        }
+        let mut seen = foldhash::HashMap::<String, usize>::default();
+        for finding in of_file {
+            finding.repeat = *seen.entry(finding.fingerprint.clone()).and_modify(|seen| *seen += 1).or_default();
+            finding.assign_id();
         }
     });
 }

@@ -1,5 +1,7 @@
 //! The keys of the Doctor tab, and what each does about the selected row.
 
+use std::collections::BTreeSet;
+
 use super::{
     DoctorTab,
     rows::{DoctorRow, RowGroup},
@@ -7,17 +9,18 @@ use super::{
 use crate::{
     ops::{
         doctor::{
-            self, DoctorRequest, Finding, Listing, Patience,
+            self, DoctorRequest, Finding, Listing, Patience, WayOut, brief,
             coherence::{
                 Extent, Pair, PairKind,
                 settle::{Settlement, settle},
             },
             dismiss::{self, Dismissal},
+            ways_out,
         },
         restructure::organise::relocate::MovePlan,
         today::{link_suggestions::Suggestion, review::Review, stale},
     },
-    sys::error::Result,
+    sys::{display::count, error::Result, ids::DoctorFindingId},
     text::note::{NoteId, Source},
     tui::{
         edit::{Subject, Target},
@@ -44,6 +47,31 @@ impl TabKeys for DoctorTab {
             Self::key("a", "link", "On a missing link, add it")
                 .acts_on(missing_link, "Select a missing link first.", add_link)
                 .decides(),
+            Self::key("d", "delete", "On a finding, preview its note without that sentence, item or row").way_out(
+                WayOut::Delete,
+                "This line cannot go by itself. Press e to edit it.",
+                delete_line,
+            ),
+            Self::key("D", "", "On a finding, archive its note").way_out(
+                WayOut::Archive,
+                "Archiving a note would not settle this finding.",
+                archive_its_note,
+            ),
+            Self::key("w", "slim", "On a file that a limit cuts, preview a slimmer one").way_out(
+                WayOut::Slim,
+                "Slimming a file would not settle this finding.",
+                slim,
+            ),
+            Self::key("c", "brief", "Copy a brief for your agent: of the ticked findings, or else of what is selected")
+                .acts_on(to_brief, NO_FINDING, copy_brief),
+            Self::key("C", "", "Copy a brief of every finding").acts_on(
+                every_finding,
+                "There is no finding.",
+                copy_brief,
+            ),
+            Self::key("space", "", "Tick a finding for a brief")
+                .needs(|tab, context| finding(tab, context).is_some(), NO_FINDING)
+                .does(tick),
             Self::key("A", "repair all", "Preview every repair")
                 .needs(has_repairs, "No finding has a repair.")
                 .does(|_, _| propose_repairs(None))
@@ -95,6 +123,14 @@ impl Key<DoctorTab> {
         self.needs(|tab, _| tab.group() != Some(RowGroup::Dismissed), is_dismissed).acts_on(finding, missing, act)
     }
 
+    /// Acts on a finding that offers this way out.
+    fn way_out(self, way: WayOut, unfit: &'static str, act: fn(Finding, &Context) -> Command) -> Self {
+        let fits = move |tab: &DoctorTab, context: &Context| {
+            finding(tab, context).is_some_and(|it| it.ways_out().contains(&way))
+        };
+        self.on_finding(NO_FINDING, act).needs(fits, unfit)
+    }
+
     fn settles(self, settlement: Settlement) -> Self {
         let act = move |pair, context: &Context| settle_pair(pair, settlement.clone(), context);
         self.acts_on(|tab, context| tab.pair(context).cloned(), "Select a pair first.", act).decides()
@@ -120,7 +156,7 @@ fn has_repairs(_: &DoctorTab, context: &Context) -> bool {
 fn why_no_repair(tab: &DoctorTab, context: &Context) -> Option<String> {
     Some(match finding(tab, context).filter(|finding| finding.repair.is_none())?.withheld {
         Some(why) => format!("There is no repair, because {why}."),
-        None => "No repair is safe here. Press e to edit it.".into(),
+        None => "No repair is safe here. Press e to edit it, or c to brief your agent.".into(),
     })
 }
 
@@ -157,6 +193,74 @@ fn archive(note: NoteId, _: &Context) -> Command {
     remedy(note, remove_stale, |Snapshot { store, catalog, .. }, note| {
         MovePlan::archiving(store, catalog, std::slice::from_ref(note))?.commit(store)?;
         Ok(format!("Archived {}.", store.label(note)))
+    })
+}
+
+fn archive_its_note(finding: Finding, context: &Context) -> Command {
+    let label = finding.note().map(|note| context.store().label(&note)).unwrap_or_default();
+    let question = format!("Archive all of {label}? It will no longer be listed or recalled.");
+    let remove =
+        |review: &mut Review, finding: &Finding| review.doctor.retain(|note| Some(note) != finding.note().as_ref());
+    let archive = remedy(finding, remove, move |Snapshot { store, catalog, .. }, finding| {
+        ways_out::archive(store, catalog, &[finding])?;
+        Ok(format!("Archived {label}."))
+    });
+    Dialog::confirm(question, archive).into()
+}
+
+/// It checks afresh, since the line may have moved.
+fn delete_line(finding: Finding, _: &Context) -> Command {
+    Command::write(Touches::Inbox, move |snapshot| {
+        let (store, named) = (&snapshot.store, [finding.id.to_string()]);
+        let (_, report) = doctor::list(store, &request(snapshot, None), &|_, _| {});
+        Ok(propose::show(store, &ways_out::delete(store, &report.with_ids(&named)?, &named)?))
+    })
+}
+
+fn slim(finding: Finding, _: &Context) -> Command {
+    Command::write(Touches::Inbox, move |Snapshot { store, catalog, .. }| {
+        Ok(propose::show(store, &ways_out::slim(store, catalog, &[&finding], doctor::stale_lines)?.submitted))
+    })
+}
+
+fn tick(tab: &mut DoctorTab, context: &Context) -> Command {
+    if let Some(Finding { id, .. }) = finding(tab, context)
+        && !tab.ticked.remove(&id)
+    {
+        tab.ticked.insert(id);
+    }
+    tab.is_in_rows = true;
+    tab.navigate(Navigation::Move(Motion::Down), context)
+}
+
+/// The ticked findings; with none, the selected one or, in the list of groups, all of the selected group.
+fn to_brief(tab: &DoctorTab, context: &Context) -> Option<Vec<DoctorFindingId>> {
+    let review = context.review.as_ref()?;
+    let all = review.doctor.findings_with_minor().chain(&review.doctor.dismissed).map(|finding| &finding.id);
+    let mut ids: Vec<_> = all.filter(|id| tab.ticked.contains(*id)).cloned().collect();
+    if ids.is_empty() {
+        let rows = if tab.is_in_rows { Vec::from_iter(tab.row(context)) } else { tab.group()?.rows(review).collect() };
+        ids.extend(
+            rows.into_iter()
+                .filter_map(|row| if let DoctorRow::Finding(it) = row { Some(it.id.clone()) } else { None }),
+        );
+    }
+    (!ids.is_empty()).then_some(ids)
+}
+
+fn every_finding(_: &DoctorTab, context: &Context) -> Option<Vec<DoctorFindingId>> {
+    let ids: Vec<_> = context.review.as_ref()?.doctor.findings().map(|finding| finding.id.clone()).collect();
+    (!ids.is_empty()).then_some(ids)
+}
+
+fn copy_brief(ids: Vec<DoctorFindingId>, context: &Context) -> Command {
+    let Some(review) = context.review.clone() else { return Command::None };
+    Command::read(Lane::Read, move |snapshot| {
+        let (ids, all) =
+            (BTreeSet::from_iter(ids), review.doctor.findings_with_minor().chain(&review.doctor.dismissed));
+        let brief = brief::of(&snapshot.store, &Vec::from_iter(all.filter(|finding| ids.contains(&finding.id))))?;
+        let what = format!("a brief of {}, to paste to your agent", count(brief.findings, "finding"));
+        Ok(Command::copy(&what, brief.prompt.clone()).and(Command::update(|tab: &mut DoctorTab, _| tab.ticked.clear())))
     })
 }
 
@@ -207,19 +311,19 @@ fn dismiss_in_file(finding: Finding, context: &Context) -> Command {
     record(Dismissal::Dismiss, all.flat_map(Finding::each_place).filter(is_alike).cloned().collect())
 }
 
+fn request(snapshot: &Snapshot, fix: Option<Vec<String>>) -> DoctorRequest<'_> {
+    DoctorRequest { project: snapshot.focus.project(), fix, listing: Listing::Usual, patience: Patience::Quick }
+}
+
 /// Proposes the repair of one finding, or all. It checks afresh, since a repair names places in the files.
 fn propose_repairs(finding: Option<&Finding>) -> Command {
     let only = Vec::from_iter(finding.map(|finding| finding.id.to_string()));
     Command::write(Touches::Notes, move |snapshot| {
-        let request = DoctorRequest {
-            project: snapshot.focus.project(),
-            fix: Some(only),
-            listing: Listing::Usual,
-            patience: Patience::Quick,
-        };
-        let fixed = doctor::run(&snapshot.store, &request, &|_, _| {})?.fixed;
+        let fixed = doctor::run(&snapshot.store, &request(snapshot, Some(only)), &|_, _| {})?.fixed;
         Ok(match fixed.submitted.proposal {
             None if !fixed.repaired.is_empty() => Command::say(fixed.repaired.join(" ")),
+            Some(_) if fixed.proposals.len() > 1 => propose::show(&snapshot.store, &fixed.submitted)
+                .and(Command::say(format!("{} wait for your review.", count(fixed.proposals.len(), "proposal")))),
             _ => propose::show(&snapshot.store, &fixed.submitted),
         })
     })

@@ -3,6 +3,8 @@
 
 use std::ops::Range;
 
+use itertools::Itertools;
+
 use super::{
     DoctorTab,
     rows::{DoctorRow, RowGroup},
@@ -10,7 +12,7 @@ use super::{
 use crate::{
     checks::secrets::Masker,
     ops::{
-        doctor::{self, Finding, Status, coherence::Pair},
+        doctor::{self, CheckResult, Finding, Status, WayOut, coherence::Pair},
         inbox::Change,
         today::review::Review,
     },
@@ -52,6 +54,9 @@ impl Draw for DoctorTab {
         let ((title, why), rows) = (group.words(review), group.rows(review).len());
         let Some(selected) = self.row(context) else {
             self.rows.hide();
+            if group == RowGroup::Passed {
+                return self.detail.draw_panel(screen, right, "Checks that found nothing", Emphasis::Off);
+            }
             let inner = screen.panel(right, title, Emphasis::Off);
             let outcome = match group.check(review).map(|check| (check.status, check.detail.as_deref())) {
                 Some((Status::Skipped, Some(why))) => format!("Skipped: {why}"),
@@ -71,7 +76,7 @@ impl Draw for DoctorTab {
         let title = format!("{title}: {} of {}", self.rows.selected().map_or(0, |at| at + 1), grouped(rows));
         let inner = screen.panel(above, &title, Emphasis::when(self.is_in_rows));
         self.rows.draw(screen, inner, Emphasis::On, |at, width| {
-            [group.rows(review).nth(at).map(|entry| row(context, entry, width)).unwrap_or_default()]
+            [group.rows(review).nth(at).map(|entry| row(self, context, entry, width)).unwrap_or_default()]
         });
         let place = match selected {
             DoctorRow::Pair(pair) => return draw_pair(self, context, screen, below, pair),
@@ -82,32 +87,45 @@ impl Draw for DoctorTab {
     }
 }
 
+fn passed(review: &Review) -> impl Iterator<Item = &CheckResult> {
+    review.doctor.checks.iter().filter(|check| check.status == Status::Ok)
+}
+
 fn group_row(context: &Context, review: &Review, group: RowGroup, width: usize) -> Line<'static> {
     let (theme, rows) = (context.theme(), group.rows(review).len());
+    if group == RowGroup::Passed {
+        let title = format!("{} passed", count(passed(review).count(), "check"));
+        return Line::from(vec![text("✓ ", theme.good), text(title, theme.muted)]);
+    }
     let (mark, style, remark) = match group.check(review).map(|check| check.status) {
         Some(Status::Fail) => ("✗ ", theme.bad, grouped(rows)),
         Some(Status::Warn) => ("! ", theme.warn, grouped(rows)),
         Some(Status::Skipped) => ("- ", theme.muted, "skipped".into()),
-        Some(Status::Ok) => ("✓ ", theme.good, String::new()),
-        None if matches!(group, RowGroup::Minor | RowGroup::Dismissed) => ("· ", theme.muted, grouped(rows)),
-        None => ("• ", theme.accent, grouped(rows)),
+        _ if matches!(group, RowGroup::Minor | RowGroup::Dismissed) => ("· ", theme.muted, grouped(rows)),
+        _ => ("• ", theme.accent, grouped(rows)),
     };
-    // A check's title names the fault, which would read oddly beside a tick.
-    let passed = group.check(review).filter(|_| rows == 0).map(|check| text(check.name.replace('-', " "), theme.muted));
-    let title = passed.unwrap_or_else(|| raw(group.words(review).0));
+    // A check's title names the fault, which would read oddly for a check that was skipped.
+    let skipped =
+        group.check(review).filter(|_| rows == 0).map(|check| text(check.name.replace('-', " "), theme.muted));
+    let title = skipped.unwrap_or_else(|| raw(group.words(review).0));
     spread(vec![text(mark, style), title], text(remark, theme.muted), width)
 }
 
-fn row(context: &Context, entry: DoctorRow, width: usize) -> Line<'static> {
+fn row(tab: &DoctorTab, context: &Context, entry: DoctorRow, width: usize) -> Line<'static> {
     let (theme, store) = (context.theme(), context.store());
     let (words, remark) = match entry {
         DoctorRow::Finding(finding) => {
             let line = if finding.line > 1 { format!(":{}", finding.line) } else { String::new() };
             let more =
                 if finding.places.is_empty() { String::new() } else { format!(" +{}", finding.places.len() - 1) };
-            (finding.message.clone(), format!("{}{line}{more}", file_name(&finding.path)))
+            let tick = if tab.ticked.contains(&finding.id) { "✓ " } else { "" };
+            (format!("{tick}{}", finding.message), format!("{}{line}{more}", file_name(&finding.path)))
         }
-        DoctorRow::Pair(pair) => (plain::line(&pair.first.text), side_names(pair).join(" · ")),
+        DoctorRow::Pair(pair) => {
+            let projects = [&pair.first, &pair.second].into_iter().filter_map(|side| store.project_of(&side.note));
+            let project = projects.dedup().map(|project| format!("{project}: ")).join("");
+            (plain::line(&pair.first.text), project + &side_names(pair).join(" · "))
+        }
         DoctorRow::Stale(stale) => (store.label(&stale.note), format!("{} days", stale.days)),
         DoctorRow::Link(link) => (format!("{} → {}", stem(&link.from.path), stem(&link.to.path)), String::new()),
         DoctorRow::Island(island) => (island.name.clone(), count(island.notes.len(), "note")),
@@ -117,8 +135,14 @@ fn row(context: &Context, entry: DoctorRow, width: usize) -> Line<'static> {
 
 pub fn detail(tab: &DoctorTab, context: &Context) -> Vec<Row> {
     let Some((group, review)) = tab.group().zip(context.review.as_ref()) else { return Vec::new() };
+    if group == RowGroup::Passed {
+        let names = Row::plain(passed(review).map(|check| check.name).join(", "));
+        let remarks = passed(review).filter_map(|check| Some(format!("{}: {}", check.name, check.detail.as_ref()?)));
+        let remarks = remarks.map(|remark| Row::styled(remark, context.theme().muted));
+        return [names, Row::default()].into_iter().chain(remarks).collect();
+    }
     let words = match tab.row(context) {
-        Some(DoctorRow::Finding(found)) => return finding_detail(context, found, &tab.excerpt),
+        Some(DoctorRow::Finding(found)) => return finding_detail(context, found, &tab.excerpt, group),
         Some(DoctorRow::Stale(stale)) => {
             format!("{} (as of {})", stale.description, context.store().clock.date(stale.since))
         }
@@ -146,6 +170,12 @@ fn draw_pair(tab: &DoctorTab, context: &Context, screen: &mut Screen, area: Rect
     let [above, below] = cut_top(area, 1);
     let effect = pair.effect();
     screen.put(above, Line::from(vec![text(format!(" {}. ", pair.title()), theme.heading), text(effect, theme.muted)]));
+    let [first, below] = cut_top(below, 1);
+    let [second, below] = cut_top(below, 1);
+    for (area, name, side) in [(first, " First  ", &pair.first), (second, " Second ", &pair.second)] {
+        let place = format!("{}:{}", store.label(&side.note), side.line);
+        screen.put(area, Line::from(vec![text(name, theme.muted), text(place, theme.accent)]));
+    }
     let texts = if *id == pair.id { [&bodies[0], &bodies[1]] } else { [&pair.first.text, &pair.second.text] };
     let side = |at: usize, name: &str, side: &crate::ops::doctor::coherence::PairSide| ComparedText {
         title: format!("{name}: {}:{}, {}", side_names(pair)[at], side.line, store.clock.ago(side.modified)),
@@ -186,7 +216,7 @@ impl Excerpt {
     }
 }
 
-fn finding_detail(context: &Context, finding: &Finding, excerpt: &Excerpt) -> Vec<Row> {
+fn finding_detail(context: &Context, finding: &Finding, excerpt: &Excerpt, group: RowGroup) -> Vec<Row> {
     let (theme, store) = (context.theme(), context.store());
     let mut rows = vec![Row::plain(&finding.message)];
     if let Some(evidence) = &finding.evidence {
@@ -200,6 +230,12 @@ fn finding_detail(context: &Context, finding: &Finding, excerpt: &Excerpt) -> Ve
         rows.push(Row::styled(format!("Repair: {}.", repair.about), theme.good));
     } else if let Some(why) = &finding.withheld {
         rows.push(Row::styled(format!("No repair: {why}."), theme.warn));
+    }
+    if group != RowGroup::Dismissed {
+        let keys = finding.ways_out().into_iter().map(key_of).chain([("c", "brief an agent")]);
+        rows.push(Row::new(
+            keys.flat_map(|(key, words)| [text(key, theme.accent), text(format!(" {words}  "), theme.muted)]),
+        ));
     }
     if excerpt.finding == finding.id && !excerpt.lines.is_empty() {
         rows.push(Row::default());
@@ -222,6 +258,17 @@ fn finding_detail(context: &Context, finding: &Finding, excerpt: &Excerpt) -> Ve
         rows.extend([Row::default(), Row::styled(check.why, theme.muted)]);
     }
     rows
+}
+
+fn key_of(way: WayOut) -> (&'static str, &'static str) {
+    match way {
+        WayOut::Repair => ("a", "repair"),
+        WayOut::Delete => ("d", "delete the line"),
+        WayOut::Archive => ("D", "archive the note"),
+        WayOut::Slim => ("w", "slim"),
+        WayOut::Edit => ("e", "edit"),
+        WayOut::Dismiss => ("x", "dismiss"),
+    }
 }
 
 fn line_row(context: &Context, finding: &Finding, number: usize, line: &str) -> Row {

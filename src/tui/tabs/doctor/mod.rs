@@ -4,6 +4,8 @@ mod actions;
 mod draw;
 mod rows;
 
+use std::collections::BTreeSet;
+
 use self::{
     draw::Excerpt,
     rows::{DoctorRow, RowGroup},
@@ -13,7 +15,7 @@ use crate::{
         doctor::coherence::{Extent, Pair},
         today::agenda::Place,
     },
-    sys::ids::PairId,
+    sys::ids::{DoctorFindingId, PairId},
     text::note::NoteId,
     tui::{prelude::*, view::SideBySide},
 };
@@ -24,6 +26,8 @@ pub struct DoctorTab {
     group_list: List,
     rows: List,
     is_in_rows: bool,
+    /// The findings that are ticked for a brief.
+    ticked: BTreeSet<DoctorFindingId>,
     sides: SideBySide,
     /// For the selected pair of whole notes: its id, and both bodies.
     bodies: (PairId, [String; 2]),

@@ -27,6 +27,8 @@ pub enum RowGroup {
     Islands,
     Minor,
     Dismissed,
+    /// All the checks that found nothing.
+    Passed,
 }
 
 /// The groups that are no check, in the order of the list. Each has its title, and why it matters.
@@ -74,7 +76,7 @@ impl RowGroup {
             .chain(checks(Status::Warn))
             .chain(noticed)
             .chain(checks(Status::Skipped))
-            .chain(checks(Status::Ok))
+            .chain(checks(Status::Ok).next().map(|_| Self::Passed))
             .collect()
     }
 
@@ -97,6 +99,7 @@ impl RowGroup {
             Self::Links => Box::new(review.missing_links.iter().map(DoctorRow::Link)),
             Self::Islands => Box::new(review.islands.iter().map(DoctorRow::Island)),
             Self::Minor => Box::new(review.doctor.minor.iter().map(DoctorRow::Finding)),
+            Self::Passed => Box::new(std::iter::empty()),
             Self::Dismissed => Box::new(review.doctor.dismissed.iter().map(DoctorRow::Finding)),
         }
     }
