@@ -282,8 +282,8 @@ fn print_finding(page: &mut Page, store: &Store, finding: &Finding, limit: usize
         .put(Muted, more)
         .put(Plain, format!(": {}", finding.message))
         .put(Muted, remark.unwrap_or_default())
-        .put(Muted, if ways.is_empty() { ways } else { format!("  [{ways}]") })
-        .line(Muted, minor_remark(finding));
+        .put(Muted, minor_remark(finding))
+        .line(Muted, if ways.is_empty() { ways } else { format!("  [{ways}]") });
     if finding.places.len() > 1 && limit == usize::MAX {
         for place in &finding.places {
             let own = if place.message == finding.message { String::new() } else { format!(": {}", place.message) };

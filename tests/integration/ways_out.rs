@@ -51,6 +51,7 @@ fn deleting_a_line_leaves_its_list_table_and_paragraph_whole() {
     }
     for torn in [
         "- `src/old.py` is the importer\n  - It is slow\n",
+        "- It has two parts (the app\n  + `src/old.py`)\n",
         "## `src/old.py`\n\nIt is slow.\n",
         "It is a shop. These are its files:\n- `src/old.py`\n",
         "**It is a shop. The importer is `src/old.py`.** It is slow.\n",

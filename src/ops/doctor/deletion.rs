@@ -19,8 +19,8 @@ const MAX_LENGTH: usize = 400;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Stake {
     Nothing,
-    /// Other paths, names or links.
-    OtherCitations,
+    /// Other paths, names or links, or what the next sentence may refer to.
+    Context,
     Rule,
 }
 
@@ -50,7 +50,8 @@ impl Deletion {
         let part = (sentences.len() > 1).then(|| sentence.span.clone());
         let can_go = match part {
             Some(_) => stands_alone(sentence.text) && !block.words().starts_with(['>', '[']),
-            None => !introduces(document, at),
+            // A wrapped line that starts with `+` or `-` is read as an item, and closes a bracket of the line above.
+            None => !introduces(document, at) && has_paired_brackets(sentence.text),
         };
         // Lines that each state a thing, with no stop between them, are read as one sentence.
         let is_several = sentence.text.lines().skip(1).any(|line| line.trim_start().starts_with(['*', '@', '|', '>']));
@@ -58,11 +59,12 @@ impl Deletion {
             return None;
         }
         let going = with_emptied_leads(document, part.is_none().then_some(at).into_iter().collect())?;
+        let is_followed = sentences.last().is_some_and(|last| last.span != sentence.span);
         let marks = |mark| sentence.text.matches(mark).count();
         let stake = if sentence.force.is_rule() || going.iter().any(|at| document.is_rule(*at)) {
             Stake::Rule
-        } else if marks("`") / 2 + marks("](") + marks("[[") > 1 {
-            Stake::OtherCitations
+        } else if marks("`") / 2 + marks("](") + marks("[[") > 1 || is_followed {
+            Stake::Context
         } else {
             Stake::Nothing
         };
@@ -80,9 +82,13 @@ fn mentions<'a>(line: &'a str, subject: &'a str) -> impl Iterator<Item = usize> 
 
 /// Whether a sentence leads into nothing, and closes each mark that it opens.
 fn stands_alone(sentence: &str) -> bool {
-    let count = |mark: &str| sentence.matches(mark).count();
-    let is_paired = [("(", ")"), ("[", "]"), ("<!--", "-->")].iter().all(|(open, close)| count(open) == count(close));
-    is_paired && ["`", "*", "**", "~~", "\""].iter().all(|mark| count(mark) % 2 == 0) && !ends_in_colon(sentence)
+    let is_closed = ["`", "*", "**", "~~", "\""].iter().all(|mark| sentence.matches(mark).count().is_multiple_of(2));
+    is_closed && has_paired_brackets(sentence) && !ends_in_colon(sentence)
+}
+
+fn has_paired_brackets(text: &str) -> bool {
+    let pairs = [("(", ")"), ("（", "）"), ("[", "]"), ("<!--", "-->")];
+    pairs.iter().all(|(open, close)| text.matches(open).count() == text.matches(close).count())
 }
 
 fn introduces(document: &Document, at: usize) -> bool {

@@ -98,7 +98,7 @@ pub fn slim(store: &Store, catalog: &Catalog, findings: &[&Finding], stale_lines
 }
 
 /// Proposes to delete the lines of some findings. Of those that were not `named` by their ids, it leaves out each line
-/// that holds a rule or cites something else. The loss of such a line is never approved in advance.
+/// that holds a rule or may say more. The loss of such a line is never approved in advance.
 pub fn delete(store: &Store, findings: &[&Finding], named: &[String]) -> Result<Submitted> {
     let is_named = |finding: &Finding| named.iter().any(|typed| finding.id == typed.as_str());
     notes_offering(store, &findings.iter().copied().filter(|finding| is_named(finding)).collect_vec(), WayOut::Delete)?;
@@ -124,7 +124,7 @@ pub fn delete(store: &Store, findings: &[&Finding], named: &[String]) -> Result<
                     numbers.push(line);
                 }
                 Some(Deletion { stake, .. }) => {
-                    let why = if stake == Stake::Rule { "holds a rule" } else { "cites other things too" };
+                    let why = if stake == Stake::Rule { "holds a rule" } else { "may say more than that" };
                     leave_out(format!("line {line} {why}; to delete it, name {own}"));
                 }
                 None => leave_out(format!("line {line} cannot go by itself; edit it")),

@@ -205,7 +205,7 @@ fn a_finding_is_handed_to_an_agent_or_its_line_is_deleted() {
         put(store, "a.md", "- Before it.\n- The cache is in [[cache-rulez]].\n- After it.\n");
         put(store, "cache-rules.md", "[[a]]\n");
     });
-    rig.keys("5").shows("checks passed").keys("<enter>").shows("d delete the line");
+    rig.keys("5").shows("checks passed").keys("<enter>").shows("d delete line");
     rig.keys(" ").shows("✓ [[cache-rulez]]").keys("c").shows("Copied a brief of 1 finding");
     assert!(rig.console.host.copied[0].contains("2 | - The cache is in [[cache-rulez]]."));
     rig.keys("d").shows("Delete 1 line of a.md").keys("a");

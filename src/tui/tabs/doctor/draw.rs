@@ -232,7 +232,7 @@ fn finding_detail(context: &Context, finding: &Finding, excerpt: &Excerpt, group
         rows.push(Row::styled(format!("No repair: {why}."), theme.warn));
     }
     if group != RowGroup::Dismissed {
-        let keys = finding.ways_out().into_iter().map(key_of).chain([("c", "brief an agent")]);
+        let keys = finding.ways_out().into_iter().map(key_of).chain([("c", "brief")]);
         rows.push(Row::new(
             keys.flat_map(|(key, words)| [text(key, theme.accent), text(format!(" {words}  "), theme.muted)]),
         ));
@@ -263,8 +263,8 @@ fn finding_detail(context: &Context, finding: &Finding, excerpt: &Excerpt, group
 fn key_of(way: WayOut) -> (&'static str, &'static str) {
     match way {
         WayOut::Repair => ("a", "repair"),
-        WayOut::Delete => ("d", "delete the line"),
-        WayOut::Archive => ("D", "archive the note"),
+        WayOut::Delete => ("d", "delete line"),
+        WayOut::Archive => ("D", "archive"),
         WayOut::Slim => ("w", "slim"),
         WayOut::Edit => ("e", "edit"),
         WayOut::Dismiss => ("x", "dismiss"),
