@@ -86,6 +86,8 @@ fn a_repair_gives_each_agent_every_rule_once_and_can_be_undone() {
     }
     assert_eq!(home.read(home.dir.join("shop/CLAUDE.md")), "@AGENTS.md\n");
     assert!(home.dir.join(".codex/AGENTS.md").is_symlink());
+    // The project's instructions are one operation, and those for every project another.
+    home.ok(&["undo"]);
     home.ok(&["undo"]);
     assert!(files() == before && !home.dir.join(".codex/AGENTS.md").is_symlink());
 }
@@ -271,5 +273,6 @@ fn no_loss_of_a_repair_is_approved_in_advance() {
     let home = drifted();
     let report = home.run(&["--json", "doctor", "--fix", "reach"]).stdout;
     let report: Value = serde_json::from_str(&report).unwrap();
-    assert_eq!(home.exits(4, &["inbox", "accept", report["proposal"].as_str().unwrap()])["error"]["code"], "blocked");
+    let of_project = report["proposals"][1].as_str().unwrap();
+    assert_eq!(home.exits(4, &["inbox", "accept", of_project])["error"]["code"], "blocked");
 }
