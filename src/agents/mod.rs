@@ -13,7 +13,7 @@ mod context;
 mod copilot;
 mod cursor;
 pub mod edits;
-mod gemini;
+pub mod gemini;
 pub mod hook;
 mod loader;
 mod opencode;

@@ -44,6 +44,14 @@ pub fn detect(bytes: &[u8]) -> (Encoding, usize) {
     }
 }
 
+/// What these characters were, if they are UTF-8 that was once read as Latin-1: `é` for `Ã©`.
+pub fn ungarbled(run: &str) -> Option<String> {
+    let (bytes, _, is_unmappable) = WINDOWS_1252.encode(run);
+    let meant = str::from_utf8(&bytes).ok().filter(|_| !is_unmappable)?;
+    // A real `É»` or `ß“` reads as one rare letter.
+    (run.starts_with(['Ã', 'Â', 'â', 'ð']) || meant.chars().count() > 1).then(|| meant.to_owned())
+}
+
 /// Each character with the number of bytes that it came from.
 pub fn characters(bytes: &[u8], encoding: Encoding) -> Vec<(char, usize)> {
     let mut found = Vec::with_capacity(bytes.len());

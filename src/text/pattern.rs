@@ -1,5 +1,13 @@
 //! The patterns of files in a rule's frontmatter, as Claude Code reads them.
 
+use globset::{GlobBuilder, GlobSet};
+
+/// Matches the files that a pattern names from the top, and those in the folders that it names, in any case.
+pub fn compile(pattern: &str) -> Option<GlobSet> {
+    let build = |reading: &str| GlobBuilder::new(reading).literal_separator(true).case_insensitive(true).build().ok();
+    GlobSet::new([build(pattern)?, build(&format!("{pattern}/**"))?]).ok()
+}
+
 /// The pattern for all that is in a folder. `None` if its name has a character that agents cannot be told to take as it is.
 pub fn of_folder(dir: &str) -> Option<String> {
     let is_writable = !dir.contains(['*', '?', '{', '}', ',', '\\']) && !dir.starts_with(['!', '#']);

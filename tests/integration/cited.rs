@@ -382,3 +382,24 @@ fn a_branch_is_told_of_the_rules_that_it_removed_and_not_of_those_that_it_moved(
     assert!(messages[0].contains("Never push to main"), "{messages:?}");
     home.exits(3, &["check", "--base", "nowhere"]);
 }
+
+#[test]
+fn a_skill_is_judged_on_what_it_cited_while_that_was_there() {
+    let mut home = Home::new();
+    let (own, installed) = (".claude/skills/ship/SKILL.md", ".claude/skills/lint/SKILL.md");
+    let text = format!("Follow {own} and {installed}.\n\n@{own}\n@{installed}\n");
+    let skill = "Run `scripts/ship.sh`, and then `npm run build`.\n";
+    home.repository(
+        "shop",
+        &[("CLAUDE.md", &text), ("package.json", "{}"), ("scripts/ship.sh", "ship\n"), (own, skill)],
+    );
+    home.enter("shop");
+    home.git_in(&home.cwd, &["rm", "-q", "scripts/ship.sh"]);
+    commit(&home, "Tidy up");
+    home.write(home.cwd.join(installed), skill);
+    commit(&home, "Install a skill");
+    let report = home.ok(&["doctor"]);
+    assert_eq!(stale(&report), ["`scripts/ship.sh` was removed"]);
+    let found = &check(&report, "cited-paths")["findings"][0];
+    assert_eq!(json!([found["path"], found["places"]]), json!([own, null]));
+}

@@ -22,9 +22,10 @@ pub enum Minor {
     UnreadComment,
     /// The comment gives no order or permission, and names no command, secret or address.
     HarmlessComment,
-    /// It tells of its own time: a dated entry, a log, or a note that is archived or named by a date.
+    /// It tells of its own time: a dated entry, a log, a ticked task, or a note that is archived, a plan, a decision or
+    /// named by a date.
     History,
-    /// Instructions under `skills/`, `examples/` or `templates/` speak of any project.
+    /// Samples, skills, subagents and commands may speak of any project. One that cited the thing while it was there is listed.
     Borrowed,
     /// Something else may have that name: a variable of an example, any folder, or a tool with other version numbers.
     Namesake,
@@ -32,7 +33,7 @@ pub enum Minor {
     EmptiedFolder,
     /// The repository never had it, and the note names another of your projects.
     OtherProject,
-    /// Git shows that the text was written after the thing had gone, so it is likely a warning or an example.
+    /// Git shows that the text was written or reworded after the thing had gone, so it is likely a warning or an example.
     WrittenAfterRemoval,
     /// One of a rule's several patterns is tied to no folder, so such a file may come again.
     UnplacedPattern,

@@ -21,7 +21,7 @@ use crate::{
 };
 
 /// Its number is raised whenever a scan would come to another result, or [`Past`] gets another field.
-const TABLE: &str = "past-7";
+const TABLE: &str = "past-8";
 /// How far back history is read.
 const MAX_COMMITS: usize = 30_000;
 /// What [`Patience::Quick`] still reads.

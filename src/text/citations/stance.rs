@@ -38,12 +38,24 @@ impl Stance {
     fn of_fact(fact: &Fact) -> Self {
         if GONE_HEADINGS.is_in(&fact.heading_and_lead()) {
             Self::Absent
-        } else if fact.is_history() {
+        } else if fact.is_history() || reports_work(fact.text) {
             Self::Historical
         } else {
             Self::Present
         }
     }
+}
+
+/// Whether it is a ticked task, or names a commit.
+fn reports_work(text: &str) -> bool {
+    let is_commit = |word: &str| {
+        (7..=12).contains(&word.len())
+            && word.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'))
+            && word.contains(char::is_alphabetic)
+            && word.contains(char::is_numeric)
+    };
+    let opening = text.trim_start_matches(['-', '*', '+', ' ']);
+    opening.starts_with("[x]") || opening.starts_with("[X]") || text.split([' ', '`', '(', ')', ',']).any(is_commit)
 }
 
 /// A note's sentences and facts, for asking what they say of a citation.
@@ -90,7 +102,8 @@ impl<'a> Surroundings<'a> {
         let before = prose(before.rsplit('`').skip(inside), true);
         let after = prose(after.split('`').skip(inside), false);
         let clause = before.rsplit([',', ';', ':', '|', '—']).next().unwrap_or_default();
-        let clause_words = words(clause);
+        // A label of one word, as in "Avoid: `x`", belongs to what follows it.
+        let clause_words = Some(words(&before)).filter(|all| all.len() == 1).unwrap_or_else(|| words(clause));
         let near = clause_words[clause_words.len().saturating_sub(3)..].join(" ");
 
         // "The wrappers were removed. Do not bring back `wrap`", and "It was renamed. `old` → `new`"

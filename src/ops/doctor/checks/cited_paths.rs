@@ -10,12 +10,14 @@ use crate::{
     agents::is_agents_file,
     store::past::{Removal, last_removal},
     text::{
-        code::extension,
+        citations::Markup,
+        code::{extension, is_vendored, versions::package_key},
         note::{
-            MAIN_INDEX,
+            MAIN_INDEX, is_in_archive, is_markdown,
             links::{encode_import, encode_path},
             resolve::{join, relative},
         },
+        pattern,
     },
 };
 
@@ -24,12 +26,12 @@ pub const CHECK: Check = Check {
     title: "Paths that are gone",
     finds: "A file or folder that the repository once had, and has no longer",
     why: "A note that names a file which is gone sends an agent looking for it.",
-    repair: Some("The new path"),
+    repair: Some("The new path, if the file kept its name or its folder"),
     reasons: &[Minor::History, Minor::Borrowed, Minor::Namesake, Minor::EmptiedFolder, Minor::WrittenAfterRemoval],
     needs: Some(Need::History),
     tended_from: Some(Status::Warn),
-    runs: &[Run::Citation(judge)],
     ways_out: &[WayOut::Delete, WayOut::Archive],
+    runs: &[Run::Citation(judge), Run::Citation(judge_pattern)],
     ..Check::DEFAULT
 };
 
@@ -39,6 +41,8 @@ struct Gone<'a> {
     removal: &'a Removal,
     /// Where it is today.
     moved_to: Option<String>,
+    /// What is there may be something else, or only a part of it.
+    is_guess: bool,
 }
 
 fn judge(code: &Code, citing: &CitingNote, citation: &Citation) -> Option<Stale> {
@@ -75,13 +79,24 @@ fn judge(code: &Code, citing: &CitingNote, citation: &Citation) -> Option<Stale>
             (gone, new)
         }
         None if is_elsewhere || is_from_top || is_link || is_bare && is_made_at_run_time => return None,
-        None => by_ending(code, path)?,
+        None if prefix.is_empty() && is_in_a_package(code, path) => return None,
+        // The value in `ONLY=Tests/Net` is no import.
+        None => by_ending(code, path, !text[..citation.span.start].ends_with('='))?,
     };
     if code.ignores(&gone.path) || wholes.iter().any(|(_, whole)| code.ignores(whole)) {
         return None;
     }
-    let slash = if written.ends_with('/') { "/" } else { "" };
+    let is_split = gone.moved_to.as_deref().is_some_and(|new| Some(new) == package_of(&gone.path));
+    // A folder cannot be run, and has no lines.
+    let is_used_as_a_file = citation.markup == Markup::Fence
+        || citation.markup == Markup::CodeSpan && !text[..citation.span.start].ends_with('`')
+        || text[citation.span.end..].starts_with([':', '#']);
+    // `./steps/a.md` that was found by its ending starts in some folder that is not known.
+    let is_guess = gone.is_guess || is_split && is_used_as_a_file || !is_cited_whole && prefix == "./";
+    let slash = if written.ends_with('/') || is_split { "/" } else { "" };
     let message = match &gone.moved_to {
+        Some(new) if gone.is_guess => format!("`{written}` is gone, and may now be `{new}{slash}`"),
+        Some(new) if is_split => format!("`{written}` was split into `{new}/`"),
         Some(new) if is_bare && folder(new) == folder(&gone.path) => {
             format!("`{written}` is now `{}{slash}`", file_name(new))
         }
@@ -91,12 +106,47 @@ fn judge(code: &Code, citing: &CitingNote, citation: &Citation) -> Option<Stale>
     let replacement = replacement.map(|new| format!("{prefix}{}{slash}", escaped_like(citation, text, new)));
     let stale = Stale::new(citation.span.clone(), written, message).proven_by(Some(gone.removal));
     // `sync/` may be any folder of that name, on any machine.
-    let is_any_folder = is_bare && slash == "/" && wholes.iter().all(|(_, whole)| *whole != gone.path);
+    let is_any_folder = is_bare && written.ends_with('/') && wholes.iter().all(|(_, whole)| *whole != gone.path);
     let is_emptied = gone.moved_to.is_none() && is_only_empty(code, &gone);
     let minor = is_any_folder.then_some(Minor::Namesake).or(is_emptied.then_some(Minor::EmptiedFolder));
     let cause = Some(cause(code, &gone, is_cited_whole));
     // A bare name is no proof: "Create `plan.md`" may well name a file that somebody once committed.
-    Some(Stale { replacement, minor, cause, file: Some(gone.path), is_proven: !is_bare, ..stale })
+    Some(Stale { replacement, is_guess, minor, cause, file: Some(gone.path), is_proven: !is_bare, ..stale })
+}
+
+/// A pattern such as `app/prompt*.md`, whose folder is still there and whose files have all left it, some for another.
+fn judge_pattern(code: &Code, citing: &CitingNote, citation: &Citation) -> Option<Stale> {
+    let (dir, after) = (citing.written(citation), &citing.text()[citation.span.end..]);
+    let name = after.split(|c: char| !c.is_alphanumeric() && !"._-*/".contains(c)).next()?.trim_end_matches('.');
+    let is_pattern = name.contains('*') && !name.contains('/') && !name.ends_with('*');
+    if citation.cited != Cited::Path || !dir.ends_with('/') || !is_pattern {
+        return None;
+    }
+    let whole = citing.bases.iter().filter_map(|base| join(base, dir)).find(|whole| code.has(whole))?;
+    let globs = pattern::compile(name)?;
+    let is_match = |file: &str| folder(file) == whole && globs.is_match(file_name(file));
+    if code.copy.files_in(&whole).iter().any(|file| is_match(file)) {
+        return None;
+    }
+    let matched = code.past.files_in(&whole).filter(|(file, _)| is_match(file) && !code.ignores(file));
+    let moved = matched.filter_map(|(file, _)| gone(code, file)).filter_map(|one| Some((one.moved_to?, one.removal)));
+    let (new, removal) = moved.filter(|(new, _)| !is_in_archive(new)).max_by_key(|(_, removal)| removal.at)?;
+    let written = format!("{dir}{name}");
+    let message = format!("`{written}` matches no file any more; one of them is now `{new}`");
+    Some(Stale::new(citation.span.start..citation.span.end + name.len(), &written, message).proven_by(Some(removal)))
+}
+
+/// Whether it starts with a package's name, as `react-dom/client` does. The package says what it exports.
+fn is_in_a_package(code: &Code, path: &str) -> bool {
+    let name_end = path.match_indices('/').nth(usize::from(path.starts_with('@')));
+    let Some(name) = name_end.map(|(at, _)| &path[..at]) else { return false };
+    let is_own = || code.present.ending_in(file_name(name)).any(|dir| code.has(&format!("{dir}/package.json")));
+    code.manifests().versions.contains_key(&package_key(name)) || extension(path).is_empty() && is_own()
+}
+
+/// The folder that a file of code becomes if it is split: `src/tool` for `src/tool.py`.
+fn package_of(file: &str) -> Option<&str> {
+    file.strip_suffix(extension(file))?.strip_suffix('.')
 }
 
 /// A path as it must be written in the citation's place.
@@ -143,10 +193,14 @@ fn moved_under_unnamed_folder(gone: &Gone, cited: &str, text: &str) -> bool {
 }
 
 /// The most recently removed path that ends in `cited`, and the text to replace the citation with.
-fn by_ending<'a>(code: &Code<'a>, cited: &str) -> Option<(Gone<'a>, Option<String>)> {
-    let is_import = cited.contains('/') && extension(cited).is_empty();
+fn by_ending<'a>(code: &Code<'a>, cited: &str, may_be_import: bool) -> Option<(Gone<'a>, Option<String>)> {
+    let is_import = may_be_import && cited.contains('/') && extension(cited).is_empty();
     let candidates = code.gone.ending_in(cited).chain(code.gone.imported_as(cited).filter(|_| is_import));
-    let gone = candidates.filter_map(|path| gone(code, path)).max_by_key(|gone| gone.removal.at)?;
+    // A library is still there to import when its copy is deleted.
+    let all: Vec<_> = candidates.filter(|path| !is_vendored(path)).filter_map(|path| gone(code, path)).collect();
+    let is_one_thing = all.windows(2).all(|pair| pair[0].moved_to == pair[1].moved_to);
+    let mut gone = all.into_iter().max_by_key(|gone| gone.removal.at)?;
+    gone.is_guess |= !is_one_thing;
     let start = gone.path.strip_suffix(cited);
     let replacement = gone.moved_to.as_deref().zip(start).map(|(new, start)| match new.strip_prefix(start) {
         _ if !cited.contains('/') => file_name(new).to_owned(),
@@ -156,13 +210,27 @@ fn by_ending<'a>(code: &Code<'a>, cited: &str) -> Option<(Gone<'a>, Option<Strin
     Some((gone, replacement))
 }
 
+fn stem(path: &str) -> &str {
+    file_name(package_of(path).unwrap_or(path))
+}
+
 fn gone<'a>(code: &Code<'a>, path: &str) -> Option<Gone<'a>> {
     if code.has(path) {
         return None;
     }
     let Some(first) = code.past.files.get(path) else { return gone_folder(code, path) };
     let (last, moved_to) = follow(code, first);
-    Some(Gone { path: path.into(), removal: if moved_to.is_some() { first } else { last }, moved_to })
+    let is_split_into = |package: &&str| {
+        let has_its_text = moved_to.as_ref().is_some_and(|new| Path::new(new).starts_with(package));
+        has_its_text && code.copy.files_in(package).len() > 1
+    };
+    if let Some(package) = package_of(path).filter(is_split_into) {
+        return Some(Gone { path: path.into(), removal: first, moved_to: Some(package.into()), is_guess: false });
+    }
+    // Files are paired by their lines, so with another name in another folder it may just have taken some of them.
+    let is_unlike = |new: &str| stem(new) != stem(path) && folder(new) != folder(path);
+    let is_guess = moved_to.as_deref().is_some_and(|new| is_unlike(new) || is_in_archive(new));
+    Some(Gone { path: path.into(), removal: if moved_to.is_some() { first } else { last }, moved_to, is_guess })
 }
 
 /// The last removal of a file under any of its names, and its name today.
@@ -184,7 +252,12 @@ fn gone_folder<'a>(code: &Code<'a>, path: &str) -> Option<Gone<'a>> {
         }
     }
     let moved_to = votes.into_iter().find(|(_, votes)| 2 * votes > survivors && 4 * votes >= files);
-    Some(Gone { path: path.into(), removal, moved_to: moved_to.map(|(folder, _)| folder) })
+    // Documents that are filed away leave their folder for the next ones.
+    let holds_documents = code.past.files_in(path).all(|(file, _)| is_markdown(file));
+    let is_guess = moved_to.as_ref().is_some_and(|(new, votes)| {
+        *votes < survivors || 2 * votes <= files || is_in_archive(new) || holds_documents && folder(new) != folder(path)
+    });
+    Some(Gone { path: path.into(), removal, moved_to: moved_to.map(|(folder, _)| folder), is_guess })
 }
 
 /// The move or removal of a folder that explains it, or else the path itself. The reader may not know a folder that the
@@ -201,6 +274,9 @@ fn cause(code: &Code, gone: &Gone, is_cited_whole: bool) -> Cause {
         let summary = if is_cited_whole { format!("`{highest}/` is gone") } else { format!("{SUBJECTS} were removed") };
         return Cause { key: format!("{highest} {:?}", gone.removal.commit), summary };
     };
+    if gone.is_guess {
+        return Cause::guessed_together(gone.removal);
+    }
     let (mut from, mut to) = (gone.path.as_str(), new.as_str());
     while !from.is_empty() && file_name(from) == file_name(to) {
         (from, to) = (folder(from), folder(to));

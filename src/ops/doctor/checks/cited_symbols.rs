@@ -11,7 +11,7 @@ pub const CHECK: Check = Check {
     title: "Names that are gone",
     finds: "A function, type, variable or setting that the code once had, and has no longer",
     why: "An agent that is told of a function or setting will use it, or write it again.",
-    repair: Some("The new name"),
+    repair: Some("The new name, if it keeps every word of the old"),
     reasons: &[Minor::History, Minor::Borrowed, Minor::Namesake, Minor::WrittenAfterRemoval],
     needs: Some(Need::History),
     tended_from: Some(Status::Warn),
@@ -29,25 +29,43 @@ fn judge(code: &Code, citing: &CitingNote, citation: &Citation) -> Option<Stale>
         return None;
     }
     let last = last_removal(first, |name| code.past.symbol(name));
+    let is_guess = last.became.as_ref().is_some_and(|new| !keeps_its_words(name, new));
     let message = match (&last.became, &last.file) {
+        (Some(new), _) if is_guess => format!("`{name}` is gone, and may now be `{new}`"),
         (Some(new), _) => format!("`{name}` is now `{new}`"),
         (None, Some(file)) => format!("`{name}` was removed from {file}"),
         (None, None) => format!("`{name}` was removed"),
     };
     let stale = Stale::new(citation.span.clone(), name, message);
     let (removal, cause) = match last.became {
+        Some(_) if is_guess => (first, Cause::guessed_together(first)),
         Some(_) => (first, Cause::renamed_together(first)),
         None => (last, Cause::removed_together(last)),
     };
-    let minor = may_be_namesake(name, citation, removal).then_some(Minor::Namesake);
-    Some(Stale { minor, cause: Some(cause), replacement: last.became.clone(), ..stale.proven_by(Some(removal)) })
+    let minor = may_be_namesake(citing, citation, removal).then_some(Minor::Namesake);
+    let replacement = last.became.clone();
+    Some(Stale { minor, cause: Some(cause), replacement, is_guess, ..stale.proven_by(Some(removal)) })
+}
+
+/// A name that stands where another stood may be a different thing, unless it only adds to it or spells it otherwise.
+fn keeps_its_words(old: &str, new: &str) -> bool {
+    let new = new.to_lowercase();
+    let starts_word = |a: &u8, b: &u8| a.is_ascii_lowercase() && b.is_ascii_uppercase() || !b.is_ascii_alphanumeric();
+    let mut words = old.as_bytes().chunk_by(|a, b| !starts_word(a, b)).map(String::from_utf8_lossy);
+    words.all(|word| new.contains(word.to_lowercase().trim_matches(['_', '-'])))
 }
 
 /// Whether the note may mean something else by the name: a variable of its own example, or another program's.
-fn may_be_namesake(name: &str, citation: &Citation, removal: &Removal) -> bool {
+fn may_be_namesake(citing: &CitingNote, citation: &Citation, removal: &Removal) -> bool {
+    let (name, text) = (citing.written(citation), citing.text());
     let (is_upper_case, is_fenced) = (!name.contains(char::is_lowercase), citation.markup == Markup::Fence);
     // Tests set other programs' variables, and examples borrow the names of their helpers.
     let was_in_a_test = removal.file.as_ref().is_some_and(|file| file.contains("test"));
+    // A tool's settings name that tool's things, and a word inside a longer command may be any program's.
+    let was_in_settings = removal.file.as_ref().is_some_and(|file| folder(file).starts_with('.'));
+    let stands_alone =
+        text[..citation.span.start].trim_end_matches('-').ends_with('`') && text[citation.span.end..].starts_with('`');
+    let is_loose = is_fenced || was_in_settings || name.contains('-') && !stands_alone;
     was_in_a_test && (is_fenced || is_upper_case)
-        || is_fenced && !is_upper_case && removal.definition != Some(Definition::Declared)
+        || is_loose && !is_upper_case && removal.definition != Some(Definition::Declared)
 }

@@ -30,12 +30,16 @@ fn judge(code: &Code, citing: &CitingNote, citation: &Citation) -> Option<Stale>
     let as_precise =
         Version { numbers: version.numbers.iter().copied().take(stated.numbers.len()).collect(), ..version.clone() };
     let removal = code.past.version(&stated.package, &stated.number()).cloned();
-    let is_far_off = removal.is_none() && are_far_apart(stated.numbers[0], version.numbers[0]);
-    let is_compared = states_the_right_one(citing, citation, stated, version);
+    // A minimum that the repository never had is what some library or tool needs.
+    let is_anothers = removal.is_none() && (stated.is_minimum || are_far_apart(stated.numbers[0], version.numbers[0]));
+    let is_compared = states_the_right_one(citing, citation, version);
+    // A note that has the true version elsewhere may mean the old one here.
+    let is_guess = citing.citations.iter().any(|other| is_the_right_one(other, version));
     Some(Stale {
+        is_guess,
         // A version that the repository never had may be some other system's.
         replacement: removal.is_some().then(|| as_precise.number()),
-        minor: is_compared.then_some(Minor::ComparedVersion).or(is_far_off.then_some(Minor::Namesake)),
+        minor: is_compared.then_some(Minor::ComparedVersion).or(is_anothers.then_some(Minor::Namesake)),
         removal,
         cause: Some(cause),
         ..Stale::new(citation.span.clone(), &subject, message)
@@ -43,17 +47,18 @@ fn judge(code: &Code, citing: &CitingNote, citation: &Citation) -> Option<Stale>
 }
 
 /// Whether the true version stands nearby, as in "Stay on 3.4, since 4 breaks the build".
-fn states_the_right_one(citing: &CitingNote, citation: &Citation, stated: &Version, right: &Version) -> bool {
+fn states_the_right_one(citing: &CitingNote, citation: &Citation, right: &Version) -> bool {
     let (text, span) = (citing.text(), &citation.span);
     let around =
         &text[text.ceil_char_boundary(span.start.saturating_sub(NEAR))..text.floor_char_boundary(span.end + NEAR)];
-    let is_right = |other: &Version| {
-        other.package == stated.package && !right.contradicts(other) && other.numbers[0] == right.numbers[0]
-    };
     let from = citing.citations.partition_point(|other| other.span.start + NEAR <= citation.span.start);
     let mut near = citing.citations[from..].iter().take_while(|other| other.span.start < citation.span.start + NEAR);
-    near.any(|other| matches!(&other.cited, Cited::Version(other) if is_right(other)))
-        || right.numbers.len() > 2 && around.contains(&right.number())
+    near.any(|other| is_the_right_one(other, right)) || right.numbers.len() > 2 && around.contains(&right.number())
+}
+
+fn is_the_right_one(citation: &Citation, right: &Version) -> bool {
+    let Cited::Version(stated) = &citation.cited else { return false };
+    stated.package == right.package && !right.contradicts(stated) && stated.numbers[0] == right.numbers[0]
 }
 
 /// Major versions that differ this much usually belong to two things of one name, such as Redis and its client.

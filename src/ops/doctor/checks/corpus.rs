@@ -2,6 +2,7 @@
 
 use super::prelude::*;
 use crate::{
+    agents::AGENTS,
     store::corpus::Exclusion,
     sys::error::{Code, Error},
     text::note::is_markdown,
@@ -20,6 +21,8 @@ pub const CHECK: Check = Check {
 fn check(CatalogInput { store, catalog, .. }: &CatalogInput, out: &mut Outcome) {
     const MAX_NAMED: usize = 8;
     let mut by_design = Vec::new();
+    out.findings
+        .extend(store.roots.iter().filter(|root| root.kind == RootKind::Instructions).filter_map(in_wrong_case));
     for (id, why) in &catalog.left_out {
         match why {
             Exclusion::HiddenFolder | Exclusion::Reserved
@@ -45,6 +48,20 @@ fn check(CatalogInput { store, catalog, .. }: &CatalogInput, out: &mut Outcome) 
         remark += &format!("; and {}", count(others.len(), "other"));
     }
     out.remark(remark);
+}
+
+/// A project whose only instructions have a name such as `Claude.md`, on a disk that tells capitals apart.
+fn in_wrong_case(root: &Root) -> Option<Finding> {
+    let mut names = AGENTS.iter().flat_map(|agent| agent.in_projects.files);
+    if names.clone().any(|name| root.dir.join(name).exists()) {
+        return None;
+    }
+    let files: Vec<_> = std::fs::read_dir(&root.dir).ok()?.flatten().map(|file| file.file_name()).collect();
+    let (file, name) =
+        names.find_map(|name| Some((files.iter().find(|file| file.eq_ignore_ascii_case(name))?, name)))?;
+    let file = file.to_str()?;
+    let message = format!("most agents load it only as {name}; rename it with `git mv {file} {name}`");
+    Some(Finding { root: Some(root.id.clone()), ..Finding::of_file(file.into(), message) })
 }
 
 /// The finding for a note that could not be read, or on which some check panicked.

@@ -3,15 +3,18 @@
 use itertools::Itertools;
 
 use super::prelude::*;
-use crate::sys::encoding::Encoding;
+use crate::{
+    sys::encoding::{Encoding, ungarbled},
+    text::note::words::runs_of,
+};
 
 pub const CHECK: Check = Check {
     id: "encodings",
     title: "Encodings",
-    finds: "UTF-16, Latin-1, bare carriage returns, NUL, U+FFFD, text-reversing characters",
+    finds: "UTF-16, Latin-1, garbled accents such as `Ã©`, bare carriage returns, NUL, U+FFFD, text-reversing characters",
     why: "Agents read UTF-8. Anything else reaches them garbled, and no proposal may rewrite it.",
     repair: Some("Saves as UTF-8, if the encoding is sure"),
-    runs: &[Run::Note(check)],
+    runs: &[Run::Note(check), Run::Note(check_garbled)],
     ..Check::DEFAULT
 };
 
@@ -57,4 +60,22 @@ fn check(input @ NoteInput { id, note, .. }: &NoteInput, out: &mut Outcome) {
         }
     };
     out.add(finding);
+}
+
+/// Text that was saved again after a wrong decoding. A note that has mostly sound accents may only be quoting some.
+fn check_garbled(input @ NoteInput { id, note, .. }: &NoteInput, out: &mut Outcome) {
+    let text = note.text();
+    if text.is_ascii() || note.source.encoding() != Encoding::Utf8 {
+        return;
+    }
+    let runs = runs_of(text, 0..text.len(), |c: char| !c.is_ascii());
+    let edits =
+        runs.iter().filter_map(|run| Some(Edit::new(run.clone(), ungarbled(&text[run.clone()])?))).collect_vec();
+    let is_quoted = |edit: &Edit| text[..edit.span.start].ends_with('`') && text[edit.span.end..].starts_with('`');
+    let Some(first) = edits.first().filter(|_| 2 * edits.len() > runs.len() && !edits.iter().any(is_quoted)) else {
+        return;
+    };
+    let finding =
+        Finding::warn(id, input.line_of(first.span.start), "its accents and signs were garbled by a wrong decoding");
+    out.add(finding.with_repair(Repair::new(id, "write them as they were", Action::Edit(edits))));
 }

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::prelude::*;
 use crate::{
+    agents::{AGENTS, gemini},
     sys::paths::real,
     text::{
         code::extension,
@@ -17,9 +18,9 @@ use crate::{
 pub const CHECK: Check = Check {
     id: "imports",
     title: "Broken imports",
-    finds: "An `@import` of a missing file, or out of an untrusted repository",
+    finds: "An `@import` of a missing file, one that its agent does not read as one, or one out of an untrusted repository",
     why: "What a broken @import names is never loaded, and nothing says so.",
-    repair: Some("The path from its own file, or the new path"),
+    repair: Some("The path from its own file, the new path, or the form that the agent reads"),
     runs: &[Run::Catalog(check)],
     ways_out: &[WayOut::Delete],
     ..Check::DEFAULT
@@ -30,6 +31,8 @@ fn check(input @ CatalogInput { store, .. }: &CatalogInput, out: &mut Outcome) {
         for entry in entries {
             let imports = entry.links.iter().filter(|link| link.kind == LinkKind::Import);
             out.findings.extend(imports.filter_map(|link| broken(store, root, entry, link)));
+            out.findings.extend(without_its_sign(store, root, entry));
+            out.findings.extend(with_a_stop(store, entry));
         }
     }
     for import in store.unread_imports.iter().filter(|import| looks_like_a_file(&import.target)) {
@@ -40,9 +43,45 @@ fn check(input @ CatalogInput { store, .. }: &CatalogInput, out: &mut Outcome) {
     }
 }
 
-/// `@types/node` and `@sam` are no imports.
+/// A file whose whole text is another's path. A symbolic link becomes that where links cannot be made.
+fn without_its_sign(store: &Store, root: &Root, entry: &Entry) -> Option<Finding> {
+    const MAX_PATH: u64 = 200;
+    let id = &entry.id;
+    let agent = AGENTS.iter().find(|agent| agent.imports_in == Some(file_name(&id.path)))?;
+    let file = root.dir.join(&id.path);
+    let note = file.metadata().is_ok_and(|it| it.len() <= MAX_PATH).then(|| store.open_note(id).ok())??;
+    let (text, path) = (note.text(), note.text().trim());
+    let is_a_path = looks_like_a_file(path) && path != file_name(&id.path) && file.parent()?.join(path).is_file();
+    is_a_path.then(|| {
+        let edit = Edit::new(0..text.trim_end().len(), format!("@{}", encode_import(path)));
+        let message = format!("its whole text is `{path}`, so {} gets that name and not the file", agent.name);
+        Finding::fail(id, 1, message).with_repair(Repair::new(id, "make it an import", Action::Edit(vec![edit])))
+    })
+}
+
+/// Gemini CLI takes all up to the next space for the path, and so a stop or comma too.
+fn with_a_stop(store: &Store, entry: &Entry) -> Vec<Finding> {
+    let id = &entry.id;
+    let is_import = |link: &&Link| link.kind == LinkKind::Import && looks_like_a_file(&link.target);
+    let imports =
+        entry.links.iter().filter(|_| gemini::AGENT.imports_in == Some(file_name(&id.path))).filter(is_import);
+    let note = std::cell::LazyCell::new(|| store.open_note(id).ok());
+    let finding = |link: &Link| {
+        let (end, after) = (link.span.end, note.as_ref()?.text().get(link.span.end..)?);
+        let mark = after.chars().next().filter(|mark| ".,;:)!?".contains(*mark))?;
+        let ends_line = mark == '.' && after[1..].lines().next().is_none_or(|rest| rest.trim().is_empty());
+        let edit = if ends_line { Edit::new(end..end + 1, "") } else { Edit::new(end..end, " ") };
+        let message =
+            format!("@{} loads nothing: Gemini CLI takes the `{mark}` for part of it", clip(&link.target, 70));
+        let repair = Repair::new(id, format!("part the `{mark}` from the path"), Action::Edit(vec![edit]));
+        Some(Finding::fail(id, link.line, message).with_subject(&link.target).with_repair(repair))
+    };
+    imports.filter_map(finding).collect()
+}
+
+/// `@types/node`, `@sam` and a folder are no imports.
 fn looks_like_a_file(target: &str) -> bool {
-    ["./", "../", "~/"].iter().any(|start| target.starts_with(start))
+    !target.ends_with('/') && ["./", "../", "~/"].iter().any(|start| target.starts_with(start))
         || ["md", "mdc", "txt", "json", "toml", "yaml", "yml"].contains(&&*extension(target).to_lowercase())
 }
 

@@ -74,7 +74,8 @@ fn check(input @ CatalogInput { catalog, checkouts, .. }: &CatalogInput, out: &m
                 || catalog.target(&entry.id, link).is_some()
                 || is_file_or_no_link(input, root, entry, link)
                 || checkouts.has_target(&entry.id, link);
-            let finding = (!is_alive).then(|| dead(&near, files.as_ref(), entry, link))??;
+            let dead = || with_backslashes(root, entry, link).or_else(|| dead(&near, files.as_ref(), entry, link));
+            let finding = (!is_alive).then(dead)??;
             let is_plan = link.kind == LinkKind::Wiki && finding.status == Status::Warn && root.kind != RootKind::Trunk;
             let cause = format!("{} {}", root.id, finding.message);
             let finding = finding.minor_if(is_plan, Minor::PlannedNote);
@@ -102,13 +103,23 @@ fn is_file_or_no_link(input: &CatalogInput, root: &Root, entry: &Entry, link: &L
         || target.contains(['{', '$', '<']);
     // `[text](url)` shows how to write a link.
     let is_placeholder = ["url", "link", "href"].iter().any(|blank| target.eq_ignore_ascii_case(blank));
-    // In a script without spaces, `[Note]: a whole sentence` has the form of a link's definition.
-    let is_a_sentence = !target.contains(['.', '/']) && target.contains(is_unspaced);
+    // `[Bug]: <its title>` has the form of a link's definition, and so has a sentence in a script without spaces.
+    let is_a_sentence = !target.contains(['.', '/']) && target.contains(|c| c == ' ' || is_unspaced(c));
     let bases = [root.dir.join(folder(&entry.id.path)), root.dir.clone()];
     let from =
         |base: &PathBuf| [input.store.paths.expand(Path::new(target), base), base.join(target.trim_start_matches('/'))];
     let mut files = bases.iter().flat_map(from).unique();
     is_on_a_site || is_placeholder || is_a_sentence || files.any(|file| input.checkouts.has_file(&root.dir, &file))
+}
+
+/// A link that would reach its file with slashes.
+fn with_backslashes(root: &Root, entry: &Entry, link: &Link) -> Option<Finding> {
+    let (id, meant) = (&entry.id, link.target.replace('\\', "/"));
+    let is_meant = link.kind == LinkKind::Path && meant != link.target && !meant.starts_with('/');
+    (is_meant && root.dir.join(folder(&id.path)).join(&meant).exists()).then(|| {
+        let repair = Repair::new(id, format!("link to {meant}"), Action::relink(link, encode_path(&meant)));
+        Finding::fail(id, link.line, format!("{} needs slashes", clip(&link.target, 70))).with_repair(repair)
+    })
 }
 
 fn dead(near: &SimilarNames, files: Option<&FileNames>, entry: &Entry, link: &Link) -> Option<Finding> {
@@ -141,8 +152,9 @@ fn dead(near: &SimilarNames, files: Option<&FileNames>, entry: &Entry, link: &Li
     if is_attachment {
         return Some(finding("is no file"));
     }
-    // Any folder may have a `CLAUDE.md`, so another of that name is no likely target.
-    let likely = near.likely(id, &link.target).filter(|_| !is_agents_file(file_name(&link.target)));
+    // Any folder may have a `CLAUDE.md` or a `README.md`, so another of that name is no likely target.
+    let is_in_any_folder = |name: &str| is_agents_file(name) || ["README.md", "SKILL.md"].contains(&name);
+    let likely = near.likely(id, &link.target).filter(|_| !is_in_any_folder(file_name(&link.target)));
     Some(match likely {
         Some(likely) => {
             let text = if link.kind == LinkKind::Path {

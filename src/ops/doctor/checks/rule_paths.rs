@@ -1,6 +1,7 @@
 //! Judges the patterns in a rule's frontmatter, which say for which files an agent is given it.
 
-use globset::{GlobBuilder, GlobSet};
+use globset::GlobSet;
+use itertools::Itertools;
 
 use super::prelude::*;
 use crate::text::{document::frontmatter::Scalar, pattern};
@@ -10,7 +11,7 @@ pub const CHECK: Check = Check {
     title: "Rules for no file",
     finds: "A rule whose `paths:` matches no file, or one pattern that used to match",
     why: "An agent is given a rule only when it works on a file that the rule's patterns match.",
-    repair: Some("Escapes the brackets of a folder such as `[lang]`"),
+    repair: Some("Escapes the brackets of a folder such as `[lang]`, or mends where the pattern starts"),
     reasons: &[Minor::UnplacedPattern],
     runs: &[Run::Repository(check)],
     ..Check::DEFAULT
@@ -18,7 +19,8 @@ pub const CHECK: Check = Check {
 
 fn check(code: &Code, citing: &CitingNote) -> Vec<Stale> {
     let Some(field) = citing.rule_patterns() else { return Vec::new() };
-    let miswritten: Vec<_> = field.values.iter().filter_map(|value| with_unescaped_brackets(code, value)).collect();
+    let miswritten = |value| with_unescaped_brackets(code, value).or_else(|| with_wrong_start(code, citing, value));
+    let miswritten: Vec<_> = field.values.iter().filter_map(miswritten).collect();
     if field.key == "paths" && !miswritten.is_empty() {
         return miswritten;
     }
@@ -66,6 +68,31 @@ fn with_unescaped_brackets(code: &Code, value: &Scalar) -> Option<Stale> {
     Some(Stale { replacement, ..Stale::new(value.span.clone(), &value.text, message) })
 }
 
+/// A value whose files are there, but not where Claude Code starts to look: beside the rule's `.claude` folder.
+fn with_wrong_start(code: &Code, citing: &CitingNote, value: &Scalar) -> Option<Stale> {
+    let (top, _) = citing.bases.first()?.split_once(".claude/rules")?;
+    let has_files = |pattern: &str| {
+        let mut files = code.copy.files.iter().filter_map(|file| file.strip_prefix(top));
+        pattern::compile(pattern.trim_matches('/')).is_some_and(|globs| files.any(|file| globs.is_match(file)))
+    };
+    let mended = |written: &str| {
+        let bare = written.trim_start_matches("./");
+        let starts_at_top = bare.trim_end_matches("/**").trim_end_matches('/').contains('/');
+        let anywhere = format!("**/{bare}");
+        if starts_at_top && !bare.starts_with(['/', '{', '!']) && !has_files(bare) && has_files(&anywhere) {
+            Some((anywhere, "starts a pattern with a slash in it at the top of the project"))
+        } else {
+            (bare != written && has_files(bare)).then(|| (bare.to_owned(), "matches nothing that starts with `./`"))
+        }
+    };
+    let (_, why) = pattern::split(&value.text).find_map(mended)?;
+    let meant =
+        pattern::split(&value.text).map(|one| mended(one).map_or_else(|| one.into(), |(new, _)| new)).join(", ");
+    let message = format!("`{}` misses its files: Claude Code {why}", value.text);
+    let replacement = Some(serde_json::Value::from(meant).to_string());
+    Some(Stale { replacement, ..Stale::new(value.span.clone(), &value.text, message) })
+}
+
 /// The patterns in a value, without the negated ones.
 fn split(value: &str) -> impl Iterator<Item = &str> {
     pattern::split(value).filter(|part| !part.starts_with('!'))
@@ -73,8 +100,5 @@ fn split(value: &str) -> impl Iterator<Item = &str> {
 
 /// Agents differ in where a pattern starts and whether it takes in a folder's files, so any reading will do.
 fn compile(pattern: &str) -> Option<GlobSet> {
-    let pattern = pattern.trim_start_matches("./").trim_matches('/');
-    let readings = [format!("**/{pattern}"), format!("**/{pattern}/**")];
-    let globs = readings.iter().map(|reading| GlobBuilder::new(reading).literal_separator(true).build().ok());
-    GlobSet::new(globs.collect::<Option<Vec<_>>>()?).ok()
+    pattern::compile(&format!("**/{}", pattern.trim_start_matches("./").trim_matches('/')))
 }

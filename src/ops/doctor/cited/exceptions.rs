@@ -11,45 +11,55 @@ use itertools::Itertools;
 
 use super::{CitingNote, Code, Judge, Stale};
 use crate::{
-    agents::AGENTS,
+    agents::{AGENTS, is_instruction_name},
     ops::doctor::minor::Minor,
     store::{Root, past::Removal},
     sys::encoding,
     text::{
         citations::{Citation, Cited, Markup, Stance, Surroundings},
         dates::date_in,
+        lexicon::{CITATIONS, WordList},
         note::{NoteId, file_name, folder, is_in_archive},
     },
 };
 
 /// What is in one of these was brought from elsewhere, or is meant to be taken there.
-const BORROWED_FOLDERS: [&str; 7] = ["skills", "examples", "example", "templates", "template", "samples", "fixtures"];
+const SAMPLE_FOLDERS: [&str; 6] = ["examples", "example", "templates", "template", "samples", "fixtures"];
+/// How much of its line is taken with a citation, on each side, to tell whether it was written anew.
+const WORDING: usize = 16;
+
+static RECORD_NAMES: WordList = CITATIONS.list("record_names");
+static NAMING_STYLES: WordList = CITATIONS.list("naming_styles");
 
 /// The citations that `judge` finds stale, less those that the note does not take to be there.
 pub fn find_stale(code: &Code, citing: &CitingNote, judge: Judge) -> Vec<Stale> {
     let id = citing.id;
     let surroundings = LazyCell::new(|| Surroundings::of(citing.text()));
-    let is_dated_note = is_in_archive(&id.path) || date_in(&file_name(&id.path).replace('_', "-")).is_some();
+    let is_record = LazyCell::new(|| is_record(&id.path));
     let names_another_project = LazyCell::new(|| names_another_project(citing));
     let mut found = Vec::new();
     for citation in &citing.citations {
         let Some(stale) = judge(code, citing, citation) else { continue };
-        if names_the_successor(surroundings.sentence_around(citation), &stale) {
+        let (before, after) = surroundings.sentence_around(citation);
+        if names_the_successor((before, after), &stale) {
             continue;
         }
+        let is_of_this_project = || is_installable(&id.path) && was_true_once(code, citing, citation, &stale);
         let was_in_own_folder = stale.file.as_ref().is_some_and(|file| Path::new(file).starts_with(folder(&id.path)));
         let minor = match surroundings.stance(citation) {
             Stance::Absent => continue,
             Stance::Hypothetical | Stance::Historical if !stale.is_proven => continue,
-            stance if stance == Stance::Historical || is_dated_note => Some(Minor::History),
-            _ if is_borrowed(citing.root, id) && !was_in_own_folder => Some(Minor::Borrowed),
+            stance if stance == Stance::Historical || *is_record => Some(Minor::History),
+            _ if is_borrowed(citing.root, id) && !was_in_own_folder && !is_of_this_project() => Some(Minor::Borrowed),
+            _ if citation.cited == Cited::Symbol && NAMING_STYLES.is_in(before) => Some(Minor::Namesake),
             _ if stale.removal.is_none() && *names_another_project => Some(Minor::OtherProject),
             _ => stale.minor,
         };
+        // A line that has the new name as well may be telling the two apart.
         let replacement = stale
             .replacement
             .clone()
-            .filter(|new| stale.subject.contains(new) || !line_around(citing.text(), citation).contains(new));
+            .filter(|new| stale.subject.contains(new) || !line_around(citing.text(), citation, 2_000).contains(new));
         found.push((citation, Stale { minor, replacement, ..stale }));
     }
     let is_cited_late = cited_after_removal(code, citing, &found);
@@ -67,19 +77,47 @@ fn names_the_successor((before, after): (&str, &str), stale: &Stale) -> bool {
     wanted.contains(char::is_alphabetic) && (before.contains(wanted) || after.contains(wanted))
 }
 
-/// A line that has the new name as well may be telling the two apart, so putting one for the other is no safe repair.
-fn line_around<'a>(text: &'a str, citation: &Citation) -> &'a str {
-    const REACH: usize = 2_000;
+/// A citation with up to `reach` bytes of its line on each side.
+fn line_around<'a>(text: &'a str, citation: &Citation, reach: usize) -> &'a str {
     let span = &citation.span;
-    let before = &text[text.ceil_char_boundary(span.start.saturating_sub(REACH))..span.start];
-    let after = &text[span.end..text.floor_char_boundary(span.end + REACH)];
+    let before = &text[text.ceil_char_boundary(span.start.saturating_sub(reach))..span.start];
+    let after = &text[span.end..text.floor_char_boundary(span.end + reach)];
     let line_start = span.start - before.rsplit('\n').next().map_or(0, str::len);
     &text[line_start..span.end + after.find('\n').unwrap_or(after.len())]
 }
 
-/// Whether a note is instructions that came with a skill or are a sample, which speak of any project.
+/// Whether a note is archived, or its name says that it is of one time: a date, a plan or a decision.
+fn is_record(path: &str) -> bool {
+    let is_in_force = is_instruction_name(path) || is_installable(path) || path.contains("rules/");
+    let name = file_name(path).replace('_', "-");
+    is_in_archive(path)
+        || date_in(&name).is_some()
+        || !is_in_force && RECORD_NAMES.is_in(&format!("{} {name}", file_name(folder(path))))
+}
+
+/// Whether it is of a skill, a subagent or a command, which people copy from one project to another.
+fn is_installable(path: &str) -> bool {
+    let is_agents_own = |(above, name): (&str, &str)| above.starts_with('.') && ["agents", "commands"].contains(&name);
+    let mut folders = folder(path).split('/');
+    folders.clone().tuple_windows().any(is_agents_own) || folders.any(|name| name == "skills")
+}
+
+/// Whether a note is instructions that may have been installed or are a sample, which speak of any project.
 pub fn is_borrowed(root: &Root, id: &NoteId) -> bool {
-    root.kind.holds_instructions() && folder(&id.path).split('/').any(|name| BORROWED_FOLDERS.contains(&name))
+    let is_sample = folder(&id.path).split('/').any(|name| SAMPLE_FOLDERS.contains(&name));
+    root.kind.holds_instructions() && (is_sample || is_installable(&id.path))
+}
+
+/// Whether the note cited the thing while the repository still had it. A name in an example shows nothing.
+fn was_true_once(code: &Code, citing: &CitingNote, citation: &Citation, stale: &Stale) -> bool {
+    let written = citing.written(citation);
+    let Some(removal) = stale.removal.as_ref().filter(|_| stale.is_proven && !is_vague(citation, written)) else {
+        return false;
+    };
+    let Some(commit) = removal.commit.as_deref() else { return true };
+    let own = citing.bases.first().map(|base| Path::new(base).join(file_name(&citing.id.path)));
+    let then = own.and_then(|own| code.copy.file_before(Some(commit), &own));
+    then.is_some_and(|bytes| encoding::decode(&bytes).contains(written))
 }
 
 /// An agent's notes range over a person's projects, so what this one never had may be another's.
@@ -89,14 +127,17 @@ fn names_another_project(citing: &CitingNote) -> bool {
     !citing.root.kind.holds_instructions() && citing.other_projects.iter().any(|name| words.contains(name))
 }
 
-/// Asks git which citations were written after their thing was removed. Those are mostly warnings, examples, or about
+/// Asks git which citations were written, or reworded, when their thing was removed or later.
+/// Those are mostly warnings, examples, or about
 /// something else of that name. The repository cannot show that for a note that is not committed there, and what the
 /// last commit added is still worth a look.
 fn cited_after_removal(code: &Code, citing: &CitingNote, stale: &[(&Citation, Stale)]) -> Vec<bool> {
     if stale.is_empty() {
         return Vec::new();
     }
-    let written = Vec::from_iter(HashSet::from_iter(stale.iter().map(|(citation, _)| citing.written(citation))));
+    let wording = |citation: &Citation| line_around(citing.text(), citation, WORDING).trim();
+    let written = stale.iter().flat_map(|(citation, _)| [citing.written(citation), wording(citation)]);
+    let written = Vec::from_iter(HashSet::from_iter(written));
     let Ok(finder) = AhoCorasick::new(&written) else { return vec![false; stale.len()] };
     // Each old text is searched once for all the citations. `None` stands for a file that did not exist then.
     let mut searched = HashMap::<_, Option<HashSet<&str>>>::default();
@@ -117,7 +158,8 @@ fn cited_after_removal(code: &Code, citing: &CitingNote, stale: &[(&Citation, St
             (stale.removal.as_ref().filter(|_| is_judged)?.commit.as_deref()?, citing.written(citation));
         let own = own.iter().find(|path| cited_before(None, path, written) == Some(true))?;
         let sources = sources.entry(own).or_insert_with(|| sources_of(code, own.clone()));
-        let then: Vec<_> = sources.iter().filter_map(|path| cited_before(Some(removal), path, written)).collect();
+        let then: Vec<_> =
+            sources.iter().filter_map(|path| cited_before(Some(removal), path, wording(citation))).collect();
         Some(if then.is_empty() { is_vague(citation, written) } else { !then.contains(&true) })
     };
     stale.iter().map(|(citation, stale)| is_cited_late(citation, stale) == Some(true)).collect()

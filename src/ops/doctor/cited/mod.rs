@@ -74,6 +74,8 @@ pub struct Stale {
     pub file: Option<String>,
     /// What to write in the place of `span`.
     pub replacement: Option<String>,
+    /// The replacement is likely, but not sure. The message names it, and no repair writes it.
+    pub is_guess: bool,
     /// What it shares with other things that are stale for the same reason.
     pub cause: Option<Cause>,
     /// The summary for many of these in one note.
@@ -101,11 +103,13 @@ impl Stale {
         let when = if self.removal.is_some() && evidence.is_none() { " (not committed yet)" } else { "" };
         let write =
             |new: String| Repair::new(id, format!("write `{new}`"), Action::Edit(vec![Edit::new(self.span, new)]));
-        let repair = self.replacement.map(write);
+        let withheld = (self.is_guess && self.replacement.is_some()).then(|| "the new name is only a guess".into());
+        let repair = self.replacement.filter(|_| !self.is_guess).map(write);
         let Cause { key, summary } = self.cause.unwrap_or(Cause { key: self.subject.clone(), summary: String::new() });
         Finding {
             evidence,
             repair,
+            withheld,
             minor: self.minor,
             subject: Some(self.subject),
             cause: Some(Cause { key: format!("{} {key}", code.copy.top.display()), summary: summary + when }),
@@ -119,6 +123,11 @@ impl Cause {
     /// All that one commit took away.
     pub fn removed_together(removal: &Removal) -> Self {
         Self { key: format!("{:?}", removal.commit), summary: format!("{SUBJECTS} were removed") }
+    }
+
+    /// Those whose new names are guesses stay apart from those that have a repair.
+    pub fn guessed_together(removal: &Removal) -> Self {
+        Self { key: format!("guessed {:?}", removal.commit), summary: format!("{SUBJECTS} are gone") }
     }
 
     pub fn renamed_together(removal: &Removal) -> Self {

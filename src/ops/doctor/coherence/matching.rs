@@ -130,7 +130,9 @@ fn is_repeat(first: Located, second: Located, likeness: f32) -> bool {
     }
     // "Risk: low" is about what it stands under, and "Run the security review" is one step of several.
     let has_label = one.label().is_some() || other.label().is_some();
-    let is_fragment = fewest < SELF_CONTAINED && (has_label || first.terms() != second.terms());
+    let are_phrases = !one.statement.is_sentence && !other.statement.is_sentence;
+    let is_fragment =
+        fewest < SELF_CONTAINED && (has_label || are_phrases && fewest == 3 || first.terms() != second.terms());
     let is_variant = one.statement.is_variant_of(&other.statement)
         && (fewest < SELF_CONTAINED + 2 || has_label && one.label() == other.label());
     if is_fragment || is_variant || is_about_one_topic(first, second, likeness) {
@@ -139,7 +141,10 @@ fn is_repeat(first: Located, second: Located, likeness: f32) -> bool {
     let is_apart = if is_same_note {
         // An exact repeat under one heading is the wash's to remove.
         let is_together = one.context == other.context;
-        one.key == other.key && (are_wholes || one.text.chars().count() < 40)
+        // Instructions sum up in one section what another spells out, and put neighbouring rules in the same words.
+        let is_reworded = first.terms() != second.terms() || one.statement.is_sentence != other.statement.is_sentence;
+        is_reworded && first.note.root.kind.holds_instructions()
+            || one.key == other.key && (are_wholes || one.text.chars().count() < 40)
             || have_other_labels(one, other) && (is_together || fewest < 2 * SELF_CONTAINED)
             || !is_together && fewest < SELF_CONTAINED
     } else {

@@ -65,7 +65,8 @@ pub fn stale_lines(store: &Store, catalog: &Catalog, notes: &[&NoteId]) -> Vec<S
     let verdicts = Verdicts::load(store);
     let found = Checker::new(store, catalog, Patience::Quick, &|_, _| {}).check(|id| notes.contains(&id));
     let report = found.into_report(store, catalog, |finding| finding.is_dismissed(&verdicts));
-    let places = report.findings().flat_map(Finding::each_place).filter(|place| place.repair.is_none());
+    let has_no_new_name = |place: &&Finding| place.repair.is_none() && place.withheld.is_none();
+    let places = report.findings().flat_map(Finding::each_place).filter(has_no_new_name);
     places
         .filter_map(|place| Some(StaleLine { note: place.note()?, line: place.line, message: place.message.clone() }))
         .collect()
