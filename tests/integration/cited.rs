@@ -403,3 +403,13 @@ fn a_skill_is_judged_on_what_it_cited_while_that_was_there() {
     let found = &check(&report, "cited-paths")["findings"][0];
     assert_eq!(json!([found["path"], found["places"]]), json!([own, null]));
 }
+
+#[test]
+fn a_line_that_was_reworded_by_the_commit_that_removed_its_file_is_minor() {
+    let home = shop("Cards: `src/billing/card.ts`\n\nBanks: `src/billing/bank.ts`\n");
+    home.git_in(&home.cwd, &["rm", "-qr", "src/billing"]);
+    home.write(home.cwd.join("CLAUDE.md"), "We outgrew `src/billing/card.ts`\n\nBanks: `src/billing/bank.ts`\n");
+    commit(&home, "Pay elsewhere");
+    commit(&home, "Go on");
+    assert_eq!(stale(&home.ok(&["doctor"])), ["`src/billing/bank.ts` was removed"]);
+}

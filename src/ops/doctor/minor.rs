@@ -33,7 +33,7 @@ pub enum Minor {
     EmptiedFolder,
     /// The repository never had it, and the note names another of your projects.
     OtherProject,
-    /// Git shows that the text was written or reworded after the thing had gone, so it is likely a warning or an example.
+    /// Git shows that the text was written after the thing had gone, or reworded as it went, so it is likely a warning or an example.
     WrittenAfterRemoval,
     /// One of a rule's several patterns is tied to no folder, so such a file may come again.
     UnplacedPattern,

@@ -13,7 +13,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use self::removals::Present;
-pub use self::{scan::Meter, working::WorkingCopy};
+pub use self::{
+    scan::Meter,
+    working::{Side, WorkingCopy},
+};
 use crate::{
     store::{git::Id, summaries::Summaries},
     sys::{log::OrLog, paths::Paths},

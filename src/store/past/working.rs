@@ -29,6 +29,12 @@ use crate::{
 /// The most that are listed of a folder without git.
 const MAX_UNTRACKED: usize = 20_000;
 
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Side {
+    Before,
+    After,
+}
+
 #[derive(Default)]
 pub struct WorkingCopy {
     pub top: PathBuf,
@@ -187,10 +193,11 @@ impl WorkingCopy {
         self.repository.as_ref()?.commit(Id::parse(id)?).ok()
     }
 
-    /// A file as it was just before a commit, or before the last one.
-    pub fn file_before(&self, commit: Option<&str>, path: &Path) -> Option<Vec<u8>> {
+    /// A file on one side of a commit, or of the last one.
+    pub fn file_at(&self, commit: Option<&str>, side: Side, path: &Path) -> Option<Vec<u8>> {
         let (repository, head) = self.head()?;
-        self.committed(*repository.commit(commit.map_or(Some(head), Id::parse)?).ok()?.parents.first()?, path)
+        let id = commit.map_or(Some(head), Id::parse)?;
+        self.committed(if side == Side::Before { *repository.commit(id).ok()?.parents.first()? } else { id }, path)
     }
 
     fn committed(&self, commit: Id, path: &Path) -> Option<Vec<u8>> {

@@ -11,9 +11,12 @@ use itertools::Itertools;
 
 use super::{CitingNote, Code, Judge, Stale};
 use crate::{
-    agents::{AGENTS, is_instruction_name},
+    agents::{AGENTS, is_instruction_name, steering::kind_in_project},
     ops::doctor::minor::Minor,
-    store::{Root, past::Removal},
+    store::{
+        Root,
+        past::{Removal, Side},
+    },
     sys::encoding,
     text::{
         citations::{Citation, Cited, Markup, Stance, Surroundings},
@@ -97,9 +100,7 @@ fn is_record(path: &str) -> bool {
 
 /// Whether it is of a skill, a subagent or a command, which people copy from one project to another.
 fn is_installable(path: &str) -> bool {
-    let is_agents_own = |(above, name): (&str, &str)| above.starts_with('.') && ["agents", "commands"].contains(&name);
-    let mut folders = folder(path).split('/');
-    folders.clone().tuple_windows().any(is_agents_own) || folders.any(|name| name == "skills")
+    kind_in_project(path).is_some() || folder(path).split('/').any(|name| name == "skills")
 }
 
 /// Whether a note is instructions that may have been installed or are a sample, which speak of any project.
@@ -116,7 +117,7 @@ fn was_true_once(code: &Code, citing: &CitingNote, citation: &Citation, stale: &
     };
     let Some(commit) = removal.commit.as_deref() else { return true };
     let own = citing.bases.first().map(|base| Path::new(base).join(file_name(&citing.id.path)));
-    let then = own.and_then(|own| code.copy.file_before(Some(commit), &own));
+    let then = own.and_then(|own| code.copy.file_at(Some(commit), Side::Before, &own));
     then.is_some_and(|bytes| encoding::decode(&bytes).contains(written))
 }
 
@@ -127,7 +128,7 @@ fn names_another_project(citing: &CitingNote) -> bool {
     !citing.root.kind.holds_instructions() && citing.other_projects.iter().any(|name| words.contains(name))
 }
 
-/// Asks git which citations were written, or reworded, when their thing was removed or later.
+/// Asks git which citations were written after their thing was removed, or reworded as it was.
 /// Those are mostly warnings, examples, or about
 /// something else of that name. The repository cannot show that for a note that is not committed there, and what the
 /// last commit added is still worth a look.
@@ -141,13 +142,13 @@ fn cited_after_removal(code: &Code, citing: &CitingNote, stale: &[(&Citation, St
     let Ok(finder) = AhoCorasick::new(&written) else { return vec![false; stale.len()] };
     // Each old text is searched once for all the citations. `None` stands for a file that did not exist then.
     let mut searched = HashMap::<_, Option<HashSet<&str>>>::default();
-    let mut cited_before = |commit: Option<&str>, path: &Path, wanted: &str| {
+    let mut cited = |commit: Option<&str>, side: Side, path: &Path, wanted: &str| {
         let search = || {
-            let bytes = code.copy.file_before(commit, path)?;
+            let bytes = code.copy.file_at(commit, side, path)?;
             let text = encoding::decode(&bytes);
             Some(finder.find_overlapping_iter(&*text).map(|found| written[found.pattern()]).collect())
         };
-        let found = searched.entry((commit.map(str::to_owned), path.to_owned())).or_insert_with(search);
+        let found = searched.entry((commit.map(str::to_owned), side, path.to_owned())).or_insert_with(search);
         Some(found.as_ref()?.contains(wanted))
     };
     let own: Vec<_> = citing.bases.iter().map(|base| Path::new(base).join(file_name(&citing.id.path))).collect();
@@ -156,10 +157,15 @@ fn cited_after_removal(code: &Code, citing: &CitingNote, stale: &[(&Citation, St
         let is_judged = matches!(citation.cited, Cited::Path | Cited::Symbol);
         let (removal, written) =
             (stale.removal.as_ref().filter(|_| is_judged)?.commit.as_deref()?, citing.written(citation));
-        let own = own.iter().find(|path| cited_before(None, path, written) == Some(true))?;
+        let own = own.iter().find(|path| cited(None, Side::Before, path, written) == Some(true))?;
+        // Whoever removed the thing and reworded the line in one go kept the name on purpose.
+        let worded = [Side::Before, Side::After].map(|side| cited(Some(removal), side, own, wording(citation)));
+        if worded == [Some(false), Some(true)] {
+            return Some(true);
+        }
         let sources = sources.entry(own).or_insert_with(|| sources_of(code, own.clone()));
         let then: Vec<_> =
-            sources.iter().filter_map(|path| cited_before(Some(removal), path, wording(citation))).collect();
+            sources.iter().filter_map(|path| cited(Some(removal), Side::Before, path, written)).collect();
         Some(if then.is_empty() { is_vague(citation, written) } else { !then.contains(&true) })
     };
     stale.iter().map(|(citation, stale)| is_cited_late(citation, stale) == Some(true)).collect()
