@@ -413,3 +413,13 @@ fn a_line_that_was_reworded_by_the_commit_that_removed_its_file_is_minor() {
     commit(&home, "Go on");
     assert_eq!(stale(&home.ok(&["doctor"])), ["`src/billing/bank.ts` was removed"]);
 }
+
+#[test]
+fn instructions_in_the_wrong_capitals_are_found_in_a_project_with_no_note() {
+    let mut home = Home::new();
+    home.repository("shop", &[("Claude.md", "Be brief.\n")]);
+    home.enter("shop");
+    let is_found =
+        check(&home.ok(&["doctor"]), "corpus")["findings"].to_string().contains("git mv Claude.md CLAUDE.md");
+    assert_eq!(is_found, !home.cwd.join("CLAUDE.md").exists());
+}

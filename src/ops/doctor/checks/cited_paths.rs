@@ -196,7 +196,10 @@ fn moved_under_unnamed_folder(gone: &Gone, cited: &str, text: &str) -> bool {
 fn by_ending<'a>(code: &Code<'a>, cited: &str, may_be_import: bool) -> Option<(Gone<'a>, Option<String>)> {
     let is_import = may_be_import && cited.contains('/') && extension(cited).is_empty();
     let candidates = code.gone.ending_in(cited).chain(code.gone.imported_as(cited).filter(|_| is_import));
-    // A library is still there to import when its copy is deleted.
+    // A library is still there to import when its copy is deleted, and a test's data may look like any path.
+    let is_test_data =
+        |path: &str| ["fixtures/", "testdata/"].iter().any(|dir| path.contains(dir) && !cited.contains(dir));
+    let candidates = candidates.filter(|path| !(extension(cited).is_empty() && is_test_data(path)));
     let all: Vec<_> = candidates.filter(|path| !is_vendored(path)).filter_map(|path| gone(code, path)).collect();
     let is_one_thing = all.windows(2).all(|pair| pair[0].moved_to == pair[1].moved_to);
     let mut gone = all.into_iter().max_by_key(|gone| gone.removal.at)?;

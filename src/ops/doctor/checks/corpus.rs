@@ -1,5 +1,7 @@
 //! Files in a root that are not read as notes.
 
+use std::{collections::BTreeSet, path::Path};
+
 use super::prelude::*;
 use crate::{
     agents::AGENTS,
@@ -13,7 +15,7 @@ pub const CHECK: Check = Check {
     title: "Left out",
     finds: "A file left out by accident. What is left out by design is named, and is no finding.",
     why: "These files are not notes, so they are never recalled, checked or reviewed.",
-    runs: &[Run::Catalog(check)],
+    runs: &[Run::Catalog(check), Run::Setup(check_names)],
     ..Check::DEFAULT
 };
 
@@ -21,8 +23,6 @@ pub const CHECK: Check = Check {
 fn check(CatalogInput { store, catalog, .. }: &CatalogInput, out: &mut Outcome) {
     const MAX_NAMED: usize = 8;
     let mut by_design = Vec::new();
-    out.findings
-        .extend(store.roots.iter().filter(|root| root.kind == RootKind::Instructions).filter_map(in_wrong_case));
     for (id, why) in &catalog.left_out {
         match why {
             Exclusion::HiddenFolder | Exclusion::Reserved
@@ -50,18 +50,25 @@ fn check(CatalogInput { store, catalog, .. }: &CatalogInput, out: &mut Outcome) 
     out.remark(remark);
 }
 
+fn check_names(SetupInput { store, .. }: &SetupInput, out: &mut Outcome) {
+    let tops = store.projects.open.iter().map(|project| project.working_folder());
+    let tops = BTreeSet::from_iter(tops.chain([store.projects.checkout.top.clone()]));
+    let of_projects = tops.iter().filter(|top| !store.paths.home.starts_with(top));
+    out.findings.extend(of_projects.filter_map(|top| in_wrong_case(store, top)));
+}
+
 /// A project whose only instructions have a name such as `Claude.md`, on a disk that tells capitals apart.
-fn in_wrong_case(root: &Root) -> Option<Finding> {
+fn in_wrong_case(store: &Store, top: &Path) -> Option<Finding> {
     let mut names = AGENTS.iter().flat_map(|agent| agent.in_projects.files);
-    if names.clone().any(|name| root.dir.join(name).exists()) {
+    if names.clone().any(|name| top.join(name).exists()) {
         return None;
     }
-    let files: Vec<_> = std::fs::read_dir(&root.dir).ok()?.flatten().map(|file| file.file_name()).collect();
+    let files: Vec<_> = std::fs::read_dir(top).ok()?.flatten().map(|file| file.file_name()).collect();
     let (file, name) =
         names.find_map(|name| Some((files.iter().find(|file| file.eq_ignore_ascii_case(name))?, name)))?;
     let file = file.to_str()?;
     let message = format!("most agents load it only as {name}; rename it with `git mv {file} {name}`");
-    Some(Finding { root: Some(root.id.clone()), ..Finding::of_file(file.into(), message) })
+    Some(Finding::at(store, &top.join(file), message))
 }
 
 /// The finding for a note that could not be read, or on which some check panicked.

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::prelude::*;
 use crate::{
-    agents::{AGENTS, gemini},
+    agents::{AGENTS, gemini, steering::kind_in_project},
     sys::paths::real,
     text::{
         code::extension,
@@ -28,7 +28,8 @@ pub const CHECK: Check = Check {
 
 fn check(input @ CatalogInput { store, .. }: &CatalogInput, out: &mut Outcome) {
     for (root, entries) in input.by_root() {
-        for entry in entries {
+        // In a skill, subagent or command, `@file` is a mention, and starts at the top of the project.
+        for entry in entries.iter().filter(|entry| kind_in_project(&entry.id.path).is_none()) {
             let imports = entry.links.iter().filter(|link| link.kind == LinkKind::Import);
             out.findings.extend(imports.filter_map(|link| broken(store, root, entry, link)));
             out.findings.extend(without_its_sign(store, root, entry));
