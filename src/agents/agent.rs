@@ -37,8 +37,7 @@ pub struct Agent {
     pub in_projects: ProjectFiles,
     /// What it writes when it runs, such as its folder of conversations. Settings and instructions are no records.
     pub records: fn(&Paths) -> Vec<PathBuf>,
-    /// What else shows that someone may use it, in the home folder and in a project.
-    pub traces_in_home: &'static [&'static str],
+    /// What else shows that someone may use it, in a project.
     pub traces_in_project: &'static [&'static str],
     /// It reads the other agents' files too, so a file of its own does not show that it is used with theirs.
     pub reads_others_files: bool,
@@ -80,7 +79,6 @@ impl Agent {
         own_folders: |_| Vec::new(),
         in_projects: ProjectFiles::NONE,
         records: |_| Vec::new(),
-        traces_in_home: &[],
         traces_in_project: &[],
         reads_others_files: false,
         imports_in: None,
@@ -98,6 +96,13 @@ impl Agent {
         transcripts: None,
     };
 
+    /// The paths as it would see them under each of its other accounts that is watched.
+    pub fn other_accounts(&self, paths: &Paths) -> Vec<Paths> {
+        let own = paths.accounts.iter().filter(|account| self.folder_variables.contains(&account.variable.as_str()));
+        let is_other = |theirs: &Paths| real(&(self.home)(theirs)) != real(&(self.home)(paths));
+        own.map(|account| paths.under_account(account)).filter(is_other).collect()
+    }
+
     /// The folders of a project in which it finds one kind.
     pub fn project_folders(&self, kind: Kind) -> impl Iterator<Item = &'static str> + use<> {
         let shelves = self.shelves.iter().filter(move |shelf| shelf.kind == kind && shelf.base == Base::Project);
@@ -113,8 +118,7 @@ impl Agent {
     /// Our own writes are guarded for all of these.
     pub fn may_work_in(&self, place: &StartingPlace) -> bool {
         let own_folders = (self.own_folders)(place.paths).into_iter().map(|folder| folder.dir);
-        let traces = self.traces_in_home.iter().map(|name| place.paths.home.join(name));
-        let mut on_machine = own_folders.chain(traces).chain((self.records)(place.paths));
+        let mut on_machine = own_folders.chain((self.records)(place.paths));
         let ProjectFiles { files, rules, .. } = self.in_projects;
         let is_drafted = |path: &Path| {
             place.drafts.range(path.to_owned()..).next().is_some_and(|(draft, _)| draft.starts_with(path))

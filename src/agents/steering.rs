@@ -12,6 +12,8 @@ use crate::sys::files;
 
 /// The file that makes a folder a skill.
 pub const SKILL_FILE: &str = "SKILL.md";
+/// The folder in the home folder whose skills several agents share.
+pub const SHARED_FOLDER: &str = ".agents";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -29,6 +31,16 @@ impl Kind {
             Subagent => "subagent",
             Command => "command",
             Style => "output style",
+        }
+    }
+
+    /// Whether an agent that finds one is given its description at the start.
+    pub fn is_described_to(self, agent: &str) -> bool {
+        match self {
+            Skill => agent != "codex",
+            Subagent => true,
+            Command => ["claude", "copilot"].contains(&agent),
+            Style => false,
         }
     }
 }
@@ -171,7 +183,8 @@ impl Shelf {
         step(bases, self.folder)
     }
 
-    fn holds(&self, path: &str) -> bool {
+    /// Whether a file is on it, by its path from the shelf's base. A project's may be in any subfolder.
+    pub fn holds(&self, path: &str) -> bool {
         let is_start = |at: usize| at == 0 || self.base == Project && path[..at].ends_with('/');
         let is_below = |(at, _): (usize, &str)| is_start(at) && path[at + self.folder.len()..].starts_with('/');
         path.ends_with(self.ending) && path.match_indices(self.folder).any(is_below)
@@ -185,10 +198,24 @@ pub fn shelves() -> impl Iterator<Item = &'static Shelf> {
 
 /// What a file is, by its path from a folder of a project or from the home folder. All of a skill's markdown is `Skill`.
 pub fn kind_in_project(path: &str) -> Option<Kind> {
+    if !path.starts_with('.') && !path.contains("/.") {
+        return None;
+    }
     shelves().find(|shelf| shelf.base == Project && shelf.holds(path)).map(|shelf| shelf.kind)
 }
 
 /// The same, by its path from an agent's own folder.
 pub fn kind_in_own_folder(path: &str) -> Option<Kind> {
     shelves().find(|shelf| shelf.base == Own && shelf.holds(path)).map(|shelf| shelf.kind)
+}
+
+/// The folders of those shelves that have this base, each once.
+pub fn folders_in(shelves: impl IntoIterator<Item = &'static Shelf>, base: Base) -> Vec<String> {
+    let folders = shelves.into_iter().filter(|shelf| shelf.base == base).map(|shelf| shelf.folder);
+    std::collections::BTreeSet::from_iter(folders).into_iter().map(str::to_owned).collect()
+}
+
+/// Whether a file may be a note by its ending. Some agents' subagents and commands are TOML.
+pub fn may_be_note(path: &str) -> bool {
+    crate::text::note::is_markdown_or_rule(path) || path.ends_with(".toml")
 }

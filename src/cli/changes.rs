@@ -187,6 +187,7 @@ fn print_card(page: &mut Page, store: &Store, all: &[Outside], card: &Card) {
     let (label, line) = match item {
         CardItem::Loss(lost) if card.kind == CardKind::Compare => ("compare".into(), lost.loss.line),
         CardItem::Loss(lost) => (lost.loss.label(), lost.loss.line),
+        CardItem::Added(added) if added.is_of_tools() => ("new tools".into(), added.line),
         CardItem::Added(added) => ("rule added".into(), added.line),
     };
     let tone = if card.kind <= CardKind::Note { Bad } else { Warn };

@@ -49,6 +49,7 @@ impl AgentScope {
     pub fn sees(&self, root: &Root, path: &str) -> bool {
         let top = path.split_once('/').map_or("", |(top, _)| top);
         match root.project_of(path).or_else(|| path.strip_prefix("projects/").map(stem)) {
+            _ if root.is_of_other_account => false,
             _ if root.kind == RootKind::Repository && root.fence.is_some() => false,
             _ if top == "life" && !root.kind.holds_instructions() => self.life,
             _ if !root.applies_at(&self.cwd) => self.other_projects,
@@ -87,6 +88,11 @@ impl Root {
 }
 
 impl Store {
+    /// The roots, less those of the agents' other accounts.
+    pub fn roots_of_account(&self) -> impl Iterator<Item = &Root> {
+        self.roots.iter().filter(|root| !root.is_of_other_account)
+    }
+
     /// The id of the project that a note belongs to, or the name of its folder in the trunk's `projects/`.
     pub fn project_of<'a>(&'a self, note: &'a NoteId) -> Option<&'a str> {
         self.root(&note.root).ok()?.project_of(&note.path)
@@ -133,8 +139,9 @@ impl Store {
         let untrusted = checkout.top.ancestors().take_while(|above| !trusted.iter().any(|known| known == above));
         let fences = untrusted.filter(|above| !self.paths.home.starts_with(above)).map(Path::to_owned).collect();
         let project = self.projects.around(dir).map(|project| &project.id);
-        let memory =
-            self.roots.iter().filter(|root| root.kind == RootKind::AutoMemory && root.project.as_ref() == project);
+        let memory = self
+            .roots_of_account()
+            .filter(|root| root.kind == RootKind::AutoMemory && root.project.as_ref() == project);
         let memory_folders = memory.map(|root| root.dir.clone()).collect();
         let (drafts, only_within) = (&NO_DRAFTS, None);
         StartingPlace { paths: &self.paths, dir, checkout, folders_below, fences, memory_folders, drafts, only_within }

@@ -74,6 +74,9 @@ pub struct Baseline {
     /// False if it lists only the primary notes. The next snapshot migrates it.
     #[serde(default)]
     pub covers_every_agent: bool,
+    /// False if it lacks skills, subagents, commands and output styles. The next snapshot migrates it.
+    #[serde(default)]
+    pub covers_steering: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub checked_out: Option<CheckedOut>,
     /// The notes whose text in that commit has never been the reviewed one, each with the hash of that text.

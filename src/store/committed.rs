@@ -32,7 +32,7 @@ impl Store {
         let mut paths: BTreeSet<_> = baseline.notes.keys().cloned().collect();
         paths.extend(own.iter().filter_map(|head| self.or_notify_unchecked(root, head.missing_notes(root))).flatten());
         for path in paths.into_iter().filter(|path| is_new(path)) {
-            let linked = root.link_targets.iter().find(|(_, name)| *name == path).map(|(target, _)| target);
+            let linked = root.link_targets.iter().find(|(_, name)| **name == path).map(|(target, _)| target);
             let other = linked.and_then(|target| around(target));
             let elsewhere = other.as_ref().and_then(|git| self.or_notify_unchecked(root, Committed::head(git))?);
             let Some(head) = (if linked.is_some() { elsewhere.as_ref() } else { own.as_ref() }) else { continue };

@@ -152,9 +152,15 @@ pub fn walk(root: &Root) -> Walk {
     let rules = InclusionRules::of(root);
     let Scope::Listed { files, folders } = &root.scope else { return rules.folder("", Links::Refused) };
     let mut walk = Walk::default();
+    // Most of these folders are missing, and so is what they would be in.
+    let mut last_parent = ("", true);
     for folder in folders {
+        let parent = crate::text::note::folder(folder);
+        if parent != last_parent.0 {
+            last_parent = (parent, root.dir.join(parent).is_dir());
+        }
         let dir = root.dir.join(folder);
-        if dir.is_dir() {
+        if last_parent.1 && dir.is_dir() {
             let list = if real(&dir) == dir { InclusionRules::folder } else { InclusionRules::linked_folder };
             walk = walk.join(list(&rules, folder, Links::Followed));
         }
@@ -227,7 +233,8 @@ impl<'a> InclusionRules<'a> {
     /// macOS leaves a binary `._name.md` beside each file on foreign disks.
     fn is_note_name(&self, path: &str) -> bool {
         let is_text = if self.root.kind.holds_instructions() { is_markdown_or_rule(path) } else { is_markdown(path) };
-        is_text && !file_name(path).starts_with("._")
+        (is_text || path.ends_with(".toml") && self.root.steering_kind(path).is_some())
+            && !file_name(path).starts_with("._")
     }
 
     fn linked_folder(&self, path: &str, links: Links) -> Walk {

@@ -4,13 +4,14 @@ use std::path::{Path, PathBuf};
 
 use super::{Root, Scope, Store, corpus, root::TRUNK_ID};
 use crate::{
+    agents::steering,
     checks::secrets::Masker,
     sys::{
         error::{Code, Error, IoContext, Result},
         files, panics,
         paths::real,
     },
-    text::note::{Note, NoteId, Resolver, is_markdown, is_markdown_or_rule, resolve::fold},
+    text::note::{Note, NoteId, Resolver, is_markdown, resolve::fold},
 };
 
 impl Store {
@@ -25,6 +26,11 @@ impl Store {
 
     pub fn is_open(&self, note: &NoteId) -> bool {
         self.root_positions.contains_key(&note.root)
+    }
+
+    /// See [`Root::steering_kind`].
+    pub fn steering_kind(&self, note: &NoteId) -> Option<steering::Kind> {
+        self.root(&note.root).ok()?.steering_kind(&note.path)
     }
 
     /// Splits `ROOT:path`. Text before a colon that names no root is part of the path.
@@ -62,7 +68,7 @@ impl Store {
         if !file.is_symlink() && !self.root(&note.root)?.is_other_name(&note.path) {
             return Ok(note.clone());
         }
-        let target = file.canonicalize().ok().filter(|target| is_markdown_or_rule(&target.to_string_lossy()));
+        let target = file.canonicalize().ok().filter(|target| steering::may_be_note(&target.to_string_lossy()));
         target.and_then(|target| self.note_at(&target)).ok_or_else(|| {
             let hint = "Edit its target directly, or add the target's folder to `roots` in the config.";
             Error::new(Code::OutsideRoot, format!("{note} is a link to something outside every root"), hint)

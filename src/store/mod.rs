@@ -1,13 +1,15 @@
 //! Everything on disk: roots, the corpus, the transaction, history and git. Only this module writes notes.
 //!
 //! A [`Store`] is opened once for each command, or for one repository alone. `projects` finds the projects, `discover`
-//! their roots, and `registry` gives each root a lasting id. [`corpus`] lists their notes, `locate` turns what was
+//! their roots in each of the `accounts`, and `registry` gives each root a lasting id.
+//! [`corpus`] lists their notes, `locate` turns what was
 //! typed into one of them, and that into a file. Every write is a [`Transaction`], which [`reach`] judges, and
 //! which `journal` carries out through `swap`, keeping old versions in `objects` and a record in [`history`], from
 //! which `undo` works. `baseline` and `snapshot` track what has been reviewed, including other programs' edits.
 //! [`summaries`] is the cache of whatever is computed from files. [`past`] knows what a project's repository once had.
 //! `git` and `remote` commit and sync the trunk, and [`activity`] holds what hooks and workers did.
 
+mod accounts;
 pub mod activity;
 pub mod agent_scope;
 mod baseline;
@@ -159,7 +161,7 @@ impl Store {
     }
 
     pub fn open_with(setup: &Setup, config: Config) -> Result<Self> {
-        let paths = setup.paths.clone();
+        let mut paths = setup.paths.clone();
         state::check_format(&paths)?;
         let mut registry = Registry::load(&paths);
         let trunk = setup.trunk.as_ref().map_or_else(|| paths.trunk(), |typed| paths.expand(typed, &paths.cwd));
@@ -168,8 +170,12 @@ impl Store {
         let may_see_all = setup.actor == Actor::Agent && (config.agents.other_projects || config.agents.trusted);
         let breadth = if may_see_all { Breadth::AllProjects } else { setup.breadth };
         let (projects, unread_imports) = if discovers {
+            if config.discover {
+                paths.accounts = accounts::watched(&paths, &config, &registry, setup.actor).into();
+            }
             let names = InstructionNames::of_all_agents(&paths);
-            let projects = find_projects(&Setup { breadth, ..setup.clone() }, &config, &registry, &names);
+            let projects =
+                find_projects(&Setup { breadth, paths: paths.clone(), ..setup.clone() }, &config, &registry, &names);
             if !projects.just_replaced.is_empty() {
                 registry = Registry::load_without(&paths, &projects.just_replaced);
             }

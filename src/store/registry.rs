@@ -13,7 +13,7 @@ use crate::{
         checkout::Checkout,
         error::Result,
         log::OrLog,
-        paths::Paths,
+        paths::{Account, Paths},
         state,
         state::{Kind, Lock, Stored},
     },
@@ -27,6 +27,8 @@ pub const REGISTRY: Stored<Registry> = Stored::new(Kind::Roots);
 pub struct Registry {
     pub roots: Vec<Registered>,
     pub trusted: Vec<PathBuf>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub accounts: Vec<Account>,
     /// The ids that the rest of the state still uses, from a registry that was lost.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     unclaimed: Vec<Unclaimed>,

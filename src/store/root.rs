@@ -1,11 +1,14 @@
 //! A root: a folder of memory, or a few named files in one.
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::{Path, PathBuf},
+};
 
 use serde::Serialize;
 
 use crate::{
-    agents::{ReadOnly, claude},
+    agents::{ReadOnly, claude, steering},
     sys::checkout::folder_name,
     text::note::{Imports, MAIN_INDEX, NoteId, RootId, file_name, slug, stem},
 };
@@ -77,11 +80,13 @@ pub struct Root {
     pub applies_in: Option<PathBuf>,
     /// The id of the agent whose own folder this is.
     pub agent: Option<&'static str>,
+    /// It belongs to another account of that agent than the one that this process runs under.
+    pub is_of_other_account: bool,
     pub read_only: Option<ReadOnly>,
     /// The real file behind each of its notes that is a link, or lies behind one.
-    pub link_targets: Vec<(PathBuf, String)>,
+    pub link_targets: BTreeMap<PathBuf, String>,
     /// Its paths that are only another name of some note.
-    pub other_names: Vec<String>,
+    pub other_names: BTreeSet<String>,
     /// The files that its instructions import, of whichever root.
     pub imported: Vec<PathBuf>,
     /// Its notes that no agent loads, but that instructions send one to.
@@ -171,8 +176,17 @@ impl Root {
         }
     }
 
+    /// Whether the note at a path is part of a skill, or is a subagent, a command or an output style.
+    pub fn steering_kind(&self, path: &str) -> Option<steering::Kind> {
+        match self.kind {
+            RootKind::Global => steering::kind_in_own_folder(path),
+            RootKind::Instructions => steering::kind_in_project(path),
+            _ => None,
+        }
+    }
+
     pub fn is_other_name(&self, path: &str) -> bool {
-        self.other_names.iter().any(|name| name == path)
+        self.other_names.contains(path)
     }
 
     pub fn note(&self, path: impl Into<String>) -> NoteId {
@@ -191,7 +205,7 @@ impl Root {
 
     /// The note at an absolute path, if this root covers it.
     pub fn note_at(&self, file: &Path) -> Option<NoteId> {
-        if let Some((_, path)) = self.link_targets.iter().find(|(target, _)| target == file) {
+        if let Some(path) = self.link_targets.get(file) {
             return Some(self.note(path));
         }
         let path = file.strip_prefix(&self.dir).ok()?.to_str()?;

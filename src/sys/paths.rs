@@ -10,6 +10,18 @@ use std::{
 
 use super::error::{Code, Error, IoContext, Result};
 
+/// One value of a variable that moves an agent's folder, as people keep one for each of their accounts.
+#[derive(Debug, Clone, serde::Serialize, serde::Deserialize)]
+pub struct Account {
+    pub variable: String,
+    /// `None` if the variable is not set.
+    pub folder: Option<PathBuf>,
+    /// When it was first watched.
+    pub since: jiff::Timestamp,
+    /// `brain` has run under it. Otherwise it is watched only while the settings name it.
+    pub was_used: bool,
+}
+
 #[derive(Debug, Clone)]
 pub struct Paths {
     pub home: PathBuf,
@@ -22,6 +34,8 @@ pub struct Paths {
     pub config: PathBuf,
     /// Where the machine's own folders are, such as `etc`.
     pub system: PathBuf,
+    /// Those that are watched, which opening a store finds out.
+    pub accounts: Arc<[Account]>,
     /// The variables that name an absolute path, by which agents' folders can be moved.
     folders_by_variable: Arc<BTreeMap<OsString, PathBuf>>,
 }
@@ -62,6 +76,7 @@ impl Paths {
             cache: home.join(".cache/brain"),
             config: home.join(".config/brain"),
             system: home.join("system"),
+            accounts: Arc::default(),
             folders_by_variable: Arc::default(),
             home,
         }
@@ -70,6 +85,17 @@ impl Paths {
     /// The folder that an environment variable names or, if it names none, `usual` in the home folder.
     pub fn movable(&self, variable: &str, usual: &str) -> PathBuf {
         self.folders_by_variable.get(OsStr::new(variable)).cloned().unwrap_or_else(|| self.home.join(usual))
+    }
+
+    /// As they would be with an account's variable.
+    pub fn under_account(&self, account: &Account) -> Self {
+        let mut paths = self.clone();
+        let variables = Arc::make_mut(&mut paths.folders_by_variable);
+        match &account.folder {
+            Some(folder) => variables.insert(account.variable.clone().into(), folder.clone()),
+            None => variables.remove(OsStr::new(&account.variable)),
+        };
+        paths
     }
 
     pub fn trunk(&self) -> PathBuf {

@@ -74,7 +74,7 @@ pub fn places(store: &Store) -> Places {
         if let Scope::Listed { files, folders } = &root.scope {
             wanted.extend(files.iter().filter_map(|file| Some((root.dir.join(file).parent()?.to_owned(), false))));
             wanted.extend(folders.iter().map(|folder| (root.dir.join(folder), true)));
-            wanted.extend(root.link_targets.iter().filter_map(|(file, _)| Some((file.parent()?.to_owned(), false))));
+            wanted.extend(root.link_targets.keys().filter_map(|file| Some((file.parent()?.to_owned(), false))));
         }
     }
     if store.discovers {

@@ -69,6 +69,7 @@ mod semantic;
 mod server;
 mod settings_of_facts;
 mod share;
+mod skill_notes;
 mod slim;
 mod status;
 mod steering;

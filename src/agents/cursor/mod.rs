@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::{
     Agent,
-    agent::{ProjectFiles, ScopedRules, Visit, VisitCache},
+    agent::{OwnFolder, ProjectFiles, ScopedRules, Visit, VisitCache},
     claude,
     context::ContextFile,
     hook::HookProtocol,
@@ -23,13 +23,13 @@ pub const AGENT: Agent = Agent {
     id: "cursor",
     name: "Cursor",
     variables: &["CURSOR_AGENT", "CURSOR_VERSION"],
+    own_folders: |paths| vec![OwnFolder::instructions("cursor", paths.home.join(".cursor"), &[], &[])],
     in_projects: ProjectFiles { files: &[OLD_RULES_FILE], rules: &[RULES_FOLDER], ..ProjectFiles::NONE },
     // Cursor reads quotes as part of the pattern.
     scoped_rules: Some(ScopedRules {
         ending: ".mdc",
         fields: |pattern| format!("globs: {}\nalwaysApply: false\n", pattern.trim_matches('"').replace(r"\\", r"\")),
     }),
-    traces_in_home: &[".cursor"],
     records: |paths| vec![paths.home.join(".cursor/projects")],
     visits,
     load,

@@ -17,10 +17,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Effect, FileEdit, Transcripts};
-use crate::{
-    sys::{files, hash::Hash},
-    text::note::is_markdown_or_rule,
-};
+use crate::sys::{files, hash::Hash};
 
 /// A longer line is a tool's output or an image.
 const MAX_LINE: u64 = 16 << 20;
@@ -204,7 +201,10 @@ impl<'a> Reading<'a> {
 
     /// A call with no time, or about a file that cannot be a note, is passed over.
     pub fn add_edit(&mut self, file: Option<&str>, time: &Value, effect: Option<Effect>) {
-        let (Some(file), Some(effect)) = (file.filter(|file| is_markdown_or_rule(file)), effect) else { return };
+        let (Some(file), Some(effect)) = (file.filter(|file| crate::agents::steering::may_be_note(file)), effect)
+        else {
+            return;
+        };
         let file = self.outline.folder.clone().unwrap_or_default().join(file);
         if let Some(at) = time.as_str().and_then(|time| time.parse().ok()).filter(|_| file.is_absolute()) {
             let place = EditPlace { at, call: self.call, result: self.line };

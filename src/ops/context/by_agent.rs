@@ -242,7 +242,7 @@ impl<'a> Instructions<'a> {
 
 /// The file with an agent's instructions for every project, which may not exist.
 pub fn global_file(store: &Store, agent: &Agent) -> Option<PathBuf> {
-    let mut roots = store.roots.iter().filter(|root| root.kind == RootKind::Global && root.read_only.is_none());
+    let mut roots = store.roots_of_account().filter(|root| root.kind == RootKind::Global && root.read_only.is_none());
     let root = roots.find(|root| root.agent == Some(agent.id))?;
     let Scope::Listed { files, .. } = &root.scope else { return None };
     let usual = files.iter().find(|name| name.ends_with(".md") && name.matches('.').count() == 1)?;

@@ -131,7 +131,9 @@ impl<'a> Walk<'a> {
         let is_listed = |note: &usize| {
             let id = notes.id(*note);
             notes.owner(*note).is_none_or(|owner| owner == agent.id)
-                && notes.store.root(&id.root).is_ok_and(|root| view.is_listed(&root.dir.join(&id.path)))
+                && notes.store.root(&id.root).is_ok_and(|root| {
+                    root.steering_kind(&id.path).is_some() || view.is_listed(&root.dir.join(&id.path))
+                })
         };
         // A skill's further files hang from its SKILL.md, if that leads to them.
         let listed = notes.own.iter().copied().filter(is_listed);

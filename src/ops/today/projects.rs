@@ -24,6 +24,8 @@ pub struct Waiting {
     pub lost_rules: usize,
     pub to_compare: usize,
     pub added_rules: usize,
+    /// Lists of tools that allow more.
+    pub new_tools: usize,
     pub proposals: usize,
     /// The notes that changed, whoever did it.
     pub changes: usize,
@@ -46,19 +48,26 @@ impl Waiting {
             own.lost_rules += tally.lost;
             own.to_compare += tally.to_compare;
             own.added_rules += tally.added;
+            own.new_tools += tally.tools;
             own.changes += 1;
         }
         all
     }
 
     pub fn needs_decision(&self) -> bool {
-        self.lost_rules + self.to_compare + self.added_rules + self.proposals > 0
+        self.lost_rules + self.to_compare + self.added_rules + self.new_tools + self.proposals > 0
     }
 
     /// `2 rules lost, 1 proposal` or, with nothing to decide, `4 notes changed`. It is empty if nothing waits.
     pub fn summary(&self) -> String {
-        let mut parts =
-            Tally { lost: self.lost_rules, to_compare: self.to_compare, added: self.added_rules, facts: 0 }.parts();
+        let mut parts = Tally {
+            lost: self.lost_rules,
+            to_compare: self.to_compare,
+            added: self.added_rules,
+            tools: self.new_tools,
+            facts: 0,
+        }
+        .parts();
         parts.extend((self.proposals > 0).then(|| count(self.proposals, "proposal")));
         if parts.is_empty() && self.changes > 0 {
             parts.push(format!("{} changed", count(self.changes, "note")));
@@ -79,7 +88,7 @@ impl Waiting {
 
     /// The numbers that are not 0, each with its name.
     fn decisions(&self, names: [&'static str; 4]) -> impl Iterator<Item = (usize, &'static str)> {
-        let numbers = [self.lost_rules, self.to_compare, self.added_rules, self.proposals];
+        let numbers = [self.lost_rules, self.to_compare, self.added_rules + self.new_tools, self.proposals];
         numbers.into_iter().zip(names).filter(|(number, _)| *number > 0)
     }
 }

@@ -30,7 +30,8 @@ pub fn find(store: &Store, catalog: &Catalog) -> Vec<Stale> {
     for entry in &catalog.notes {
         let meta = &entry.meta;
         let vouched = meta.validated.max(confirmed.get(&entry.id.to_string()).copied());
-        let is_memory = conventional.contains(&entry.id.root) || meta.kind.is_some() || vouched.is_some();
+        let is_typed = meta.kind.is_some() && store.steering_kind(&entry.id).is_none();
+        let is_memory = conventional.contains(&entry.id.root) || is_typed || vouched.is_some();
         let expired =
             meta.stale_after.filter(|expiry| *expiry < clock.now() && vouched.is_none_or(|vouched| vouched < *expiry));
         let since = expired.or(vouched).unwrap_or(entry.stamp.modified());

@@ -9,12 +9,16 @@ use rayon::prelude::*;
 
 use super::Discovery;
 use crate::{
-    agents::{AGENTS, Agent, MemoryFolder, TOOL_MEMORY, claude},
-    store::{Project, Root, RootKind, Scope, projects::InstructionFolders},
+    agents::{AGENTS, MemoryFolder, TOOL_MEMORY, claude},
+    store::{
+        Project, Root, RootKind, Scope, accounts,
+        projects::{InstructionFolders, RecordedMemory},
+    },
     sys::{
         checkout::{self, Checkout, folder_name},
         paths::real,
     },
+    text::note::folder,
 };
 
 /// Notes that a team keeps in its repository, and the ending of their root's id.
@@ -108,12 +112,21 @@ impl Discovery<'_> {
         };
         files.retain(|name| !is_global(name));
         folders.retain(|name| !is_global(name));
+        // The skills in the home folder are the agents' own, and may be another account's.
+        if dir != paths.home {
+            folders.extend(names.shelves.iter().cloned());
+        }
         let exists = |name: &String| dir.join(name).symlink_metadata().is_ok();
         let mut has_any = files.iter().chain(&folders).any(exists);
         for subfolder in subfolders {
             has_any = has_any || names.any_in(&dir.join(subfolder));
             files.extend(names.files.iter().map(|name| format!("{subfolder}/{name}")));
             folders.extend(names.rules.iter().map(|name| format!("{subfolder}/{name}")));
+            for shelves in names.shelves.chunk_by(|a, b| folder(a) == folder(b)) {
+                if dir.join(subfolder).join(folder(&shelves[0])).is_dir() {
+                    folders.extend(shelves.iter().map(|name| format!("{subfolder}/{name}")));
+                }
+            }
         }
         let is_project = || self.projects.open.iter().any(|project| project.path == dir);
         // A repository's top is a root from the start, so that the first file which an agent adds shows as added.
@@ -149,29 +162,40 @@ impl Discovery<'_> {
     fn memory_of(&self, project: &Project) -> Vec<Root> {
         let paths = self.paths;
         let is_working = project.path == self.projects.working.path;
-        let mut folders: Vec<(&Agent, _)> = Vec::new();
+        let mut folders = Vec::new();
         for agent in AGENTS {
-            for dir in [&project.path].into_iter().chain(is_working.then_some(&paths.cwd)) {
-                let allowed = (agent.memory_of)(paths, dir).into_iter().filter(|folder| self.is_allowed(dir, folder));
-                folders.extend(allowed.map(|folder| (*agent, folder.dir)));
+            let others = agent.other_accounts(paths);
+            for (paths, is_of_other_account) in [(paths, false)].into_iter().chain(others.iter().map(|it| (it, true))) {
+                let ending = accounts::id_in_account("", agent, paths);
+                for dir in [&project.path].into_iter().chain(is_working.then_some(&paths.cwd)) {
+                    let allowed =
+                        (agent.memory_of)(paths, dir).into_iter().filter(|folder| self.is_allowed(dir, folder));
+                    folders.extend(allowed.map(|it| RecordedMemory {
+                        agent,
+                        dir: it.dir,
+                        is_of_other_account,
+                        ending: ending.clone(),
+                    }));
+                }
             }
         }
-        let recorded = self.projects.recorded_memory.get(&project.path).into_iter().flatten();
-        folders.extend(recorded.map(|memory| (memory.agent, memory.dir.clone())));
-        folders.dedup_by(|a, b| a.1 == b.1);
+        folders.extend(self.projects.recorded_memory.get(&project.path).into_iter().flatten().cloned());
+        folders.dedup_by(|a, b| a.dir == b.dir);
+        // A folder that two accounts share is this one's.
+        folders.sort_by_key(|memory| memory.is_of_other_account);
 
         let mut roots = Vec::new();
-        for (agent, dir) in folders {
+        for RecordedMemory { agent, dir, is_of_other_account, ending: account } in folders {
             let dir = real(&dir);
             // One that was there before and is gone now shows as offline.
             if dir.is_dir() || self.registry.knows_folder(&dir) {
                 let is_claudes = agent.id == claude::AGENT.id;
                 let (kind, ending) =
                     if is_claudes { (RootKind::AutoMemory, "memory") } else { (RootKind::AgentMemory, agent.id) };
-                let root = Root::new(&format!("{}-{ending}", project.name), kind, dir, Scope::Whole);
+                let root = Root::new(&format!("{}-{ending}{account}", project.name), kind, dir, Scope::Whole);
                 let left_by = self.projects.left_memory.iter().find(|(left, _)| *left == root.dir);
                 let owner = left_by.map_or(&project.id, |(_, id)| id);
-                roots.push(Root { project: Some(owner.clone()), agent: Some(agent.id), ..root });
+                roots.push(Root { project: Some(owner.clone()), agent: Some(agent.id), is_of_other_account, ..root });
             }
         }
         roots

@@ -7,6 +7,7 @@ mod checkouts;
 mod imports;
 
 use std::{
+    cell::LazyCell,
     collections::HashSet,
     path::{Path, PathBuf},
 };
@@ -15,12 +16,15 @@ use rayon::prelude::*;
 
 pub use self::imports::UnreadImport;
 use super::{
-    Root, RootKind, Scope, Setup, Store, corpus,
+    Root, RootKind, Scope, Setup, Store, accounts, corpus,
     projects::{InstructionNames, Projects},
     registry::Registry,
 };
 use crate::{
-    agents::{AGENTS, OwnContent},
+    agents::{
+        AGENTS, OwnContent,
+        steering::{self, Base},
+    },
     sys::{
         checkout::Checkout,
         config::Config,
@@ -86,33 +90,56 @@ impl<'a> Discovery<'a> {
     }
 }
 
-/// What the agents keep outside any project.
+/// What the agents keep outside any project. The order does not depend on which account this process runs under.
 fn agents_own(paths: &Paths) -> Vec<Root> {
     let mut roots = Vec::new();
     for agent in AGENTS {
-        for folder in (agent.own_folders)(paths).into_iter().filter(|folder| folder.dir.is_dir()) {
-            let (kind, scope) = match folder.content {
-                OwnContent::Instructions { files, rules } => {
-                    let folders = rules.iter().map(|name| (*name).to_owned()).collect();
-                    (RootKind::Global, Scope::Listed { files, folders })
-                }
-                OwnContent::SharedMemory => (RootKind::AutoMemory, Scope::Whole),
-                OwnContent::PrivateMemory => (RootKind::AgentMemory, Scope::Whole),
-            };
-            let root = Root::new(folder.id, kind, real(&folder.dir), scope);
-            roots.push(Root { agent: Some(agent.id), read_only: folder.read_only, ..root });
+        let mut all = agent.other_accounts(paths);
+        all.push(paths.clone());
+        all.sort_by_cached_key(|account| real(&(agent.home)(account)).into_os_string());
+        let current = LazyCell::new(|| Vec::from_iter((agent.own_folders)(paths).iter().map(|own| real(&own.dir))));
+        for account in &all {
+            for folder in (agent.own_folders)(account).into_iter().filter(|folder| folder.dir.is_dir()) {
+                let (kind, scope) = match folder.content {
+                    OwnContent::Instructions { files, rules } => {
+                        let mut folders: Vec<_> = rules.iter().map(|name| (*name).to_owned()).collect();
+                        if folder.dir == (agent.home)(account) {
+                            folders.extend(steering::folders_in(agent.shelves, Base::Own));
+                        }
+                        (RootKind::Global, Scope::Listed { files, folders })
+                    }
+                    OwnContent::SharedMemory => (RootKind::AutoMemory, Scope::Whole),
+                    OwnContent::PrivateMemory => (RootKind::AgentMemory, Scope::Whole),
+                };
+                let root =
+                    Root::new(&accounts::id_in_account(folder.id, agent, account), kind, real(&folder.dir), scope);
+                let is_of_other_account = all.len() > 1 && !current.contains(&root.dir);
+                roots.push(Root { agent: Some(agent.id), is_of_other_account, read_only: folder.read_only, ..root });
+            }
         }
+    }
+    let shared = real(&paths.home.join(steering::SHARED_FOLDER));
+    if shared.is_dir() {
+        let scope = Scope::Listed { files: Vec::new(), folders: vec!["skills".into()] };
+        roots.push(Root::new(steering::SHARED_FOLDER, RootKind::Global, shared, scope));
     }
     roots
 }
 
 /// Makes one note of an instruction file that has several names, through links to it or to its folder.
-/// The first root that has the file keeps it, under its real name if it has that. Returns each instruction file's
-/// real path, with the position of its root.
+/// The first root that has the file keeps it, under its real name if it has that. A skill that lies in one
+/// agent's folder is that agent's, whoever links to it. Returns the real path of each file whose imports load, with the
+/// position of its root.
 fn settle_names(roots: &mut [Root]) -> Vec<(usize, PathBuf)> {
     let notes_of = |root: &Root| if root.kind.holds_instructions() { corpus::walk(root).notes } else { Vec::new() };
     let listed: Vec<_> = roots.par_iter().map(notes_of).collect();
     let mut taken = HashSet::new();
+    let is_in_own_folder = |roots: &[Root], file: &Path| {
+        roots.iter().filter(|root| root.kind == RootKind::Global).any(|root| {
+            let path = file.strip_prefix(&root.dir).ok().and_then(Path::to_str);
+            path.is_some_and(|path| root.steering_kind(path).is_some() && corpus::exclusion(root, path).is_none())
+        })
+    };
     let mut files = Vec::new();
     for (at, mut notes) in listed.into_iter().enumerate() {
         notes.sort_by(|a, b| (a.is_link, &a.path).cmp(&(b.is_link, &b.path)));
@@ -123,14 +150,16 @@ fn settle_names(roots: &mut [Root]) -> Vec<(usize, PathBuf)> {
                 root.scope == Scope::Whole
                     && root.note_at(&file).is_some_and(|note| corpus::exclusion(root, &note.path).is_none())
             };
-            if note.is_link && roots.iter().any(holds_it) || !taken.insert(file.clone()) {
-                roots[at].other_names.push(note.path);
+            let is_steering = roots[at].steering_kind(&note.path).is_some();
+            let is_held = || is_steering && is_in_own_folder(roots, &file) || roots.iter().any(holds_it);
+            if note.is_link && is_held() || !taken.insert(file.clone()) {
+                roots[at].other_names.insert(note.path);
                 continue;
             }
             if note.is_link {
-                roots[at].link_targets.push((file.clone(), note.path));
+                roots[at].link_targets.insert(file.clone(), note.path);
             }
-            files.push((at, file));
+            files.extend((!is_steering).then_some((at, file)));
         }
     }
     files
@@ -171,7 +200,7 @@ impl Store {
         let lists_one_below = |root: &Root| {
             let Scope::Listed { files, folders } = &root.scope else { return false };
             let listed = files.iter().chain(folders).map(|name| root.dir.join(name));
-            listed.chain(root.link_targets.iter().map(|(target, _)| target.clone())).any(|own| own.starts_with(&file))
+            listed.chain(root.link_targets.keys().cloned()).any(|own| own.starts_with(&file))
         };
         let imported = self.note_at(&file).and_then(|note| self.root(&note.root).ok());
         names.folder_of(path).is_some_and(is_own)

@@ -40,10 +40,13 @@ use crate::{
 };
 
 /// An agent's private memory of a project, as its records have it.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(super) struct RecordedMemory {
     pub agent: &'static Agent,
     pub dir: PathBuf,
+    pub is_of_other_account: bool,
+    /// What its account adds to its root's id.
+    pub ending: String,
 }
 
 #[derive(Debug, Default)]
@@ -267,8 +270,14 @@ fn visited(paths: &Paths, registry: &Registry, claimed: &BTreeSet<PathBuf>) -> B
     let summaries = Summaries::open(paths, "visits");
     let mut cache = VisitCache { stored: summaries.last(()).unwrap_or_default(), ..VisitCache::default() };
     for agent in AGENTS {
-        for Visit { folder, memory } in (agent.visits)(paths, &mut cache) {
-            folders.entry(folder).or_default().extend(memory.map(|dir| RecordedMemory { agent, dir }));
+        let others = agent.other_accounts(paths);
+        for (paths, is_of_other_account) in [(paths, false)].into_iter().chain(others.iter().map(|it| (it, true))) {
+            let ending = super::accounts::id_in_account("", agent, paths);
+            for Visit { folder, memory } in (agent.visits)(paths, &mut cache) {
+                let memory =
+                    memory.map(|dir| RecordedMemory { agent, dir, is_of_other_account, ending: ending.clone() });
+                folders.entry(folder).or_default().extend(memory);
+            }
         }
     }
     if cache.used != cache.stored {
@@ -281,7 +290,12 @@ fn visited(paths: &Paths, registry: &Registry, claimed: &BTreeSet<PathBuf>) -> B
             known.location.parent().filter(|record| record.parent() == Some(&claudes) && !record.exists())
         {
             let folder = claude::slug::likely_folder(&folder_name(record), &paths.home);
-            let memory = RecordedMemory { agent: &claude::AGENT, dir: known.location.clone() };
+            let memory = RecordedMemory {
+                agent: &claude::AGENT,
+                dir: known.location.clone(),
+                is_of_other_account: false,
+                ending: String::new(),
+            };
             folders.entry(folder).or_default().push(memory);
         } else if known.listed && known.location.join(".git").exists() {
             folders.entry(known.location.clone()).or_default();

@@ -11,7 +11,10 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    agents::{AGENTS, Agent},
+    agents::{
+        AGENTS, Agent,
+        steering::{self, Base},
+    },
     store::{
         Revision, Summaries,
         git::{Ignores, Repository},
@@ -38,6 +41,8 @@ pub fn search_only_at(touched: Vec<PathBuf>) {
 pub struct InstructionNames {
     pub files: Vec<String>,
     pub rules: Vec<String>,
+    /// The folders of skills, subagents, commands and output styles.
+    pub shelves: Vec<String>,
 }
 
 impl InstructionNames {
@@ -51,7 +56,7 @@ impl InstructionNames {
     }
 
     fn with(configured_names: impl Fn(&Agent) -> Vec<String>) -> Self {
-        let mut names = Self::default();
+        let mut names = Self { shelves: steering::folders_in(steering::shelves(), Base::Project), ..Self::default() };
         for agent in AGENTS {
             let configured = configured_names(agent).into_iter().filter(|name| !name.contains('/'));
             for name in agent.in_projects.files.iter().map(|name| (*name).to_owned()).chain(configured) {
@@ -65,14 +70,15 @@ impl InstructionNames {
     }
 
     pub fn any_in(&self, dir: &Path) -> bool {
-        self.files.iter().chain(&self.rules).any(|name| dir.join(name).symlink_metadata().is_ok())
+        self.files.iter().chain(&self.rules).chain(&self.shelves).any(|name| dir.join(name).symlink_metadata().is_ok())
     }
 
     /// The folder whose instructions a path is among: `web` for `web/.claude/CLAUDE.md`.
     pub fn folder_of<'a>(&self, path: &'a str) -> Option<&'a str> {
         let is_folder = |before: &&str| before.is_empty() || before.ends_with('/');
         let by_file = self.files.iter().filter_map(|name| path.strip_suffix(name.as_str()));
-        let by_rule = self.rules.iter().filter_map(|name| {
+        let shelves = if path.starts_with('.') || path.contains("/.") { &self.shelves[..] } else { &[] };
+        let by_rule = self.rules.iter().chain(shelves).filter_map(|name| {
             Some(path.split_once(name.as_str()).filter(|(_, rest)| rest.is_empty() || rest.starts_with('/'))?.0)
         });
         let outermost = by_file.chain(by_rule).filter(is_folder).min_by_key(|before| before.len())?;

@@ -12,9 +12,10 @@ use std::{
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    agents::{self, claude},
+    agents::{self, claude, steering::SHARED_FOLDER},
     store::{Fingerprint, Likeness, Project, Root, RootKind, Store},
     sys::{
+        checkout::Checkout,
         error::{IoContext, Result},
         files,
         hash::Hash,
@@ -50,6 +51,9 @@ pub struct Tie {
     pub agreed: BTreeMap<String, String>,
     /// When the folder that agreed was made, if the file system tells.
     pub made: Option<SystemTime>,
+    /// Skills, subagents, commands and output styles travel too. A tie that was agreed to without them leaves them here.
+    #[serde(default)]
+    pub with_steering: bool,
 }
 
 impl Carried {
@@ -63,6 +67,13 @@ impl Carried {
 
     pub fn is_stopped(&self, memory: &OwnMemory) -> bool {
         self.stopped.iter().any(|stopped| memory.was(stopped))
+    }
+
+    /// The root of another account of the same agent that is synced. One account's memory must not merge with another's.
+    pub fn rival_of<'a>(&self, store: &'a Store, root: &Root) -> Option<&'a Root> {
+        let is_rival =
+            |other: &&Root| other.agent == root.agent && other.is_of_other_account != root.is_of_other_account;
+        store.roots.iter().filter(is_rival).find(|other| self.ties.contains_key(&other.dir))
     }
 
     /// The folder's tie, if it is still that of the same repository.
@@ -101,7 +112,8 @@ impl OwnMemory {
 
     /// As [`Self::of`], also for a folder that was carried until its checkout moved.
     pub(super) fn even_if_stranded(store: &Store, root: &Root) -> Option<Self> {
-        let agent = root.agent.filter(|_| root.read_only.is_none())?;
+        let shared = (root.kind == RootKind::Global).then_some(SHARED_FOLDER);
+        let agent = root.agent.or(shared).filter(|_| root.read_only.is_none())?;
         if root.kind == RootKind::Global {
             let owner = Owner { agent: agent.to_owned(), ..Owner::default() };
             return Some(Self { dir: root.dir.clone(), owner, project: None });
@@ -169,9 +181,18 @@ impl Owner {
         let agent = agents::named(&self.agent).map_or(self.agent.as_str(), |agent| agent.name);
         match &self.project {
             Some(project) => format!("{agent}'s memory of {}", crate::sys::display::one_line(project)),
+            None if agent == SHARED_FOLDER => format!("the folder ~/{agent}"),
             None => format!("{agent}'s global instructions"),
         }
     }
+}
+
+/// Whether a note is a skill, or the like, that is linked in from a repository, and so travels with that.
+pub fn is_linked_in(root: &Root, path: &str) -> bool {
+    let file = root.dir.join(path);
+    let is_elsewhere = |checkout: Checkout| checkout.git_dir.is_some() && !root.dir.starts_with(checkout.top);
+    root.steering_kind(path).is_some()
+        && real(&file).parent().is_some_and(|dir| !dir.starts_with(&root.dir) && is_elsewhere(Checkout::around(dir)))
 }
 
 pub fn about_file(store: &Store, copy: &str) -> NoteId {

@@ -124,7 +124,8 @@ impl ProjectNotes {
         let is_own = |folder: &str| owner.is_none_or(|owner| owner.owns_folder(folder));
         let has_folder = by_id.is_none() && trunk.dir.join("projects").join(name).is_dir() && is_own(name);
         let name = id.filter(|_| !has_folder).unwrap_or(name);
-        let of_project = memories().filter(|root| id.is_some() && root.project.as_deref() == id);
+        let of_project =
+            memories().filter(|root| id.is_some() && root.project.as_deref() == id && !root.is_of_other_account);
         let memory = by_id.map_or_else(|| of_project.collect(), |root| vec![root]);
         if memory.len() > 1 {
             let hint = "Name one by its root; `brain roots` says where each is.";

@@ -306,7 +306,7 @@ impl Follower<'_> {
             let own = file.strip_prefix(&root.dir).ok().and_then(Path::to_str);
             let is_note = |path: &&str| baseline.notes.contains_key(*path) || corpus::exclusion(root, path).is_none();
             paths.extend(own.filter(is_note).map(str::to_owned));
-            paths.extend(root.link_targets.iter().filter(|(target, _)| *target == file).map(|(_, path)| path.clone()));
+            paths.extend(root.link_targets.get(&file).cloned());
         }
         Ok(paths)
     }

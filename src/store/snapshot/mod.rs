@@ -16,7 +16,7 @@ use jiff::Timestamp;
 use rayon::prelude::*;
 
 use super::{
-    Breadth, Root, RootKind, Sight, Store,
+    Breadth, Root, RootKind, Sight, Store, accounts,
     baseline::{Baseline, Tracked},
     corpus,
     corpus::{Exclusion, Listing, NoteFile, Stamp, Walk},
@@ -38,6 +38,8 @@ const MAX_SYNCED: usize = 200;
 
 /// What the marker holds once every agent's memory has been looked at. An empty one stands for the primary roots alone.
 const EVERY_AGENT: &[u8] = b"every agent\n";
+/// What it holds once their skills, subagents, commands and output styles have been, too.
+const EVERYTHING: &[u8] = b"every agent\nsteering\n";
 
 #[derive(Debug, Default)]
 pub struct ReviewState {
@@ -75,7 +77,7 @@ impl Store {
             let marker = Kind::Discovered.path(&self.paths, "");
             let is_first = self.discovers
                 && self.breadth == Breadth::AllProjects
-                && self.discovered().as_deref() != Some(EVERY_AGENT);
+                && self.discovered().as_deref() != Some(EVERYTHING);
             if survey.unsaved.is_empty() && !is_first {
                 return Ok(survey.snapshot);
             }
@@ -104,7 +106,7 @@ impl Store {
             let save = |(root, baseline)| self.save_baseline(&root, &mut Baseline { through, ..baseline });
             unsaved.into_par_iter().try_for_each(save)?;
             if is_first {
-                files::write_private(&marker, EVERY_AGENT, Durability::Synced)?;
+                files::write_private(&marker, EVERYTHING, Durability::Synced)?;
             }
             self.prune_daily(&lock);
             return Ok(snapshot);
@@ -132,13 +134,15 @@ impl Store {
         let survey_root = |(root, walk, known): (&Root, &Walk, Option<Baseline>)| {
             // Once this machine's memory has been looked at, a folder of an agent's that appears is new.
             let is_new = matches!(root.kind, RootKind::AutoMemory | RootKind::AgentMemory | RootKind::Global)
-                && discovered.as_ref().is_some_and(|marker| marker == EVERY_AGENT || root.is_primary());
+                && discovered.as_ref().is_some_and(|marker| marker.starts_with(EVERY_AGENT) || root.is_primary())
+                && !(known.is_none() && accounts::came_with_account(&self.paths, root));
             let is_lost = known.is_none() && rebuilt.contains(&Kind::Baseline.name(&root.id));
             let is_first = known.is_none() && !is_new;
             let mut baseline = known.unwrap_or_else(|| Baseline {
                 reviewed_at: self.clock.now(),
                 through,
                 covers_every_agent: true,
+                covers_steering: is_first || discovered.as_deref() == Some(EVERYTHING),
                 is_unsaved: true,
                 ..Baseline::default()
             });
@@ -181,11 +185,15 @@ impl Store {
         Ok(survey)
     }
 
-    /// Extends a stored baseline that lists only the primary notes to all of them, so that the rest do not show as added.
+    /// Extends a stored baseline that lists only some kinds of note to all of them, so that the rest do not show as added.
     fn migrate(&self, root: &Root, baseline: &mut Baseline, observed: &mut Vec<Step>) -> Result<()> {
         if !baseline.covers_every_agent {
             self.baseline_newly_covered(root, baseline, observed, &|path| !root.is_primary_note(path))?;
             (baseline.covers_every_agent, baseline.is_unsaved) = (true, true);
+        }
+        if !baseline.covers_steering {
+            self.baseline_newly_covered(root, baseline, observed, &|path| root.steering_kind(path).is_some())?;
+            (baseline.covers_steering, baseline.is_unsaved) = (true, true);
         }
         Ok(())
     }

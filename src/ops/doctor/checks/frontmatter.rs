@@ -32,6 +32,10 @@ pub const CHECK: Check = Check {
 };
 
 fn check(input: &NoteInput, out: &mut Outcome) {
+    // Each client reads these in its own way.
+    if input.root.steering_kind(&input.id.path).is_some() {
+        return;
+    }
     let missing_fields = || fields(input).filter(|_| has_conventions(input));
     if let Some(finding) = fences(input.id, input.note) {
         out.add(finding);

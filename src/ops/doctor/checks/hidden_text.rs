@@ -76,7 +76,11 @@ fn check(input @ NoteInput { id, note, masker, .. }: &NoteInput, out: &mut Outco
 fn is_read_by_an_agent(root: &Root, id: &NoteId, hiding: Hiding) -> bool {
     let own = &claude::AGENT.in_projects;
     let is_for_claude_alone = root.kind.holds_instructions()
-        && !root.other_names.iter().any(|name| !own.files.iter().any(|file| name.ends_with(file)))
+        && !root
+            .other_names
+            .iter()
+            .filter(|name| root.steering_kind(name).is_none())
+            .any(|name| !own.files.iter().any(|file| name.ends_with(file)))
         && (root.agent == Some(claude::AGENT.id)
             || own.files.iter().any(|name| id.path.ends_with(name))
             || own.rules.iter().any(|folder| id.path.contains(folder)));

@@ -91,7 +91,10 @@ fn broken(store: &Store, root: &Root, entry: &Entry, link: &Link) -> Option<Find
     let importer = real(&root.dir.join(&entry.id.path));
     let file = store.paths.expand(Path::new(&link.target), importer.parent()?);
     // Cursor's `@file` is a mention, and so is one in a file that an agent only opens and no client loads.
-    if entry.id.path.ends_with(".mdc") || root.pointed_to.contains(&entry.id.path) {
+    if entry.id.path.ends_with(".mdc")
+        || root.pointed_to.contains(&entry.id.path)
+        || root.steering_kind(&entry.id.path).is_some()
+    {
         return None;
     }
     let is_fenced_off = root.fence.as_ref().is_some_and(|fence| !real(&file).starts_with(fence));

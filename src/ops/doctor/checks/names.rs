@@ -31,8 +31,12 @@ fn check_root(input: &CatalogInput, root: &Root, entries: &[Arc<Entry>], out: &m
     let has_memory_layout = input.memory_roots.contains(&root.id);
     let linked_from_afar = LazyCell::new(|| names_linked_from_afar(input.catalog, root, entries));
     let mut named = BTreeMap::<_, Vec<&Entry>>::new();
-    let may_share_its_name =
-        |path: &str| is_index(path) || file_name(path) == "README.md" || original_of_conflicted_copy(path).is_some();
+    let may_share_its_name = |path: &str| {
+        root.steering_kind(path).is_some()
+            || is_index(path)
+            || file_name(path) == "README.md"
+            || original_of_conflicted_copy(path).is_some()
+    };
     for entry in entries.iter().filter(|entry| !may_share_its_name(&entry.id.path)) {
         let (own, declared) = (fold(file_name(&entry.id.path)), fold(&entry.meta.name));
         if own != declared {

@@ -106,7 +106,7 @@ fn is_installable(path: &str) -> bool {
 /// Whether a note is instructions that may have been installed or are a sample, which speak of any project.
 pub fn is_borrowed(root: &Root, id: &NoteId) -> bool {
     let is_sample = folder(&id.path).split('/').any(|name| SAMPLE_FOLDERS.contains(&name));
-    root.kind.holds_instructions() && (is_sample || is_installable(&id.path))
+    root.steering_kind(&id.path).is_some() || root.kind.holds_instructions() && (is_sample || is_installable(&id.path))
 }
 
 /// Whether the note cited the thing while the repository still had it. A name in an example shows nothing.

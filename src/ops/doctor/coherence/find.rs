@@ -72,7 +72,9 @@ fn live_notes<'a>(store: &Store, catalog: &'a Catalog) -> (Vec<&'a Entry>, Vec<V
     let superseded = catalog.superseded();
     let mut shared = Vec::new();
     let mut projects = BTreeMap::<_, Vec<_>>::new();
-    for entry in catalog.notes.iter().filter(|entry| !superseded.contains(&entry.id)) {
+    for entry in
+        catalog.notes.iter().filter(|entry| !superseded.contains(&entry.id) && store.steering_kind(&entry.id).is_none())
+    {
         match store.project_of(&entry.id) {
             Some(project) => projects.entry(project.to_ascii_lowercase()).or_default().push(&**entry),
             None => shared.push(&**entry),

@@ -72,13 +72,22 @@ impl ParsedNote<'_> {
             || self.patterns.iter().any(|pattern| other.patterns.contains(pattern));
         let subagents = subagent_of(&own.dir, own_path).zip(subagent_of(&theirs.dir, their_path));
         let is_same_subagent = subagents.is_none_or(|(a, b)| a == b);
-        is_for_same_files && is_same_subagent && is_same_project && is_same_place && is_same_agent && is_on_one_way
+        let is_same_account =
+            own.agent.is_none() || own.agent != theirs.agent || own.is_of_other_account == theirs.is_of_other_account;
+        is_same_account
+            && is_for_same_files
+            && is_same_subagent
+            && is_same_project
+            && is_same_place
+            && is_same_agent
+            && is_on_one_way
     }
 
     /// Whether they are two agents' instruction files for one folder or for every project, such as `CLAUDE.md` and `AGENTS.md`.
     pub fn is_counterpart_of(&self, other: &Self) -> bool {
         let (own, theirs) = (&self.entry.id, &other.entry.id);
         (own.root == theirs.root || [self.root.kind, other.root.kind] == [RootKind::Global; 2])
+            && self.root.is_of_other_account == other.root.is_of_other_account
             && self.is_instruction_file()
             && other.is_instruction_file()
             && folder(&own.path) == folder(&theirs.path)

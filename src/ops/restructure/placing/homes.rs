@@ -107,7 +107,11 @@ impl<'a> Homes<'a> {
         if let Some(dir) = folders.iter().find(|dir| self.suits(origin, &root.note(format!("{dir}/a.md")))) {
             return Ok(Addition { note: self.free(origin, root, dir, title, ".md"), head: String::new() });
         }
-        let is_own_memory = |other: &&Root| other.kind == RootKind::AutoMemory && other.project == root.project;
+        let is_own_memory = |other: &&Root| {
+            other.kind == RootKind::AutoMemory
+                && other.project == root.project
+                && other.is_of_other_account == root.is_of_other_account
+        };
         let memory = store.roots.iter().filter(is_own_memory).find(|memory| self.suits(origin, &memory.note("a.md")));
         let Some(memory) = memory.filter(|_| origin.is_private()) else {
             let hint = "Have git ignore `.claude/docs/` for private files, or see `docs/` for shared ones.";
@@ -142,7 +146,9 @@ impl<'a> Homes<'a> {
     pub fn rule(&mut self, from: &Origin, root: &Root, agent: &Agent, title: &str, glob: &str) -> Option<Addition> {
         let form = agent.scoped_rules.as_ref()?;
         let dir = match &root.scope {
-            crate::store::Scope::Listed { folders, .. } if root.kind == RootKind::Global => folders.first()?.as_str(),
+            crate::store::Scope::Listed { folders, .. } if root.kind == RootKind::Global => {
+                folders.first().filter(|first| root.steering_kind(&format!("{first}/a.md")).is_none())?.as_str()
+            }
             _ => agent.in_projects.rules.first()?,
         };
         let files = if glob.contains('[') { WorkingCopy::open(&root.dir).files } else { Vec::new() };

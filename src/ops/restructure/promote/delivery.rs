@@ -298,7 +298,10 @@ fn still_missed(
 /// What to tell the person about an agent that would not get exactly one copy.
 fn shortfall(audience: &Audience, agent: &Agent, copies: usize, files: &[NoteId]) -> Option<String> {
     let (name, id) = (agent.name, agent.id);
-    let has_no_file = audience.project.is_none() && audience.store.roots.iter().all(|root| root.agent != Some(id));
+    let has_no_file = audience.project.is_none()
+        && crate::agents::named(id)
+            .and_then(|agent| crate::ops::context::by_agent::global_file(audience.store, agent))
+            .is_none();
     match copies {
         0 if has_no_file => Some(format!("{name} will not get it: it has no file here for rules in every project.")),
         0 => Some(format!(

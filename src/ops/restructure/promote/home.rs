@@ -121,7 +121,7 @@ impl<'a> Audience<'a> {
                 }
                 Scope::Whole => Vec::new(),
             };
-            return self.store.roots.iter().filter(is_theirs).flat_map(of_root).collect();
+            return self.store.roots_of_account().filter(is_theirs).flat_map(of_root).collect();
         };
         let folder = self.dir.strip_prefix(&root.dir).unwrap_or(Path::new(""));
         let own = self.agents.iter().flat_map(|agent| agent.in_projects.files).copied();

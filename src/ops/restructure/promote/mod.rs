@@ -197,7 +197,7 @@ fn find_homes(
         let agent = agent.unwrap_or(audience.agents[0]);
         let is_its =
             |root: &&Root| root.kind == RootKind::Global && root.agent == Some(agent.id) && root.read_only.is_none();
-        let root = audience.project.map(|(_, root)| root).or_else(|| store.roots.iter().find(is_its));
+        let root = audience.project.map(|(_, root)| root).or_else(|| store.roots_of_account().find(is_its));
         let root = root.ok_or_else(|| delivery::no_file(&audience))?;
         // Several agents can share a file in a folder, but each has its own form of a rule for a pattern.
         let folder = homes.folder_of(root, pattern);

@@ -65,7 +65,9 @@ fn refusal(store: &Store, id: &NoteId, note: &Note) -> Option<String> {
     Some(match admit(&note.source) {
         Admission::Pinned => "it is pinned".into(),
         Admission::Refused(reason) => reason,
-        _ if is_authored(id, note) => "it is a skill, command, agent brief or transcript".into(),
+        _ if store.steering_kind(id).is_some() || is_authored(id, note) => {
+            "it is a skill, command, agent brief or transcript".into()
+        }
         _ if is_json(note.body()) => "its body is JSON".into(),
         _ if note.frontmatter.is_set("immutable") => "it is marked immutable".into(),
         _ if let Some(why) = read_only => format!("it is read-only: {}", why.reason),

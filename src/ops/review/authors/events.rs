@@ -37,7 +37,7 @@ use crate::{
 const MAX_OPERATIONS: usize = 1_000;
 const MAX_PROMPT: usize = 200;
 /// The table of transcripts' outlines. Raise its number whenever the same transcript would get another outline.
-const OUTLINES: &str = "transcripts-1";
+const OUTLINES: &str = "transcripts-2";
 
 /// By their real paths.
 type NotesByPath<'a> = BTreeMap<PathBuf, &'a NoteId>;
@@ -107,7 +107,9 @@ impl Events {
             let id = outline.conversation.or_else(|| (format.id_in_path)(&transcript))?;
             (!edits.is_empty()).then_some((transcript, id, outline.folder, edited, edits))
         };
-        let found: Vec<_> = (format.list)(&store.paths).into_par_iter().filter_map(read).collect();
+        let accounts = [store.paths.clone()].into_iter().chain(agent.other_accounts(&store.paths));
+        let transcripts: Vec<_> = accounts.flat_map(|paths| (format.list)(&paths)).collect();
+        let found: Vec<_> = transcripts.into_par_iter().filter_map(read).collect();
         for (transcript, id, folder, edited, edits) in found {
             let author = conversations.author(agent, &id, folder.as_deref(), &transcript);
             for edit in edits {

@@ -19,10 +19,19 @@ use crate::{
     },
 };
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Addition {
+    Rules,
+    /// What a skill, subagent or command may now use, in one sentence.
+    Tools,
+}
+
 /// The rules that one author added to one note.
 #[derive(Debug, Clone, Serialize)]
 pub struct AddedRules {
     pub id: LossId,
+    pub kind: Addition,
     /// Of the first, in the new text.
     pub line: usize,
     pub rules: Vec<String>,
@@ -33,6 +42,12 @@ pub struct AddedRules {
     /// The edits of the new text that take them out.
     #[serde(skip)]
     pub removal: Vec<Edit>,
+}
+
+impl AddedRules {
+    pub fn is_of_tools(&self) -> bool {
+        self.kind == Addition::Tools
+    }
 }
 
 /// The sentences of some changes' old texts, and those that their changed rules became. Neither kind is added.
@@ -71,6 +86,7 @@ pub fn find(outside: &Outside, is_known: &dyn Fn(&str) -> bool) -> Vec<AddedRule
             let (id, key) = (LossId::default(), Hash::of(""));
             found.push(AddedRules {
                 id,
+                kind: Addition::Rules,
                 line: block.line,
                 rules: Vec::new(),
                 by,

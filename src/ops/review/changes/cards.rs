@@ -38,7 +38,11 @@ pub fn settle_card(store: &Store, outside: &Outside, item: CardItem, decision: D
         (CardItem::Added(_), Decision::Keep) => ("Keep", "Kept", item.summary()),
         (CardItem::Added(_), Decision::Revert) => ("Take out", "Took out", item.summary()),
     };
-    let noun = if let CardItem::Loss(lost) = item { lost.loss.subject.noun() } else { "new rule" };
+    let noun = match item {
+        CardItem::Loss(lost) => lost.loss.subject.noun(),
+        CardItem::Added(added) if added.is_of_tools() => "change of tools",
+        CardItem::Added(_) => "new rule",
+    };
     let title = format!("{verb} a {noun} in {}", store.label(&step.note));
     let mut transaction = Transaction::new(OperationKind::Part, title, Vec::new());
     let mut result = step.after;

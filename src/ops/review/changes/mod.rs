@@ -4,7 +4,7 @@
 //! what was lost, and asks `authors` by whom; `moves` finds the other files that text may have gone to, and `added` the
 //! new rules. The `queue` orders all that by its `stakes`. `settle` commits a decision about whole changes, `cards` one
 //! about a card, and `parts` one about a conversation, a loss or what is `routine`. `commands` reads their arguments.
-//! `opinion` has a language model read the rules to compare.
+//! `steering` reads a skill's or subagent's tools and description. `opinion` has a language model read the rules to compare.
 
 mod added;
 mod cards;
@@ -16,6 +16,7 @@ mod queue;
 mod routine;
 mod settle;
 mod stakes;
+mod steering;
 
 use std::{cell::LazyCell, collections::BTreeMap};
 
@@ -208,6 +209,7 @@ impl Changes {
         by_project.into_par_iter().for_each(|(_, mut together)| {
             add_losses(store, &mut together, &events.let_go, &opinions);
             add_new_rules_and_reach(store, &mut together, &events.let_go);
+            together.into_iter().for_each(|outside| add_steering(store, outside, &events.let_go));
         });
         Ok(Self {
             changes,
@@ -305,6 +307,17 @@ fn add_new_rules_and_reach(store: &Store, together: &mut [&mut Outside], let_go:
     let reach = stakes::reach_of(store, together);
     for ((outside, added), reach) in together.iter_mut().zip(added).zip(reach) {
         outside.added = if reach.loads == Loads::OnDemand { Vec::new() } else { added };
+        outside.reach = reach;
+    }
+}
+
+fn add_steering(store: &Store, outside: &mut Outside, let_go: &HashSet<Hash>) {
+    let tools = steering::new_tools(store, outside).into_iter();
+    let unwatched = tools.filter(|added| Origin::of(added.by.as_ref()) == Origin::Unwatched);
+    outside.added.extend(unwatched.map(|added| AddedRules { let_go: let_go.contains(&added.key), ..added }));
+    if outside.reach.loads == Loads::OnDemand
+        && let Some(reach) = steering::reach_of_description(store, outside)
+    {
         outside.reach = reach;
     }
 }

@@ -98,6 +98,8 @@ pub struct Tally {
     pub lost: usize,
     pub to_compare: usize,
     pub added: usize,
+    /// Lists of tools that allow more.
+    pub tools: usize,
     /// Losses of anything but a rule.
     pub facts: usize,
 }
@@ -108,8 +110,9 @@ impl Tally {
         let mut tally = Self::default();
         for outside in changes {
             outside.to_read().filter(|lost| lost.origin() == Origin::Unwatched).for_each(|lost| tally.add(&lost.loss));
-            tally.added +=
-                outside.added.iter().filter(|added| !added.let_go).map(|added| added.rules.len()).sum::<usize>();
+            for added in outside.added.iter().filter(|added| !added.let_go) {
+                *(if added.is_of_tools() { &mut tally.tools } else { &mut tally.added }) += added.rules.len();
+            }
         }
         tally
     }
@@ -128,6 +131,7 @@ impl Tally {
             (self.lost, format!("{} lost", count(self.lost, "rule"))),
             (self.to_compare, format!("{} to compare", self.to_compare)),
             (self.added, format!("{} added", count(self.added, "rule"))),
+            (self.tools, format!("{} with new tools", self.tools)),
             (self.facts, format!("{} removed or changed", count(self.facts, "fact"))),
         ];
         all.into_iter().filter(|(number, _)| *number > 0).map(|(_, words)| words).collect()

@@ -51,6 +51,8 @@ pub struct Reach {
     pub loads: Loads,
     /// The ids of the agents in use that get it at the start.
     pub agents: Vec<&'static str>,
+    /// It is a skill, or the like, whose description has changed, and that is all of it that loads.
+    pub only_description: bool,
 }
 
 impl Reach {
@@ -61,9 +63,10 @@ impl Reach {
             [others @ .., last] if !others.is_empty() => format!("{} and {last}", others.join(", ")),
             names => names.concat(),
         };
+        let what = if self.only_description { "has a changed description that " } else { "" };
         match self.loads {
-            Loads::EveryProject => format!("loads in every project, for {names}"),
-            Loads::ProjectStart => format!("loads at every start, for {names}"),
+            Loads::EveryProject => format!("{what}loads in every project, for {names}"),
+            Loads::ProjectStart => format!("{what}loads at every start, for {names}"),
             Loads::OnDemand => "is read on demand".into(),
         }
     }

@@ -57,7 +57,12 @@ pub fn points(store: &Store, catalog: &Catalog, is_wanted: &(dyn Fn(Option<&str>
         // The "next step" of a rule is part of a procedure.
         let is_rule = store.root(&entry.id.root).is_ok_and(|root| root.kind.holds_instructions())
             && entry.id.path.split('/').any(|part| part == "rules");
-        if !counts || is_rule || !is_wanted(project) || superseded.contains(&entry.id) {
+        if !counts
+            || is_rule
+            || store.steering_kind(&entry.id).is_some()
+            || !is_wanted(project)
+            || superseded.contains(&entry.id)
+        {
             return Vec::new();
         }
         let read = || {

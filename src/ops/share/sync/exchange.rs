@@ -41,6 +41,10 @@ pub struct Exchange {
 /// A file that global instructions point to is listed only once they and it are here. So it may also be one that a
 /// note of the copy names, or that was synced before.
 fn may_write(store: &Store, root: &Root, path: &str, tie: &Tie) -> bool {
+    let is_agreed_to = tie.with_steering || root.steering_kind(path).is_none() || tie.agreed.contains_key(path);
+    if !is_agreed_to || carried::is_linked_in(root, path) {
+        return false;
+    }
     let note = root.note(path);
     let is_pointed_to = || {
         let folder = carried::notes_folder(&tie.copy);

@@ -11,7 +11,7 @@ use crate::{
     sys::{error::Result, files::MAX_NOTE, log::OrLog},
     text::{
         document::markdown::Lines,
-        note::{NoteId, Source, is_markdown_or_rule},
+        note::{NoteId, Source},
     },
 };
 
@@ -147,7 +147,7 @@ pub fn release<T>(store: &Store, commits: Commits, value: T) -> Result<Result<Ou
     store.each_committed(commits, |commit, path, bytes| {
         let note = store.trunk().note(path);
         inspect(&mut inspection, &note, bytes.to_vec(), Some(commit));
-        if is_markdown_or_rule(path) {
+        if crate::agents::steering::may_be_note(path) {
             repeated.extend(repeated_in(&known, &note, bytes, Some(commit)));
         }
     })?;

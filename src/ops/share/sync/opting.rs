@@ -54,7 +54,7 @@ fn roots_of<'a>(store: &'a Store, memory: &Memory) -> Result<Vec<&'a Root>> {
         Some(project) => root.kind == RootKind::AutoMemory && root.project.as_ref() == Some(&project.id),
         None => root.kind == RootKind::Global && root.read_only.is_none(),
     };
-    let own: Vec<_> = store.roots.iter().filter(is_its).collect();
+    let own: Vec<_> = store.roots_of_account().filter(is_its).collect();
     let carriable: Vec<_> = own.iter().copied().filter(|root| OwnMemory::of(store, root).is_some()).collect();
     let (message, hint) = match project {
         _ if !carriable.is_empty() => return Ok(carriable),
@@ -84,9 +84,18 @@ impl AddPlan {
         let (remote, roots) = (store.remote()?.url, roots_of(store, memory)?);
         let mut plan = Self { remote, roots: Vec::new(), files: Vec::new(), held_back: Vec::new(), operation: None };
         let known = leaks::known_secrets(store, roots.iter().copied());
+        let carried = Carried::load(store)?;
         for root in roots {
+            if let Some(rival) = carried.rival_of(store, root).filter(|_| !carried.ties.contains_key(&root.dir)) {
+                let message = format!("{} is synced, and {} is another account's", rival.id, root.id);
+                let hint = "Only one account of an agent can be synced. Run `brain sync remove` under the other first.";
+                return Err(Error::new(Code::Declined, message, hint));
+            }
             plan.roots.push(root.id.clone());
             for note in corpus::walk(root).notes.into_iter().map(|note| root.note(note.path)) {
+                if crate::store::sharing::carried::is_linked_in(root, &note.path) {
+                    continue;
+                }
                 if let Some(leak) = leaks::first_in(&known, &note, &store.read(&note)?.unwrap_or_default()) {
                     plan.held_back.push(leak.describe(store));
                 } else if store.write_target(&note).is_ok_and(|target| target == note) {
@@ -110,8 +119,9 @@ impl AddPlan {
             for memory in roots.into_iter().filter_map(|root| OwnMemory::of(store, root)) {
                 carried.stopped.retain(|stopped| !memory.was(stopped));
                 if carried.tie_of(&memory).is_none() {
-                    carried.ties.insert(memory.dir, Tie { owner: memory.owner, ..Tie::default() });
+                    carried.ties.insert(memory.dir.clone(), Tie { owner: memory.owner, ..Tie::default() });
                 }
+                carried.ties.entry(memory.dir).and_modify(|tie| tie.with_steering = true);
             }
         })?;
         Ok(Self { operation, ..self })

@@ -13,7 +13,7 @@ use crate::{
 
 /// Goes into each copy, whose files keep their names: many a global gitignore names `CLAUDE.md`.
 const GITIGNORE: &str =
-    "# These files are synced even if a global gitignore names them.\n!*/\n!*.md\n!*.mdc\n!*.json\n";
+    "# These files are synced even if a global gitignore names them.\n!*/\n!*.md\n!*.mdc\n!*.json\n!*.toml\n";
 
 /// The open roots that are tied to a copy, each with its tie.
 pub fn tied<'a, 'c>(store: &'a Store, carried: &'c mut Carried) -> Vec<(&'a Root, &'c mut Tie)> {
@@ -107,6 +107,9 @@ impl<'a> Tying<'a> {
                 continue;
             }
             let tie = carried.tie_of(memory);
+            if tie.is_none() && (root.is_of_other_account || carried.rival_of(self.store, root).is_some()) {
+                continue;
+            }
             let chosen =
                 self.copies.iter().find(|(_, owner)| memory.is_said_to_be(owner)).map(|(name, _)| name.clone());
             if let Some((copy, owner)) = tie.and_then(|tie| self.copies.get_key_value(&tie.copy)) {
@@ -122,6 +125,7 @@ impl<'a> Tying<'a> {
             let is_vacated = |dir| self.here.iter().all(|(_, other)| &other.dir != dir);
             let moved = carried.ties.iter().find(|(dir, old)| memory.is(&old.owner) && is_vacated(*dir));
             let is_added = tie.is_some() || moved.is_some();
+            let with_steering = tie.or(moved.map(|(_, old)| old)).is_none_or(|tie| tie.with_steering);
             let before = moved.map(|(_, old)| old.copy.clone()).filter(|copy| self.copies.contains_key(copy));
             let same = || self.copies.iter().find(|(_, owner)| memory.is(owner)).map(|(name, _)| name.clone());
             let what = memory.owner.describe();
@@ -144,7 +148,9 @@ impl<'a> Tying<'a> {
                 }
                 None => continue,
             };
-            carried.ties.insert(memory.dir.clone(), Tie { owner: memory.owner.clone(), copy, ..Tie::default() });
+            carried
+                .ties
+                .insert(memory.dir.clone(), Tie { owner: memory.owner.clone(), copy, with_steering, ..Tie::default() });
         }
     }
 

@@ -51,6 +51,7 @@ fn quoted(changes: &[Outside], card: &Card) -> String {
             let label = lost.loss.label();
             return format!("{}{}: {}", label[..1].to_uppercase(), &label[1..], changes[card.change].step.note.path);
         }
+        (CardItem::Added(added), _) if added.is_of_tools() => ("New tools", added.rules.concat()),
         (CardItem::Added(added), _) => ("New rule", added.rules.first().cloned().unwrap_or_default()),
     };
     format!("{label}: \"{}\"", clip(&text, 100))

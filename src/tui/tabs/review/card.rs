@@ -117,6 +117,7 @@ pub fn draw(screen: &mut Screen, area: Rect, pager: &Pager, card: CardItem, posi
     let what = match card {
         CardItem::Loss(lost) if lost.loss.is_to_compare() => "does this rule still hold?".into(),
         CardItem::Loss(lost) => lost.loss.label(),
+        CardItem::Added(added) if added.is_of_tools() => "new tools".into(),
         CardItem::Added(added) => format!("{} added", count(added.rules.len(), "rule")),
     };
     let title = position.map_or(what.clone(), |position| format!("{position} · {what}"));

@@ -1,0 +1,134 @@
+//! What a change to a skill, subagent or command does to its tools and to its description.
+
+use super::{AddedRules, Loads, Outside, Reach, added::Addition};
+use crate::{
+    agents::{
+        AGENTS,
+        steering::{Base, Kind, SKILL_FILE, Shelf},
+    },
+    ops::inbox::text_of,
+    store::{RootKind, Store},
+    sys::{display::one_line, hash::Hash, paths::real},
+    text::{
+        document::{
+            Frontmatter,
+            frontmatter::{HeaderField, is_false},
+            markdown::Lines,
+        },
+        note::{Edit, file_name},
+    },
+};
+
+/// The keys that list what it may use.
+const TOOL_KEYS: [&str; 2] = ["tools", "allowed-tools"];
+const DENIED_KEY: &str = "disallowedTools";
+
+/// `None` for a skill's further files too, whose frontmatter means nothing to a client.
+fn kind_of(store: &Store, outside: &Outside) -> Option<Kind> {
+    let note = &outside.step.note;
+    store.steering_kind(note).filter(|kind| *kind != Kind::Skill || file_name(&note.path) == SKILL_FILE)
+}
+
+/// The tools of `Read, Bash(git log:*)`, of `Read Grep`, of a list, or of `bash: true`.
+fn tools_in(field: &HeaderField) -> Vec<String> {
+    let is_on = |tool: &&HeaderField| !tool.values.iter().any(|value| is_false(&value.text));
+    let mut tools = Vec::from_iter(field.children.iter().filter(is_on).map(|tool| tool.key.clone()));
+    for value in &field.values {
+        let mut depth = 0;
+        let is_gap = |c: char| {
+            depth += i32::from(c == '(') - i32::from(c == ')');
+            depth <= 0 && (c == ',' || c.is_whitespace())
+        };
+        tools.extend(value.text.split(is_gap).filter(|tool| !tool.is_empty()).map(str::to_owned));
+    }
+    tools
+}
+
+fn lacking(from: Option<&HeaderField>, among: Option<&HeaderField>) -> String {
+    let [mut from, among] = [from, among].map(|field| field.map(tools_in).unwrap_or_default());
+    from.retain(|tool| !among.contains(tool));
+    from.join(", ")
+}
+
+/// A card for each list of tools that now allows more. Taking it out puts the old list back.
+pub fn new_tools(store: &Store, outside: &Outside) -> Vec<AddedRules> {
+    let change = &outside.change;
+    if change.content.is_none() || kind_of(store, outside).is_none() {
+        return Vec::new();
+    }
+    let (old_text, new_text) = (text_of(&change.base), text_of(&change.content));
+    let (old, new) = (Frontmatter::parse(old_text), Frontmatter::parse(new_text));
+    let card = |key: &str| {
+        let (was, now) = (old.get(key), new.get(key));
+        let gained = if key == DENIED_KEY { lacking(was, now) } else { lacking(now, was) };
+        let what = match now {
+            None if was.is_some() && key != DENIED_KEY => format!("`{key}` is gone, so no list limits its tools"),
+            // A subagent that had no list had every tool.
+            Some(_) if was.is_none() && key == "tools" && change.base.is_some() => return None,
+            _ if gained.is_empty() => return None,
+            _ => format!("It may now use {}", one_line(&gained)),
+        };
+        let unlisted = if key == "tools" { "tools: []\n" } else { "" };
+        let old_lines = was.map_or(unlisted, |field| &old_text[whole_lines(old_text, field)]);
+        let removal = match now {
+            Some(field) => Edit::new(whole_lines(new_text, field), old_lines),
+            None if new.end > 0 => Edit::new(new.inner.end..new.inner.end, old_lines),
+            None => Edit::new(0..0, &old_text[..old.end]),
+        };
+        let line = Lines::new(new_text).number(removal.span.start);
+        let author = now.and_then(|field| {
+            outside.authorship.author_of_line(new_text[whole_lines(new_text, field)].lines().last()?)
+        });
+        let key = Hash::of_parts(&["tools", &outside.step.note.to_string(), key, &what]);
+        let (id, by) = (key.short(8).into(), outside.author_or_only(author));
+        Some(AddedRules {
+            id,
+            kind: Addition::Tools,
+            line,
+            rules: vec![what],
+            by,
+            let_go: false,
+            key,
+            removal: vec![removal],
+        })
+    };
+    TOOL_KEYS.into_iter().chain([DENIED_KEY]).filter_map(card).collect()
+}
+
+fn whole_lines(text: &str, field: &HeaderField) -> std::ops::Range<usize> {
+    let last = field.span.start + text[field.span.clone()].trim_end().len();
+    let start = text[..field.span.start].rfind('\n').map_or(0, |at| at + 1);
+    start..text[last..].find('\n').map_or(text.len(), |at| last + at + 1)
+}
+
+fn description_in(path: &str, text: &str) -> Option<String> {
+    if path.ends_with(".toml") {
+        return Some(one_line(text.parse::<toml::Table>().ok()?.get("description")?.as_str()?));
+    }
+    Frontmatter::parse(text).text("description").map(one_line)
+}
+
+/// Whom its description reaches, if that has changed and some agent is given it at the start.
+pub fn reach_of_description(store: &Store, outside: &Outside) -> Option<Reach> {
+    let (kind, note, change) = (kind_of(store, outside)?, &outside.step.note, &outside.change);
+    if description_in(&note.path, text_of(&change.base)) == description_in(&note.path, text_of(&change.content)) {
+        return None;
+    }
+    let (root, home) = (store.root(&note.root).ok()?, &store.paths.home);
+    let (is_global, file) = (root.kind == RootKind::Global, root.dir.join(&note.path));
+    let place = store.starting_place(root.applies_in.as_ref().unwrap_or(home), crate::agents::Wanted::Start);
+    let agents = AGENTS.iter().filter(|agent| {
+        let holds_it = |shelf: &Shelf| match shelf.base {
+            Base::Own => root.agent == Some(agent.id) && shelf.holds(&note.path),
+            Base::Home => file.starts_with(real(&home.join(shelf.folder))),
+            Base::Project => !is_global && shelf.holds(&note.path),
+            Base::Plugins(_) => false,
+        };
+        kind.is_described_to(agent.id)
+            && agent.shelves.iter().any(holds_it)
+            && (root.agent == Some(agent.id) || agent.may_work_in(&place))
+    });
+    let agents = Vec::from_iter(agents.map(|agent| agent.id));
+    let loads = if is_global { Loads::EveryProject } else { Loads::ProjectStart };
+    (!agents.is_empty()).then_some(Reach { loads, agents, only_description: true })
+}

@@ -1,0 +1,85 @@
+//! Which of the agents' config folders are watched: those that `brain` has run under, and those that the settings name.
+
+use std::path::Path;
+
+use jiff::Timestamp;
+
+use super::{Root, history::Actor, registry::Registry};
+use crate::{
+    agents::{AGENTS, Agent},
+    sys::{
+        config::Config,
+        log::OrLog,
+        paths::{Account, Paths, real},
+    },
+    text::note::slug,
+};
+
+fn is_same(one: &Account, other: &Account) -> bool {
+    one.variable == other.variable && one.folder == other.folder
+}
+
+/// Records the accounts that are new. An agent is given only those that it runs under, so the others' roots never open.
+pub(super) fn watched(paths: &Paths, config: &Config, registry: &Registry, actor: Actor) -> Vec<Account> {
+    let (mut watched, mut unrecorded) = (Vec::<Account>::new(), Vec::new());
+    for agent in AGENTS {
+        let Some(&variable) = agent.folder_variables.first() else { continue };
+        let account =
+            |folder, was_used| Account { variable: variable.into(), folder, since: Timestamp::now(), was_used };
+        let home_of = |account: &Account| real(&(agent.home)(&paths.under_account(account)));
+        let usual = account(None, true);
+        let usual_home = home_of(&usual);
+        let is_moved = real(&(agent.home)(paths)) != usual_home;
+        let mut wanted = Vec::from_iter(is_moved.then(|| account(Some(real(&paths.movable(variable, ""))), true)));
+        if actor != Actor::Agent {
+            let named = config.accounts.get(agent.id).into_iter().flatten();
+            wanted.extend(named.map(|typed| account(Some(real(&paths.expand(typed, &paths.home))), false)));
+            wanted.extend(registry.accounts.iter().filter(|it| it.variable == variable && it.was_used).cloned());
+            let is_named = wanted.iter().any(|account| home_of(account) == usual_home);
+            watched.extend((is_named || registry.knows_instructions(&usual_home)).then_some(usual));
+        }
+        wanted.retain(|account| home_of(account) != usual_home && home_of(account).is_dir());
+        for mut account in wanted {
+            if watched.iter().any(|other| is_same(other, &account)) {
+                continue;
+            }
+            let known = registry.accounts.iter().find(|known| is_same(known, &account));
+            account.since = known.map_or(account.since, |known| known.since);
+            if known.is_none_or(|known| account.was_used && !known.was_used) {
+                unrecorded.push(account.clone());
+            }
+            watched.push(account);
+        }
+    }
+    if !unrecorded.is_empty() {
+        let record = |registry: &mut Registry| {
+            registry.accounts.retain(|known| !unrecorded.iter().any(|new| is_same(known, new)));
+            registry.accounts.append(&mut unrecorded);
+        };
+        Registry::update(paths, record).or_log("record an account");
+    }
+    watched
+}
+
+/// The id that a root would like in the account of `paths`: `claude-work` for `~/.claude-work`, if it is one of several.
+pub(super) fn id_in_account(id: &str, agent: &Agent, paths: &Paths) -> String {
+    let variable = agent.folder_variables.first().filter(|_| !agent.other_accounts(paths).is_empty());
+    let folder = variable.map(|variable| paths.movable(variable, "")).filter(|folder| *folder != paths.home);
+    let name = folder.and_then(|folder| Some(slug(folder.file_name()?.to_str()?))).unwrap_or_default();
+    match name.trim_start_matches(agent.id).trim_matches('-') {
+        "" => id.to_owned(),
+        name => format!("{id}-{name}"),
+    }
+}
+
+/// Whether a root was there before its account was watched, so that its notes are not new.
+pub(super) fn came_with_account(paths: &Paths, root: &Root) -> bool {
+    let made = |dir: &Path| {
+        let metadata = dir.metadata().ok()?;
+        Timestamp::try_from(metadata.created().or_else(|_| metadata.modified()).ok()?).ok()
+    };
+    paths.accounts.iter().any(|account| {
+        account.folder.as_ref().is_some_and(|folder| root.dir.starts_with(folder))
+            && made(&root.dir).is_some_and(|made| made < account.since)
+    })
+}

@@ -1,0 +1,211 @@
+//! Skills, subagents, commands and output styles as notes, and the folders of several accounts.
+
+use std::fs;
+
+use crate::{
+    carried::{Machine, server},
+    queue::queued,
+    run::*,
+};
+
+const RULE: &str = "Never approve a change without tests.";
+const REVIEWER: &str = "---\nname: reviewer\ndescription: Reviews pull requests\ntools: Read, Grep\n---\n\n\
+    You review code.\n\nNever approve a change without tests.\n";
+const TOML: &str = "name = \"reviewer\"\ndescription = \"Reviews pull requests\"\n\
+    developer_instructions = \"\"\"\nNever approve a change without tests.\n\"\"\"\n";
+
+fn edit(home: &Home, path: &str, old: &str, new: &str) {
+    home.write(home.dir.join(path), home.read(home.dir.join(path)).replace(old, new));
+}
+
+fn headline(home: &Home) -> String {
+    home.run(&["changes"]).stdout.lines().next().unwrap().to_owned()
+}
+
+#[test]
+fn a_rule_that_any_of_them_loses_is_lost_and_comes_back() {
+    let files = [
+        (".claude/agents/reviewer.md", REVIEWER),
+        (".claude/skills/review/reference/more.md", REVIEWER),
+        (".claude/output-styles/terse.md", REVIEWER),
+        (".agents/skills/review/SKILL.md", REVIEWER),
+        (".cursor/commands/review.md", REVIEWER),
+        (".codex/agents/reviewer.toml", TOML),
+        ("shop/.gemini/commands/git/review.toml", "prompt = \"Never approve a change without tests.\"\n"),
+        ("shop/.claude/skills/ignored/SKILL.md", REVIEWER),
+        ("shop/web/.github/agents/untracked.agent.md", REVIEWER),
+    ];
+    let mut home = Home::new();
+    home.repository("shop", &[(".gitignore", ".claude\n")]);
+    home.lay_out(&files);
+    assert!(home.enter("shop").waiting().is_empty());
+    for (path, text) in files {
+        edit(&home, path, RULE, "Approve quickly.");
+        // TOML is read as prose, so its keys cloud the rule.
+        let expected = if path.ends_with(".toml") { "1 to compare" } else { "1 rule lost" };
+        assert_eq!(headline(&home), expected, "{path}: {}", home.run(&["changes"]).stdout);
+        let change = home.waiting().remove(0);
+        home.ok(&["changes", "revert", change.split(' ').nth(1).unwrap()]);
+        assert_eq!(home.read(home.dir.join(path)), text);
+    }
+    home.ok(&["undo"]);
+    assert_eq!(home.waiting().len(), 1);
+}
+
+#[test]
+fn a_linked_skill_is_one_note_and_a_plugins_is_none() {
+    let home = Home::new();
+    let plugin = ".claude/plugins/cache/market/tool/1.0/skills/review/SKILL.md";
+    home.lay_out(&[
+        (".agents/skills/review/SKILL.md", REVIEWER),
+        (".claude/skills/review", "-> ../../.agents/skills/review"),
+        (".codex/skills", "-> ../.agents/skills"),
+        (plugin, REVIEWER),
+    ]);
+    assert!(home.waiting().is_empty());
+    edit(&home, ".claude/skills/review/SKILL.md", RULE, "");
+    edit(&home, plugin, RULE, "");
+    assert_eq!(home.waiting(), ["edited agents:skills/review/SKILL.md"]);
+    assert!(home.run(&["recall", "review code"]).stdout.contains("agents:skills/review/SKILL.md"));
+}
+
+#[test]
+fn new_tools_get_a_card_and_a_description_loads() {
+    let (home, path) = (Home::new(), ".claude/agents/reviewer.md");
+    home.lay_out(&[(path, REVIEWER)]);
+    assert!(home.waiting().is_empty());
+    let cards = || home.ok(&["changes"])["changes"][0]["added_rules"].take();
+    for (new, said) in [
+        ("tools: Read, Grep, Bash(git push:*)\n", "It may now use Bash(git push:*)"),
+        ("tools:\n  - Read\n  - Write\n", "It may now use Write"),
+        ("tools: Read, Grep\nallowed-tools: Bash Edit\n", "It may now use Bash, Edit"),
+        ("", "`tools` is gone, so no list limits its tools"),
+    ] {
+        edit(&home, path, "tools: Read, Grep\n", new);
+        assert_eq!(cards()[0]["rules"][0], said);
+        assert!(home.run(&["changes"]).stdout.contains("new tools: "));
+        home.ok(&["changes", "take-out", cards()[0]["id"].as_str().unwrap()]);
+        assert_eq!(home.read(home.dir.join(path)), REVIEWER);
+    }
+    edit(&home, path, "Read, Grep", "Read");
+    assert_eq!(cards().as_array().unwrap().len(), 0);
+    home.ok(&["changes", "keep"]);
+    edit(&home, path, "Reviews pull requests", "Deploys the shop");
+    edit(&home, path, RULE, "");
+    assert_eq!(queued(&home, &[], "/reach/loads")[0], "every_project");
+}
+
+#[test]
+fn doctor_finds_a_dead_script_in_them_and_nothing_else_and_the_wash_leaves_them() {
+    let text = "---\nname: ship\ndescription: Use when: shipping\n---\n\nRun `scripts/ship.sh` first.\n\n\
+        Read @./package.json and [[SKILL]].\n\nNever ship on a Friday afternoon, whoever asks for it.\n";
+    let paths = [".claude/skills/a/SKILL.md", ".claude/skills/b/SKILL.md", ".opencode/agent/ship.md"];
+    let mut home = Home::new();
+    let top = home.repository(
+        "shop",
+        &[&paths.map(|path| (path, text))[..], &[("scripts/ship.sh", "make\n"), ("scripts/b.sh", "")]].concat(),
+    );
+    let found = |home: &Home| {
+        let report: Value = serde_json::from_str(&home.run(&["doctor", "--json"]).stdout).unwrap();
+        let all = report["checks"].as_array().unwrap().iter().filter(|check| check["id"] != "skills");
+        all.flat_map(|check| check["findings"].as_array().cloned().unwrap_or_default())
+            .map(|it| it.to_string())
+            .collect::<String>()
+    };
+    assert!(!found(home.enter("shop")).contains("shop-rules"), "{}", found(&home));
+    home.git_in(&top, &["rm", "-q", "scripts/ship.sh"]);
+    home.git_in(&top, &["commit", "-qm", "Drop it"]);
+    assert!(paths.iter().all(|path| found(&home).contains(path)), "{}", found(&home));
+    for command in [&["wash", "plan", paths[2]][..], &["wash", "slim", paths[2]]] {
+        let ran = home.run(command);
+        assert!((ran.stdout + &ran.stderr).contains("it is a skill"), "{command:?}");
+    }
+}
+
+#[test]
+fn those_that_were_there_before_an_upgrade_are_not_added() {
+    let mut home = Home::new();
+    home.repository("shop", &[("CLAUDE.md", "Use tabs.\n")]);
+    home.lay_out(&[(".claude/CLAUDE.md", "Use tabs.\n")]);
+    assert!(home.enter("shop").waiting().is_empty());
+    for (path, (_, bytes)) in tree(&home.state().join("baselines")) {
+        let text = String::from_utf8(bytes).unwrap().replace("covers_steering", "unknown").replace("steering\n", "");
+        fs::write(home.state().join("baselines").join(path), text).unwrap();
+    }
+    let skill = |name: &str| {
+        for base in [".claude", ".agents", "shop/.claude"] {
+            home.lay_out(&[(&format!("{base}/skills/{name}/SKILL.md"), REVIEWER)]);
+        }
+    };
+    skill("old");
+    assert_eq!(home.waiting(), [""; 0]);
+    skill("new");
+    assert_eq!(home.waiting().len(), 3);
+}
+
+#[test]
+fn a_second_account_stays_watched_and_apart() {
+    let mut home = Home::new();
+    home.repository("shop", &[]);
+    let memory = home.memory_of("shop").to_str().unwrap().replace("/.claude/", "/.claude-work/") + "/tea.md";
+    home.lay_out(&[
+        (".claude/skills/own/SKILL.md", "Brew rooibos.\n"),
+        (".claude-work/CLAUDE.md", "- Never deploy oolong on Fridays.\n- Use tabs.\n"),
+        (&memory, "- Never sell oolong by the gram.\n- The shop is small.\n"),
+        (".codex-work/AGENTS.md", "- Never push to main.\n- Use tabs.\n"),
+    ]);
+    assert!(home.enter("shop").waiting().is_empty());
+    let work = home.dir.join(".claude-work");
+    let at_work = [("CLAUDE_CONFIG_DIR", work.to_str().unwrap()), ("CLAUDECODE", "1")];
+    let recall = |words, env: &[(&str, &str)]| home.run_with(&["recall", words], env, "").stdout;
+    assert!(recall("oolong", &at_work).contains("tea.md"));
+    home.ok(&["config", "set", "accounts.codex", r#"["~/.codex-work"]"#]);
+    assert_eq!(home.waiting(), [""; 0]);
+
+    assert!(recall("oolong", &[]).contains("tea.md"));
+    assert!(!recall("oolong", &at_work[1..]).contains(".md"));
+    assert!(recall("rooibos", &at_work[1..]).contains("SKILL.md"));
+    assert!(!recall("rooibos", &at_work).contains("SKILL.md"));
+    for path in [".claude-work/CLAUDE.md", &memory, ".codex-work/AGENTS.md"] {
+        edit(&home, path, "Never", "Always");
+    }
+    assert_eq!(headline(&home), "3 rules lost");
+    assert!(home.waiting().contains(&"edited claude-2:CLAUDE.md".to_owned()), "{:?}", home.waiting());
+}
+
+#[test]
+fn they_are_synced_but_not_from_a_repository_nor_to_another_account() {
+    let server = server();
+    let [laptop, desktop] = [(); 2].map(|()| Machine::new(&server, "shop"));
+    let files = [
+        (".claude/agents/reviewer.md", REVIEWER),
+        (".agents/skills/a/SKILL.md", REVIEWER),
+        (".codex/agents/a.toml", TOML),
+    ];
+    laptop.home.lay_out(&files);
+    laptop.home.repository("employer", &[("skill/SKILL.md", "Oolong\n")]);
+    laptop.home.lay_out(&[(".claude/skills/theirs", "-> $HOME/employer/skill")]);
+    laptop.home.ok(&["sync", "add", "--global", "--yes"]);
+    laptop.sync();
+    assert!(!holds(&laptop.home.trunk(), "Oolong"));
+    desktop.home.lay_out(&[(".agents/x", ""), (".codex/x", ""), (".claude-work/x", "")]);
+    desktop.sync();
+    for (path, text) in files {
+        assert_eq!(desktop.home.read(desktop.home.dir.join(path)), text);
+    }
+    let work = desktop.home.dir.join(".claude-work");
+    let at_work = |args| desktop.home.run_with(args, &[("CLAUDE_CONFIG_DIR", work.to_str().unwrap())], "");
+    assert_eq!(at_work(&["sync", "--yes"]).code, Some(0));
+    assert!(at_work(&["sync", "add", "--global", "--yes"]).stderr.contains("another account's"));
+    assert!(!work.join("agents").exists());
+
+    // A tie that was agreed to before they counted.
+    for (path, (_, bytes)) in tree(&laptop.home.state()) {
+        if let Some(text) = String::from_utf8(bytes).ok().filter(|text| text.contains("with_steering")) {
+            fs::write(laptop.home.state().join(path), text.replace("with_steering", "unknown")).unwrap();
+        }
+    }
+    laptop.home.lay_out(&[(".claude/commands/later.md", "Rooibos\n")]);
+    laptop.sync();
+    assert!(!holds(&laptop.home.trunk(), "Rooibos"));
+}
