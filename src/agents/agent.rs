@@ -9,6 +9,7 @@ use std::{
 use super::{
     edits::Transcripts,
     hook::HookProtocol,
+    listing::Lister,
     loader::{Loader, StartingPlace},
     settings::Wiring,
     setup::{Connection, Program},
@@ -57,6 +58,8 @@ pub struct Agent {
     pub memory_of: fn(&Paths, &Path) -> Vec<MemoryFolder>,
     /// Tells the loader what it gets when it starts in a folder.
     pub load: fn(&mut Loader),
+    /// Tells the lister what it is told there of skills, subagents, commands and servers.
+    pub list: fn(&mut Lister),
     /// Whether it cuts instruction files that are too long, so that doctor should see what it loads.
     pub has_size_limit: bool,
     /// What a person puts in its files to connect it.
@@ -89,6 +92,7 @@ impl Agent {
         visits: |_, _| Vec::new(),
         memory_of: |_, _| Vec::new(),
         load: |_| {},
+        list: |_| {},
         has_size_limit: false,
         setup: None,
         hooks: None,

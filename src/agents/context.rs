@@ -1,6 +1,9 @@
 //! What an agent gets when it starts in a folder: each file, when it arrives, and how much of it.
 
-use std::{ops::Range, path::PathBuf};
+use std::{
+    ops::Range,
+    path::{Path, PathBuf},
+};
 
 use itertools::Itertools;
 use serde::Serialize;
@@ -27,6 +30,33 @@ pub enum Evidence {
     Documented,
 }
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Default, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum FileKind {
+    #[default]
+    Instructions,
+    Memory,
+    Skill,
+    Subagent,
+    Command,
+    Style,
+    Mcp,
+}
+
+impl FileKind {
+    /// The title of a list of them. Instructions and memory are shown one by one.
+    pub fn title(self) -> Option<&'static str> {
+        match self {
+            Self::Instructions | Self::Memory => None,
+            Self::Skill => Some("Skills"),
+            Self::Subagent => Some("Subagents"),
+            Self::Command => Some("Commands"),
+            Self::Style => Some("Output styles"),
+            Self::Mcp => Some("MCP servers"),
+        }
+    }
+}
+
 /// The part of a file that a limit leaves out.
 #[derive(Debug, Clone)]
 pub struct Cut {
@@ -41,6 +71,11 @@ pub struct ContextFile {
     pub file: PathBuf,
     /// With links resolved.
     pub real: PathBuf,
+    pub kind: FileKind,
+    /// The name of a skill, a server or the like. Its text is then only what is listed of it.
+    pub listed_as: Option<String>,
+    /// What is left out of that, or is not known.
+    pub shortfall: Option<String>,
     pub when: When,
     /// If it waits, and then arrives by itself: the patterns of the files that bring it.
     pub scope: Vec<String>,
@@ -59,6 +94,11 @@ pub struct ContextFile {
 }
 
 impl ContextFile {
+    pub(super) fn whole(file: &Path, text: String, reason: String) -> Self {
+        let whole = 0..text.len();
+        Self { file: file.to_owned(), real: file.to_owned(), text, kept: vec![whole], reason, ..Self::default() }
+    }
+
     pub(super) fn at_start(self, reason: impl Into<String>) -> Self {
         Self { when: When::Start, reason: reason.into(), ..self }
     }

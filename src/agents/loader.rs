@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::context::{AgentContext, ContextFile, When};
+use super::context::{AgentContext, ContextFile, FileKind, When};
 use crate::{
     sys::{
         checkout::Checkout,
@@ -143,7 +143,7 @@ impl<'a> Loader<'a> {
     /// Adds the notes in a folder, which are read only when the agent asks for them.
     pub(super) fn add_notes(&mut self, dir: &Path, reason: &str) {
         for note in if self.wanted == Wanted::All { files_below(dir, ".md") } else { Vec::new() } {
-            self.add_on_demand(&note, reason);
+            self.add_as(&note, |file| ContextFile { kind: FileKind::Memory, ..file.on_demand(reason) });
         }
     }
 

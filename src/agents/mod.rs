@@ -3,7 +3,8 @@
 //! Each agent is one folder that defines an [`Agent`], and one row of [`AGENTS`]. Discovery, `brain context`, the hooks
 //! and the installer's summary all read that table, so a new agent needs no change elsewhere. `edits`, `hook` and
 //! `setup` hold the types that the folders fill in. An agent's `load` function fills a `loader`, and the result is an
-//! [`AgentContext`], the one model of what is loaded. `settings` edits our entries in an agent's settings, and
+//! [`AgentContext`], the one model of what is loaded. Its `list` function does the same for the `listing` of skills and
+//! the like. `settings` edits our entries in an agent's settings, and
 //! `transcript` decides what is kept of a conversation.
 
 mod agent;
@@ -15,6 +16,7 @@ mod cursor;
 pub mod edits;
 pub mod gemini;
 pub mod hook;
+pub mod listing;
 mod loader;
 mod opencode;
 pub mod settings;
@@ -24,11 +26,14 @@ pub mod transcript;
 
 use std::path::Path;
 
-use self::loader::Loader;
 pub use self::{
     agent::{Agent, MemoryFolder, OwnContent, ReadOnly, Visit, VisitCache},
-    context::{AgentContext, ContextFile, Evidence, When},
+    context::{AgentContext, ContextFile, Evidence, FileKind, When},
     loader::{MAX_IMPORTS, StartingPlace, Wanted, files_below},
+};
+use self::{
+    listing::{Library, Lister, Listing},
+    loader::Loader,
 };
 
 /// Lists that a person sees are in this order.
@@ -129,4 +134,12 @@ pub fn context(agent: &Agent, place: &StartingPlace, wanted: Wanted) -> AgentCon
         }
     }
     loader.finish()
+}
+
+/// What an agent is told there of its skills, subagents, commands and servers.
+pub fn listing(agent: &Agent, place: &StartingPlace, library: &Library) -> Listing {
+    let (shelves, home) = (agent.shelves, (agent.home)(place.paths));
+    let mut lister = Lister { place, library, shelves, home, listing: Listing::default() };
+    (agent.list)(&mut lister);
+    lister.listing
 }

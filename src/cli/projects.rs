@@ -128,7 +128,7 @@ pub fn context(store: &Store, out: Output, args: Context) -> Result<Exit> {
         }
         page.put(Strong, format!("{} in {}: ", agent.name, store.paths.tilde(&report.dir)));
         page.say(format!("{} at every start, {}", count(report.tokens, "token"), count(report.rules, "rule")));
-        print_files(page, &report);
+        print_files(page, store, &report);
     })
 }
 
@@ -145,14 +145,14 @@ fn print_rules(page: &mut Page, _: &Store, table: &RulesByAgent) {
     }
 }
 
-fn print_files(page: &mut Page, report: &ContextReport) {
+fn print_files(page: &mut Page, store: &Store, report: &ContextReport) {
     for (when, title) in [(When::Start, "At the start"), (When::OnDemand, "On demand"), (When::Never, "Never")] {
         let files: Vec<_> = report.files_that_load(when).collect();
         if !files.is_empty() {
             page.say("").line(Accent, title);
         }
-        for alike in files.chunk_by(|a, b| a.reason == b.reason) {
-            if when == When::Start || alike.len() <= MAX_ALIKE {
+        for alike in files.chunk_by(|a, b| a.reason == b.reason && (a.listed_as.is_none() || a.limit == b.limit)) {
+            if when == When::Start && alike[0].listed_as.is_none() || alike.len() <= MAX_ALIKE {
                 for file in alike {
                     print_file(page, file);
                 }
@@ -160,8 +160,17 @@ fn print_files(page: &mut Page, report: &ContextReport) {
                 let tokens = grouped(alike.iter().map(|file| file.tokens).sum());
                 let name = format!("{} and {} more", alike[0].name, alike.len() - 1);
                 page.put(Plain, format!("{tokens:>8}  {name}  ")).line(Muted, &alike[0].reason);
+                let shared = alike[0].limit.iter().filter(|_| alike[0].listed_as.is_some());
+                page.lines(Warn, shared.map(|limit| format!("{:>8}  {limit}", "!")));
             }
         }
+    }
+    if !report.hooks.is_empty() {
+        page.say("").line(Accent, "Hooks, which may add more");
+    }
+    for hook in &report.hooks {
+        let name = format!("{:>8}  {} {}", "", hook.event, hook.program.as_deref().unwrap_or_default());
+        page.put(Plain, format!("{}  ", name.trim_end())).line(Muted, store.paths.tilde(&hook.file));
     }
     if report.files.iter().any(|file| file.evidence == Evidence::Documented) {
         page.say("").line(Muted, "* From the agent's documentation only: it was not seen to do this.");

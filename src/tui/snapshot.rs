@@ -11,6 +11,7 @@ use super::{
 };
 use crate::{
     ops::{
+        context::cost::{self, CostChange},
         inbox::{self, Assessed},
         restructure::wash::gauge::{Gauged, gauge_loaded},
         review::{
@@ -59,6 +60,7 @@ pub struct Snapshot {
     waiting_elsewhere: usize,
     /// The person has yet to do anything through `brain`.
     pub is_unused: bool,
+    pub costs: Arc<[CostChange]>,
     /// Each with only the first of its files.
     pub operations: Arc<[Logged]>,
     pub snoozes: Snoozes,
@@ -86,6 +88,7 @@ impl Snapshot {
             waiting_by_project: BTreeMap::new(),
             waiting_elsewhere: 0,
             is_unused: false,
+            costs: Arc::default(),
             catalog: Arc::default(),
             loaded: Vec::new(),
             proposals: Arc::default(),
@@ -144,6 +147,7 @@ impl Snapshot {
             next.is_unused = agenda::is_unused(store);
             next.narrow_what_waits();
             next.queue = Queue::of(&next.changes.changes).into();
+            next.costs = cost::since_review(&next.store, next.changes.changes.iter().map(|it| &it.change)).into();
         }
         next.snoozes = agenda::snoozes(store);
         next.worker = WorkerStatus::read(&store.paths);

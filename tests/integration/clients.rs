@@ -15,7 +15,7 @@ use crate::{
 
 const PROMPT: &str = "the-one-prompt";
 
-fn markers(text: &str) -> BTreeSet<String> {
+pub fn markers(text: &str) -> BTreeSet<String> {
     let word = |rest: &str| rest.chars().take_while(char::is_ascii_alphanumeric).collect();
     text.split("ZZ").skip(1).map(word).filter(|word: &String| word.starts_with(char::is_lowercase)).collect()
 }
@@ -41,6 +41,18 @@ pub fn first_request(agent: &str, home: &Home) -> String {
         "codex" => {
             command.args(["exec", "--skip-git-repo-check", "-c", "model_provider=\"mock\"", "-c", &provider, PROMPT])
         }
+        "copilot" => command
+            .envs([("COPILOT_OFFLINE", "true"), ("COPILOT_MODEL", "m")])
+            .env("COPILOT_PROVIDER_BASE_URL", format!("{}/v1", server.url))
+            .args(["--allow-all-tools", "-p", PROMPT]),
+        "opencode" => {
+            let options = json!({ "baseURL": format!("{}/v1", server.url) });
+            let mock = json!({ "npm": "@ai-sdk/openai-compatible", "options": options, "models": { "m": {} } });
+            command
+                .env("OPENCODE_CONFIG_CONTENT", json!({ "model": "mock/m", "provider": { "mock": mock } }).to_string())
+                .env("OPENCODE_DISABLE_MODELS_FETCH", "1")
+                .args(["run", "--title", "t", PROMPT])
+        }
         _ => command
             .envs([("GOOGLE_GEMINI_BASE_URL", server.url.as_str()), ("GEMINI_API_KEY", "test")])
             .env("GEMINI_CLI_TRUST_WORKSPACE", "true")
@@ -53,7 +65,7 @@ pub fn first_request(agent: &str, home: &Home) -> String {
 
 /// In each folder, `context --text` holds exactly what the agent sends, and that is some of the markers and not all.
 #[track_caller]
-fn agrees(agent: &str, home: &mut Home, folders: &[&str]) {
+pub fn agrees(agent: &str, home: &mut Home, folders: &[&str]) {
     for folder in folders {
         home.enter(folder);
         let ours = markers(&home.run(&["context", "--agent", agent, "--text"]).stdout);

@@ -33,6 +33,8 @@ mod hooks;
 mod identity;
 mod inbox;
 mod layers;
+mod listing_clients;
+mod listings;
 mod log;
 mod loops;
 mod losses;

@@ -7,6 +7,7 @@
 mod edits;
 pub mod folders;
 pub mod hooks;
+mod list;
 pub mod load;
 pub mod mcp;
 pub mod slug;
@@ -39,6 +40,7 @@ pub const AGENT: Agent = Agent {
     visits: folders::visits,
     memory_of: folders::memory_of,
     load: start::load,
+    list: list::list,
     setup: Some(setup),
     hooks: Some(PROTOCOL),
     wiring: Some(WIRING),

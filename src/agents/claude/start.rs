@@ -15,10 +15,11 @@ use super::{
 use crate::{
     agents::{
         context::{ContextFile, When},
+        listing::Form,
         loader::{Loader, files_below, patterns_in},
     },
     sys::{display::grouped, files},
-    text::note::MAIN_INDEX,
+    text::{document::Frontmatter, note::MAIN_INDEX},
 };
 
 /// How far it follows `@imports`.
@@ -26,6 +27,8 @@ const IMPORT_HOPS: usize = 4;
 const OWN_NAMES: [&str; 3] = ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"];
 const SHARED_NAMES: [&str; 2] = ["AGENTS.md", ".claude/AGENTS.md"];
 const NOT_TEXT: [&str; 7] = ["png", "jpg", "jpeg", "gif", "webp", "pdf", "zip"];
+/// Text files that it was seen not to import.
+const NOT_IMPORTED: [&str; 9] = ["mdc", "mdx", "markdown", "tmpl", "prisma", "jsonc", "jsonl", "tf", "example"];
 const MEMORY_SWITCH: &str = "CLAUDE_CODE_DISABLE_AUTO_MEMORY";
 const NEEDS_APPROVAL: &str = "outside the folder that Claude Code starts in, and external imports were not approved";
 
@@ -169,8 +172,9 @@ impl Start<'_, '_> {
             return;
         }
         self.add(&dir.join("CLAUDE.md"), Owner::Project, reason);
-        // In the home folder, `.claude` holds the user's own files.
-        if dir.join(".claude") != folders::config(self.loader.place.paths) {
+        // In the home folder, `.claude` holds the user's own files, or another account's.
+        let paths = self.loader.place.paths;
+        if dir != paths.home && dir.join(".claude") != folders::config(paths) {
             self.add(&dir.join(".claude/CLAUDE.md"), Owner::Project, reason);
             self.add_rules(&dir.join(".claude/rules"), Owner::Project);
         }
@@ -248,7 +252,10 @@ impl Start<'_, '_> {
                 continue;
             }
             let import = ContextFile { depth, ..import.at_start(&reason) };
-            if depth > IMPORT_HOPS {
+            if let Some(ending) = NOT_IMPORTED.iter().find(|ending| path.extension().is_some_and(|own| own == **ending))
+            {
+                self.loader.add(import.never(format!("{reason}, but Claude Code imports no .{ending} file")));
+            } else if depth > IMPORT_HOPS {
                 self.loader.add(import.never(format!("{reason}, more than {IMPORT_HOPS} imports away")));
             } else if self.is_external(&import, tree.owner) {
                 self.loader.add(import.never(format!("{reason}, but {NEEDS_APPROVAL}")));
@@ -324,6 +331,9 @@ fn scoped_by_paths(rule: ContextFile) -> ContextFile {
     let patterns = patterns_in(&rule.text, "paths");
     if patterns.iter().all(|pattern| pattern.strip_suffix("/**").unwrap_or(pattern) == "**") {
         return rule;
+    }
+    if Form::of(&rule.text, &Frontmatter::parse(&rule.text)) == Form::Broken {
+        return rule.at_start("a rule whose paths do not count, since its frontmatter is not valid YAML");
     }
     rule.with_paths(patterns.clone(), format!("when a file that matches {} is read", patterns.join(", ")))
 }

@@ -1,5 +1,6 @@
 //! Codex, which loads `AGENTS.md`, and gets the whole loop once the person has trusted our hooks.
 
+mod list;
 mod mcp;
 mod start;
 mod transcripts;
@@ -33,6 +34,7 @@ pub const AGENT: Agent = Agent {
     records: |paths| vec![home(paths).join("sessions"), home(paths).join("history.jsonl")],
     visits,
     load: start::load,
+    list: list::list,
     has_size_limit: true,
     setup: Some(setup),
     hooks: Some(HookProtocol {

@@ -57,7 +57,8 @@ fn add_project_files(loader: &mut Loader, config: &Value) {
     let folders = loader.folders_from(root);
 
     let mut layers = vec![config.clone()];
-    if config["projects"][&*loader.place.checkout.main.to_string_lossy()]["trust_level"] == "trusted" {
+    let trust = &config["projects"][&*loader.place.checkout.main.to_string_lossy()]["trust_level"];
+    if trust == "trusted" {
         layers.extend(folders.iter().map(|folder| super::config_in(&folder.join(".codex"))));
     }
     let setting = |key: &str| layers.iter().rev().find_map(|layer| layer.get(key)).unwrap_or(&Value::Null);
@@ -74,6 +75,10 @@ fn add_project_files(loader: &mut Loader, config: &Value) {
             loader.add_never(other, &format!("hidden by {}", loader.place.name(first)));
         }
         let Some(mut file) = loader.open(first) else { continue };
+        if trust == "untrusted" {
+            loader.add(file.never("the project is marked as untrusted in Codex's config.toml"));
+            continue;
+        }
         if left == 0 {
             loader.add(file.never(format!("{limit}, and the files above it use them up")));
             continue;

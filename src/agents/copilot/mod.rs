@@ -1,5 +1,6 @@
 //! GitHub Copilot CLI, which reads the other agents' instruction files as well as its own.
 
+mod list;
 mod transcripts;
 
 use std::path::{Path, PathBuf};
@@ -42,6 +43,7 @@ pub const AGENT: Agent = Agent {
     records: |paths| vec![home(paths).join("session-state")],
     visits,
     load,
+    list: list::list,
     setup: Some(setup),
     // Under Claude Code's names for the events, it sends nearly what that does.
     hooks: Some(HookProtocol {

@@ -6,10 +6,12 @@ use super::{
     Agent,
     agent::{OwnFolder, ProjectFiles, ScopedRules, Visit, VisitCache},
     claude,
-    context::ContextFile,
+    context::{ContextFile, Evidence},
     hook::HookProtocol,
+    listing::{Lister, Search, every_plugin},
     loader::{Loader, patterns_in},
     setup::{Connection, Program, RULES},
+    steering::Kind,
 };
 use crate::{
     sys::{checkout::folder_name, files, paths::Paths},
@@ -33,6 +35,7 @@ pub const AGENT: Agent = Agent {
     records: |paths| vec![paths.home.join(".cursor/projects")],
     visits,
     load,
+    list,
     setup: Some(setup),
     hooks: Some(HookProtocol {
         agent: "cursor",
@@ -103,4 +106,20 @@ fn by_its_frontmatter(mut rule: ContextFile) -> ContextFile {
     } else {
         rule.on_demand("only when you mention it with @")
     }
+}
+
+/// The form of its listings is not known, so each counts as its name and description.
+fn list(lister: &mut Lister) {
+    let top = &lister.place.checkout.top;
+    let search = Search { top, plugin: &every_plugin };
+    for mut item in [Kind::Skill, Kind::Subagent].map(|kind| lister.find(kind, search)).concat() {
+        item.text = format!("- {}: {}", item.name, item.description());
+        lister.listing.items.push(item);
+    }
+    lister.add_typed(Kind::Command, search);
+    for dir in [lister.home.clone(), top.join(".cursor")] {
+        lister.add_servers(&dir.join("mcp.json"), "mcpServers");
+        lister.add_hooks(&dir.join("hooks.json"));
+    }
+    lister.listing.evidence = Evidence::Documented;
 }

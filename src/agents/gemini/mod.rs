@@ -1,5 +1,6 @@
 //! Gemini CLI, which gets the whole loop.
 
+mod list;
 mod start;
 mod transcripts;
 
@@ -34,6 +35,7 @@ pub const AGENT: Agent = Agent {
     visits,
     memory_of,
     load: start::load,
+    list: list::list,
     setup: Some(setup),
     hooks: Some(HookProtocol {
         agent: "gemini",

@@ -1,5 +1,7 @@
 //! OpenCode, which loads `AGENTS.md` or else Claude Code's files. Its records are in a database, which is not read.
 
+mod list;
+
 use std::path::{Path, PathBuf};
 
 use globset::GlobBuilder;
@@ -18,6 +20,7 @@ pub const AGENT: Agent = Agent {
     records: |paths| vec![paths.home.join(".local/share/opencode")],
     traces_in_project: &["opencode.json", "opencode.jsonc", ".opencode"],
     load,
+    list: list::list,
     home,
     shelves: super::steering::OPENCODE,
     ..Agent::BLANK

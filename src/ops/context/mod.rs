@@ -3,6 +3,7 @@
 //! The agents' folders say what is loaded. This measures each file and its sections, and ties them to notes.
 
 pub mod by_agent;
+pub mod cost;
 pub mod load_change;
 
 use std::{
@@ -14,7 +15,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::{
-    agents::{self, Agent, AgentContext, ContextFile, Evidence, Wanted, When},
+    agents::{self, Agent, AgentContext, ContextFile, Evidence, FileKind, Wanted, When, listing::NamedHook},
     store::{Breadth, Store, history::Actor},
     sys::error::{Code, Error, IoContext, Result},
     text::{
@@ -32,6 +33,8 @@ pub struct ContextReport {
     pub tokens: usize,
     pub rules: usize,
     pub files: Vec<FileReport>,
+    /// They are never run, so what they add is not counted.
+    pub hooks: Vec<NamedHook>,
     pub text: String,
     /// Its files are in the order of `files`.
     #[serde(skip)]
@@ -43,6 +46,9 @@ pub struct FileReport {
     pub file: PathBuf,
     /// The path as short as it can be from the top of the checkout.
     pub name: String,
+    pub kind: FileKind,
+    /// The name under which a skill, a server or the like is listed.
+    pub listed_as: Option<String>,
     pub note: Option<NoteId>,
     pub when: When,
     pub reason: String,
@@ -53,6 +59,7 @@ pub struct FileReport {
     pub tokens: usize,
     pub rules: usize,
     pub cut_at_line: Option<usize>,
+    /// What a limit does to it, or why its size is not known.
     pub limit: Option<String>,
     /// It was not opened, because a repository that is not trusted leads to it. Its tokens are from its size.
     pub unread: bool,
@@ -60,11 +67,15 @@ pub struct FileReport {
 }
 
 impl FileReport {
+    pub fn short_name(&self) -> &str {
+        self.listed_as.as_ref().unwrap_or(&self.name)
+    }
+
     /// What to know about it besides why it loads.
     pub fn caveats(&self) -> Vec<String> {
         let mut caveats = Vec::new();
-        if let Some((line, limit)) = self.cut_at_line.zip(self.limit.as_ref()) {
-            caveats.push(format!("cut at line {line}: {limit}"));
+        if let Some(limit) = &self.limit {
+            caveats.push(self.cut_at_line.map_or_else(|| limit.clone(), |line| format!("cut at line {line}: {limit}")));
         }
         if self.unread && self.when != When::Never {
             caveats.push("it is outside the repository, so brain did not read it; see `brain trust`".into());
@@ -74,6 +85,11 @@ impl FileReport {
 }
 
 impl ContextReport {
+    /// The skills, or the like, that arrive at one time.
+    pub fn listed(&self, when: When, kind: FileKind) -> impl Iterator<Item = &FileReport> {
+        self.files_that_load(when).filter(move |file| file.kind == kind)
+    }
+
     pub fn files_that_load(&self, when: When) -> impl Iterator<Item = &FileReport> {
         self.files.iter().filter(move |file| file.when == when)
     }
@@ -112,17 +128,27 @@ fn in_folder<T>(store: &Store, typed: Option<&Path>, report: impl Fn(&Store, &Pa
 
 fn report(store: &Store, dir: &Path, agent: &'static Agent) -> ContextReport {
     let place = store.starting_place(dir, Wanted::All);
-    let loaded = agents::context(agent, &place, Wanted::All);
+    let mut loaded = agents::context(agent, &place, Wanted::All);
+    let mut listing = agents::listing(agent, &place, &cost::library(store));
+    let hooks = std::mem::take(&mut listing.hooks);
+    loaded.files.extend(listing.into_files(&place));
+    loaded.files.sort_by_key(|file| file.when);
     let describe = |file: &ContextFile| {
-        let sections = sections_of(file);
+        let sections = if file.listed_as.is_some() { Vec::new() } else { sections_of(file) };
         let note = store.note_at(&file.real);
         let root = note.as_ref().and_then(|note| store.root(&note.root).ok());
         let is_memory =
             root.is_some_and(|root| !root.kind.holds_instructions() && root.agent.is_some() && root.project.is_some());
         let memory = note.as_ref().filter(|_| is_memory);
+        let is_instructions =
+            file.listed_as.is_some() || file.depth > 0 || root.is_none_or(|it| it.kind.holds_instructions());
+        let server = file.listed_as.clone().filter(|_| file.kind == FileKind::Mcp);
+        let path = || memory.map_or_else(|| place.name(&file.file), |note| format!("memory/{}", note.path));
         FileReport {
+            kind: if is_instructions { file.kind } else { FileKind::Memory },
+            listed_as: file.listed_as.clone(),
             file: file.file.clone(),
-            name: memory.map_or_else(|| place.name(&file.file), |note| format!("memory/{}", note.path)),
+            name: server.unwrap_or_else(path),
             note,
             when: file.when,
             reason: file.reason.clone(),
@@ -131,7 +157,7 @@ fn report(store: &Store, dir: &Path, agent: &'static Agent) -> ContextReport {
             tokens: file.tokens(),
             rules: sections.iter().map(|section| section.rules).sum(),
             cut_at_line: file.cut_at_line(),
-            limit: file.cut.as_ref().map(|cut| cut.limit.clone()),
+            limit: file.cut.as_ref().map(|cut| cut.limit.clone()).or_else(|| file.shortfall.clone()),
             unread: file.unread_bytes.is_some(),
             sections,
         }
@@ -146,6 +172,7 @@ fn report(store: &Store, dir: &Path, agent: &'static Agent) -> ContextReport {
         rules: at_start().map(|file| file.rules).sum(),
         text: loaded.text(),
         files,
+        hooks,
         loaded,
     }
 }

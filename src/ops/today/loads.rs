@@ -7,7 +7,8 @@ use rayon::prelude::*;
 use serde::{Serialize, Serializer};
 
 use crate::{
-    agents::{self, AGENTS, Agent, StartingPlace, Wanted},
+    agents::{self, AGENTS, Agent, StartingPlace, Wanted, listing::Library},
+    ops::context::cost,
     store::{Project, Store},
     sys::display::grouped,
     text::note::{NoteId, estimate_tokens},
@@ -21,6 +22,8 @@ pub struct AgentLoad {
     #[serde(serialize_with = "as_id")]
     pub agent: &'static Agent,
     pub tokens: usize,
+    /// How many of those list skills, subagents, commands and servers.
+    pub listed_tokens: usize,
     /// What a limit leaves out of the files that load.
     pub cut_tokens: usize,
     /// It gets none of the project's own instructions, though another agent would.
@@ -51,6 +54,7 @@ impl AgentLoad {
             || files.iter().filter_map(|(file, _, note)| Some((&file.text[file.cut.as_ref()?.span.clone()], note)));
         Self {
             agent,
+            listed_tokens: 0,
             tokens: files.iter().map(|(_, tokens, _)| tokens).sum(),
             cut_tokens: cuts().map(|(text, _)| estimate_tokens(text)).sum(),
             misses_instructions: !files.iter().any(|(file, ..)| file.file.starts_with(&place.checkout.top)),
@@ -59,9 +63,14 @@ impl AgentLoad {
         }
     }
 
+    fn add_listing(&mut self, place: &StartingPlace, library: &Library) {
+        self.listed_tokens = agents::listing(self.agent, place, library).tokens();
+        self.tokens += self.listed_tokens;
+    }
+
     /// A cut is never 0%.
     pub fn cut_percent(&self) -> usize {
-        let whole = (self.tokens + self.cut_tokens).max(1);
+        let whole = (self.tokens - self.listed_tokens + self.cut_tokens).max(1);
         ((100 * self.cut_tokens + whole / 2) / whole).max(self.cut_tokens.min(1))
     }
 
@@ -81,10 +90,11 @@ impl AgentLoad {
 
 pub fn of_projects(store: &Store) -> Loads {
     let projects = store.projects.open.par_iter().filter(|project| !project.is_gone && store.discovers);
-    projects.map(|project| (project.id.clone(), of_project(store, project))).collect()
+    let library = cost::library(store);
+    projects.map(|project| (project.id.clone(), of_project(store, project, &library))).collect()
 }
 
-fn of_project(store: &Store, project: &Project) -> Vec<AgentLoad> {
+fn of_project(store: &Store, project: &Project, library: &Library) -> Vec<AgentLoad> {
     let dir = store.folder_of(project);
     let place = store.starting_place(&dir, Wanted::Start);
     let mut loads = agents::to_show(&place).into_iter().map(|agent| AgentLoad::of(store, agent, &place)).collect_vec();
@@ -95,5 +105,6 @@ fn of_project(store: &Store, project: &Project) -> Vec<AgentLoad> {
     if !loads.is_empty() && loads.iter().all(|load| load.misses_instructions) && AGENTS.iter().all(gets_none) {
         loads.iter_mut().for_each(|load| load.misses_instructions = false);
     }
+    loads.iter_mut().for_each(|load| load.add_listing(&place, library));
     loads
 }

@@ -10,6 +10,7 @@ use super::{
 };
 use crate::{
     ops::{
+        context::cost,
         doctor::{Patience, Status, coherence},
         inbox::{Proposal, Summary},
         review::{changes::Changes, next::Point},
@@ -59,7 +60,9 @@ pub fn status(store: &Store, project: Option<&Project>) -> Result<Overview> {
         || rayon::join(|| Changes::of(store, snapshot?), read_inbox),
     );
     let (changes, (proposals, summaries)) = (changes?.within(store, project).changes, inbox?);
-    let agenda = Agenda::new(store, &summaries, &changes, &review, &agenda::snoozes(store), agenda::is_unused(store));
+    let costs = cost::since_review(store, changes.iter().map(|outside| &outside.change));
+    let agenda =
+        Agenda::new(store, &summaries, &changes, &costs, &review, &agenda::snoozes(store), agenda::is_unused(store));
     let mut projects = projects::lines(store, &Waiting::by_project(store, &proposals, &changes), &review);
     projects.retain(|line| project.is_none_or(|only| only.id == line.id));
     Ok(Overview {

@@ -112,6 +112,28 @@ pub fn is_false(value: &str) -> bool {
     ["false", "no", "off", "0"].iter().any(|word| word.eq_ignore_ascii_case(value))
 }
 
+/// The line of the block, from 1, and the complaint of a strict YAML reader.
+pub fn yaml_error(block: &str) -> Option<(usize, String)> {
+    // Nearly every block is plain keys and words, which the strict reader need not be started for.
+    let is_plain = |line: &str| {
+        line.split_once(": ").is_some_and(|(key, value)| {
+            !key.is_empty()
+                && key.bytes().all(|byte| byte.is_ascii_lowercase())
+                && value.starts_with(char::is_alphanumeric)
+                && !value.contains([':', '\t', '\r'])
+                && block.matches(&line[..=key.len()]).count() == 1
+        })
+    };
+    if block.len() > 1 << 16 || block.lines().all(is_plain) {
+        return None;
+    }
+    let cause = serde_saphyr::from_str::<serde_json::Value>(block).err()?;
+    let line = cause.location().map_or(1, |location| location.line() as usize);
+    let words = cause.without_snippet().to_string();
+    let complaint = words.split(" at line ").next()?.split(", set ").next()?;
+    Some((line, complaint.to_owned()))
+}
+
 /// Writes text as a YAML scalar, quoted only if it has to be.
 pub fn quote(text: &str) -> String {
     let plain = text.starts_with(char::is_alphabetic)

@@ -70,8 +70,8 @@ impl Shell {
         let snapshot = &self.context.snapshot;
         let review = self.context.review.clone().unwrap_or_default();
         let proposals: Vec<_> = snapshot.proposals.iter().map(|assessed| assessed.summary()).collect();
-        let Snapshot { store, changes, snoozes, is_unused, .. } = &**snapshot;
-        self.context.agenda = Agenda::new(store, &proposals, &changes.changes, &review, snoozes, *is_unused);
+        let Snapshot { store, changes, costs, snoozes, is_unused, .. } = &**snapshot;
+        self.context.agenda = Agenda::new(store, &proposals, &changes.changes, costs, &review, snoozes, *is_unused);
         if !self.context.is_loaded {
             return;
         }

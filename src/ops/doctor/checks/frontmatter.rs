@@ -10,7 +10,7 @@ use crate::{
     text::{
         document::{
             Frontmatter,
-            frontmatter::{HeaderField, quote, split_key},
+            frontmatter::{HeaderField, quote, split_key, yaml_error},
             markdown::line_spans,
         },
         note::{NoteType, Source, is_index, stem},
@@ -63,7 +63,7 @@ fn mend(id: &NoteId, note: &Note, about: &str, edits: Vec<Edit>) -> Option<Repai
 }
 
 /// A block of keys that was meant as frontmatter, but that its fences keep from being any.
-fn fences(id: &NoteId, note: &Note) -> Option<Finding> {
+pub fn fences(id: &NoteId, note: &Note) -> Option<Finding> {
     if note.frontmatter.end > 0 {
         return None;
     }
@@ -93,28 +93,6 @@ fn fences(id: &NoteId, note: &Note) -> Option<Finding> {
         edits.push(Edit::new(end..end, if text[..end].ends_with('\n') { "---\n" } else { "\n---\n" }));
     }
     Some(Finding::fail(id, 1, message).with_repair(mend(id, note, "set its fences right", edits)))
-}
-
-/// The line of the block, from 1, and the complaint of a strict YAML reader.
-fn yaml_error(block: &str) -> Option<(usize, String)> {
-    // Nearly every block is plain keys and words, which the strict reader need not be started for.
-    let is_plain = |line: &str| {
-        line.split_once(": ").is_some_and(|(key, value)| {
-            !key.is_empty()
-                && key.bytes().all(|byte| byte.is_ascii_lowercase())
-                && value.starts_with(char::is_alphanumeric)
-                && !value.contains([':', '\t', '\r'])
-                && block.matches(&line[..=key.len()]).count() == 1
-        })
-    };
-    if block.len() > 1 << 16 || block.lines().all(is_plain) {
-        return None;
-    }
-    let cause = serde_saphyr::from_str::<serde_json::Value>(block).err()?;
-    let line = cause.location().map_or(1, |location| location.line() as usize);
-    let words = cause.without_snippet().to_string();
-    let complaint = words.split(" at line ").next()?.split(", set ").next()?;
-    Some((line, complaint.to_owned()))
 }
 
 pub fn syntax(id: &NoteId, note: &Note) -> Option<Finding> {

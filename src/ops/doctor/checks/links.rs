@@ -9,9 +9,10 @@ use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::prelude::*;
+use super::{prelude::*, skills};
 use crate::{
     agents::is_agents_file,
+    agents::steering::SKILL_FILE,
     store::Catalog,
     text::{
         lexicon::is_unspaced,
@@ -71,6 +72,7 @@ fn check(input @ CatalogInput { catalog, checkouts, .. }: &CatalogInput, out: &m
         let files = LazyLock::new(|| (!root.kind.holds_instructions()).then(|| FileNames::of(root)));
         let finding_of = |entry: &Entry, link: &Link| {
             let is_alive = link.kind == LinkKind::Import
+                || file_name(&entry.id.path) == SKILL_FILE && skills::is_link_within(link)
                 || catalog.target(&entry.id, link).is_some()
                 || is_file_or_no_link(input, root, entry, link)
                 || checkouts.has_target(&entry.id, link);

@@ -27,6 +27,7 @@ mod roots;
 mod rule_paths;
 mod secrets;
 mod shares;
+mod skills;
 mod state;
 mod transaction;
 mod unsaved;
@@ -64,6 +65,7 @@ pub static ALL: &[Check] = &[
     imports::CHECK,
     load_limit::CHECK,
     reach::CHECK,
+    skills::CHECK,
     rule_paths::CHECK,
     cited_commands::CHECK,
     cited_paths::CHECK,

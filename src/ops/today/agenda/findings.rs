@@ -5,6 +5,7 @@ use itertools::Itertools;
 use super::item::{Item, Place, Urgency};
 use crate::{
     ops::{
+        context::cost::CostChange,
         doctor::{CheckResult, Finding, Status},
         today::{loads::AgentLoad, review::Review},
     },
@@ -118,7 +119,8 @@ fn cuts(review: &Review) -> Vec<Cut<'_>> {
 
 fn of_cut(store: &Store, Cut { finding, note, project, load }: &Cut) -> Item {
     let (agent, id) = (load.agent.name, format!("cut-{}", Hash::of(note.to_string()).short(6)));
-    let share = format!("{}% of {} tokens", load.cut_percent(), grouped(load.tokens + load.cut_tokens));
+    let share =
+        format!("{}% of {} tokens", load.cut_percent(), grouped(load.tokens - load.listed_tokens + load.cut_tokens));
     let item = if store.root(&note.root).is_ok_and(|root| root.kind.holds_instructions()) {
         let title = format!("{agent} cuts {share} in {project}");
         let item = Item { detail: format!("slim {}", note.path), ..slimming(id, title, note) };
@@ -141,11 +143,14 @@ fn of_cut(store: &Store, Cut { finding, note, project, load }: &Cut) -> Item {
 
 /// A file that is cut has its row already.
 fn of_largest_load(store: &Store, review: &Review, cuts: &[Cut]) -> Option<Item> {
-    let candidates = review.each_load().filter(|(_, load)| load.tokens >= LARGE_LOAD).filter_map(|(project, load)| {
-        let is_instructions = |note: &&NoteId| store.root(&note.root).is_ok_and(|root| root.kind.holds_instructions());
-        let note = load.notes.iter().find(is_instructions)?;
-        cuts.iter().all(|cut| cut.note != *note).then_some((project, load, note))
-    });
+    let candidates = review.each_load().filter(|(_, load)| load.tokens - load.listed_tokens >= LARGE_LOAD).filter_map(
+        |(project, load)| {
+            let is_instructions =
+                |note: &&NoteId| store.root(&note.root).is_ok_and(|root| root.kind.holds_instructions());
+            let note = load.notes.iter().find(is_instructions)?;
+            cuts.iter().all(|cut| cut.note != *note).then_some((project, load, note))
+        },
+    );
     let (project, load, note) = candidates.max_by_key(|(_, load, _)| load.tokens)?;
     let title = format!("{} loads {} tokens at every start in {project}", load.agent.name, grouped(load.tokens));
     let item = Item { detail: format!("slim {}", note.path), ..slimming("large".into(), title, note) };
@@ -154,6 +159,19 @@ fn of_largest_load(store: &Store, review: &Review, cuts: &[Cut]) -> Option<Item>
             .saying("mend", "Slim it, which moves text to files that are read when needed. You see each move first.")
             .listing("files", load.notes.iter().map(|note| store.label(note))),
     )
+}
+
+/// One row for all that starts cost more or less than at the last review, named after the largest change.
+pub fn of_costs(costs: &[CostChange]) -> Option<Item> {
+    let largest = costs.first()?;
+    let CostChange { project, agent, before, after } = largest;
+    let (difference, way) = (grouped(after.abs_diff(*before)), if after > before { "more" } else { "fewer" });
+    let title = format!("{} loads {difference} {way} tokens in {project}", agent.name);
+    let figures = |cost: &CostChange| format!("{} → {}", grouped(cost.before), grouped(cost.after));
+    let item =
+        Item { kind: "cost", detail: figures(largest), count: costs.len(), ..Item::new("cost", title, Place::Review) };
+    let lines = costs.iter().map(|cost| format!("{} in {}: {}", cost.agent.name, cost.project, figures(cost)));
+    Some(item.saying("why", "Changes since your last review altered what every start costs.").listing("tokens", lines))
 }
 
 fn slimming(id: String, title: String, note: &NoteId) -> Item {

@@ -18,6 +18,7 @@ pub use self::{
 use super::review::Review;
 use crate::{
     ops::{
+        context::cost::CostChange,
         inbox::Summary,
         review::changes::{Outside, Queue, Tally},
     },
@@ -72,6 +73,7 @@ impl Agenda {
         store: &Store,
         proposals: &[Summary],
         changes: &[Outside],
+        costs: &[CostChange],
         review: &Review,
         snoozes: &Snoozes,
         is_unused: bool,
@@ -80,6 +82,7 @@ impl Agenda {
         let is_first_run = is_unused && queue.cards.is_empty() && proposals.is_empty();
         let mut items = queue::of_proposals(store, proposals);
         items.extend(queue::folded(store, changes, &queue));
+        items.extend(findings::of_costs(costs));
         items.extend(upkeep::items(store, review));
         items.extend(findings::items(store, review, is_first_run));
         items.sort_by_key(|item| item.urgency);

@@ -4,7 +4,7 @@ use std::{collections::HashMap, ops::Range, path::PathBuf};
 
 use super::ContextTab;
 use crate::{
-    agents::{ContextFile, Evidence, When},
+    agents::{ContextFile, Evidence, FileKind, When, listing::NamedHook},
     ops::context::{ContextReport, by_agent::RulesByAgent},
     sys::display::{clip, count, grouped},
     text::document::markdown::Lines,
@@ -91,17 +91,42 @@ pub fn detail(theme: &Theme, report: &ContextReport, row: ContextRow) -> Vec<Row
 }
 
 fn summary(theme: &Theme, report: &ContextReport, row: ContextRow) -> Vec<Row> {
-    let ContextRow::Group { when, .. } = row else { return Vec::new() };
-    let opening =
-        if when == When::Never { "The agent never gets these." } else { "These cost nothing until they are needed." };
+    let (opening, files): (_, Vec<_>) = match row {
+        ContextRow::Group { when: When::Never, .. } => {
+            ("The agent never gets these.", report.files_that_load(When::Never).collect())
+        }
+        ContextRow::Group { when, .. } => {
+            ("These cost nothing until they are needed.", report.files_that_load(when).collect())
+        }
+        ContextRow::Kind { when: When::Start, kind, .. } => {
+            ("What the agent is told of these at every start is counted.", report.listed(When::Start, kind).collect())
+        }
+        ContextRow::Kind { when, kind, .. } => {
+            ("These are not listed at the start.", report.listed(when, kind).collect())
+        }
+        _ => return hooks(theme, report),
+    };
     let mut rows = vec![Row::plain(opening)];
-    for alike in report.files_that_load(when).collect::<Vec<_>>().chunk_by(|a, b| a.reason == b.reason) {
+    for alike in files.chunk_by(|a, b| a.reason == b.reason && a.limit == b.limit) {
         let more = if alike.len() > 1 { format!(" and {} more", alike.len() - 1) } else { String::new() };
         rows.extend([
             Row::default(),
             Row::plain(format!("{}{more}", alike[0].name)),
             Row::styled(&alike[0].reason, theme.muted).after(text("  ", theme.muted)),
         ]);
+        rows.extend(
+            alike[0].caveats().iter().map(|caveat| Row::styled(caveat, theme.bad).after(text("! ", theme.bad))),
+        );
+    }
+    rows
+}
+
+fn hooks(theme: &Theme, report: &ContextReport) -> Vec<Row> {
+    let mut rows = vec![Row::plain("What a hook adds is known only by running it, which brain does not do.")];
+    for hooks in report.hooks.chunk_by(|a, b| a.file == b.file) {
+        rows.extend([Row::default(), Row::styled(hooks[0].file.display().to_string(), theme.muted)]);
+        let describe = |hook: &NamedHook| format!("{}  {}", hook.event, hook.program.as_deref().unwrap_or_default());
+        rows.extend(hooks.iter().map(|hook| Row::plain(describe(hook))));
     }
     rows
 }
@@ -143,9 +168,26 @@ const SMALL_GROUP: usize = 8;
 /// `file` is a position among the report's files.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum ContextRow {
-    File { file: usize, is_open: Option<bool> },
-    Section { file: usize, section: usize },
-    Group { when: When, files: usize, is_open: bool },
+    File {
+        file: usize,
+        is_open: Option<bool>,
+    },
+    Section {
+        file: usize,
+        section: usize,
+    },
+    Group {
+        when: When,
+        files: usize,
+        is_open: bool,
+    },
+    /// The skills, or the like, that arrive at one time.
+    Kind {
+        when: When,
+        kind: FileKind,
+        is_open: bool,
+    },
+    Hooks,
 }
 
 /// What can be folded.
@@ -153,13 +195,14 @@ pub enum ContextRow {
 pub enum Fold {
     File(PathBuf),
     Group(When),
+    Kind(When, FileKind),
 }
 
 impl ContextRow {
     pub fn file(self) -> Option<usize> {
         match self {
             Self::File { file, .. } | Self::Section { file, .. } => Some(file),
-            Self::Group { .. } => None,
+            Self::Group { .. } | Self::Kind { .. } | Self::Hooks => None,
         }
     }
 
@@ -168,7 +211,8 @@ impl ContextRow {
         match self {
             Self::File { file, is_open } => Some((Fold::File(report.files[file].file.clone()), is_open?)),
             Self::Group { when, is_open, .. } => Some((Fold::Group(when), is_open)),
-            Self::Section { .. } => None,
+            Self::Kind { when, kind, is_open } => Some((Fold::Kind(when, kind), is_open)),
+            Self::Section { .. } | Self::Hooks => None,
         }
     }
 }
@@ -185,7 +229,18 @@ pub fn rows(report: &ContextReport, opened: &HashMap<Fold, bool>) -> Vec<Context
                 continue;
             }
         }
+        let mut last_kind = None;
         for (at, file) in files {
+            if file.listed_as.is_some() {
+                let (kind, is_open) = (file.kind, opened.get(&Fold::Kind(when, file.kind)) == Some(&true));
+                rows.extend((last_kind.replace(kind) != Some(kind)).then_some(ContextRow::Kind {
+                    when,
+                    kind,
+                    is_open,
+                }));
+                rows.extend(is_open.then_some(ContextRow::File { file: at, is_open: None }));
+                continue;
+            }
             let is_large = when == When::Start && file.tokens as f64 >= LARGE_SHARE * report.tokens as f64;
             let is_open = opened.get(&Fold::File(file.file.clone())).copied().unwrap_or(is_large);
             let is_open = (file.sections.len() > 1).then_some(is_open);
@@ -194,8 +249,13 @@ pub fn rows(report: &ContextReport, opened: &HashMap<Fold, bool>) -> Vec<Context
                 rows.extend((0..file.sections.len()).map(|section| ContextRow::Section { file: at, section }));
             }
         }
+        rows.extend((when == When::Start && !report.hooks.is_empty()).then_some(ContextRow::Hooks));
     }
     rows
+}
+
+fn tokens_of(report: &ContextReport, when: When, kind: FileKind) -> usize {
+    report.listed(when, kind).map(|file| file.tokens).sum()
 }
 
 /// A list that is this wide has room for long bars and remarks.
@@ -228,7 +288,11 @@ impl Draw for ContextTab {
         };
         let [left, right] = split(below, 50);
         let inner = screen.panel(left, "Load order", Emphasis::when(!self.panes.is_reading));
-        let largest = report.files_that_load(When::Start).map(|file| file.tokens).max().unwrap_or(0);
+        let of_kinds = self.rows.iter().filter_map(|row| match row {
+            ContextRow::Kind { when: When::Start, kind, .. } => Some(tokens_of(report, When::Start, *kind)),
+            _ => None,
+        });
+        let largest = report.files_that_load(When::Start).map(|file| file.tokens).chain(of_kinds).max().unwrap_or(0);
         self.panes
             .list
             .draw(screen, inner, Emphasis::On, |at, width| [row(theme, report, self.rows[at], largest, width)]);
@@ -238,6 +302,8 @@ impl Draw for ContextTab {
                 format!("{} › {}", report.files[file].name, section_title(report, file, section))
             }
             ContextRow::Group { when, .. } => group_title(when).into(),
+            ContextRow::Kind { kind, .. } => kind.title().unwrap_or_default().into(),
+            ContextRow::Hooks => "Hooks".into(),
         };
         self.panes.draw_pager(screen, right, &title);
     }
@@ -255,32 +321,43 @@ fn section_title(report: &ContextReport, file: usize, section: usize) -> &str {
 fn row(theme: &Theme, report: &ContextReport, row: ContextRow, largest: usize, width: usize) -> Line<'static> {
     let marker =
         |is_open: Option<bool>| text(is_open.map_or("  ", |is_open| if is_open { "▾ " } else { "▸ " }), theme.muted);
-    let (at, name, tokens) = match row {
+    let ((when, depth), name, tokens) = match row {
+        ContextRow::Hooks => {
+            let title = Line::from(vec![marker(None), raw(format!("Hooks ({})", report.hooks.len()))]);
+            return spread(title, text("not counted", theme.muted), width);
+        }
+        ContextRow::Kind { when, kind, is_open } => {
+            let title = format!("{} ({})", kind.title().unwrap_or_default(), report.listed(when, kind).count());
+            let mut spans = vec![marker(Some(is_open)), raw(title)];
+            spans.extend(report.listed(when, kind).any(|file| file.limit.is_some()).then(|| text(" !", theme.bad)));
+            ((when, 0), spans, tokens_of(report, when, kind))
+        }
         ContextRow::Group { when, files, is_open } => {
             let title = Line::from(vec![marker(Some(is_open)), text(group_title(when), theme.heading)]);
             return spread(title, text(count(files, "file"), theme.muted), width);
         }
         ContextRow::File { file: at, is_open } => {
             let file = &report.files[at];
-            let name = format!("{}{}", if file.depth > 0 { "@" } else { "" }, file.name);
+            let name = format!("{}{}", if file.depth > 0 { "@" } else { "" }, file.short_name());
             let mut spans = vec![marker(is_open), raw(name)];
             let mark = |line| if width >= WIDE { format!(" ! cut at {line}") } else { " !".into() };
             spans.extend(file.cut_at_line.map(|line| text(mark(line), theme.bad)));
-            (at, spans, file.tokens)
+            spans.extend((file.listed_as.is_some() && file.limit.is_some()).then(|| text(" !", theme.bad)));
+            ((file.when, file.depth + usize::from(file.listed_as.is_some())), spans, file.tokens)
         }
         ContextRow::Section { file, section } => {
             let title = text(format!("    {}", section_title(report, file, section)), theme.muted);
-            (file, vec![title], report.files[file].sections[section].tokens)
+            let file = &report.files[file];
+            ((file.when, file.depth), vec![title], file.sections[section].tokens)
         }
     };
-    let file = &report.files[at];
-    let indent = raw("  ".repeat(file.depth + usize::from(file.when != When::Start)));
+    let indent = raw("  ".repeat(depth + usize::from(when != When::Start)));
     let bar_width = if width >= WIDE { 11 } else { 5 };
     let name = Line::from_iter([indent].into_iter().chain(name));
     let mut line = spread(name, raw(""), width.saturating_sub(bar_width + 8));
     let share = tokens as f64 / largest.max(1) as f64;
-    let filled = if file.when == When::Start && tokens > 0 { bar(share, bar_width) } else { String::new() };
-    let is_file = matches!(row, ContextRow::File { .. }) && file.when == When::Start;
+    let filled = if when == When::Start && tokens > 0 { bar(share, bar_width) } else { String::new() };
+    let is_file = !matches!(row, ContextRow::Section { .. }) && when == When::Start;
     line.push_span(text(format!(" {filled:<bar_width$}"), if is_file { theme.accent } else { theme.muted }));
     line.push_span(text(format!("{:>7}", grouped(tokens)), if is_file { Style::new() } else { theme.muted }));
     line

@@ -116,6 +116,7 @@ impl ContextTab {
             Some(ContextRow::Group { when, is_open, .. }) => {
                 return self.set_open(Fold::Group(when), !is_open);
             }
+            Some(ContextRow::Kind { when, kind, is_open }) => return self.set_open(Fold::Kind(when, kind), !is_open),
             Some(row) if row.file().is_some_and(|file| self.report.files[file].when == When::Start) => self.show_text(),
             Some(_) => self.panes.is_reading = true,
             None => {}

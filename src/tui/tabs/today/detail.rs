@@ -59,6 +59,7 @@ pub fn of_project(context: &Context, line: &ProjectLine) -> (String, Vec<Row>) {
 fn describe(load: &AgentLoad) -> String {
     let mut files: Vec<_> = load.notes.iter().take(MAX_FILES).map(|note| note.path.clone()).collect();
     files.extend((load.notes.len() > MAX_FILES).then(|| format!("{} more", load.notes.len() - MAX_FILES)));
+    files.extend((load.listed_tokens > 0).then(|| format!("skills and the like ({})", grouped(load.listed_tokens))));
     let from = if files.is_empty() { String::new() } else { format!(" from {}", files.join(", ")) };
     let loads = format!("{}{from}", count(load.tokens, "token"));
     match load.cut_tokens {
