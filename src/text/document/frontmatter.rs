@@ -206,7 +206,7 @@ fn fill(entry: &mut HeaderField, value: Line, below: &[Line], depth: usize, loos
         entry.values = below.iter().filter(|line| line.is_item()).map(|line| scalar(line.after(1))).collect();
     } else if value.is_blank() && depth < MAX_DEPTH && first.is_some_and(|line| split_key(line.text).is_some()) {
         entry.children = entries(below, depth + 1, loose);
-    } else if value.text.starts_with('{') && depth < MAX_DEPTH {
+    } else if is_flow_map(value.text, below) && depth < MAX_DEPTH {
         entry.children = entries(&flow_items(value, below), depth + 1, loose);
     } else if is_flow_list(value.text, below) {
         entry.values = flow_items(value, below).into_iter().map(scalar).collect();
@@ -221,6 +221,11 @@ fn fill(entry: &mut HeaderField, value: Line, below: &[Line], depth: usize, loos
 pub fn is_block_scalar(value: &str) -> bool {
     let header = value.split(" #").next().unwrap_or(value).trim_end();
     header.strip_prefix(['|', '>']).is_some_and(|rest| rest.chars().all(|c| matches!(c, '+' | '-' | '1'..='9')))
+}
+
+/// `{a: b}` is a map, while the pattern `{src,lib}/**` is text.
+fn is_flow_map(value: &str, below: &[Line]) -> bool {
+    value.starts_with('{') && (value.contains(':') || value == "{}" || !below.is_empty())
 }
 
 /// `[a, b]` is a list, while `[[note]]` and `[draft] A title` are text.
