@@ -76,6 +76,8 @@ pub struct ContextFile {
     pub listed_as: Option<String>,
     /// What is left out of that, or is not known.
     pub shortfall: Option<String>,
+    /// The tokens of the client's own text that it brings with it.
+    pub overhead: usize,
     pub when: When,
     /// If it waits, and then arrives by itself: the patterns of the files that bring it.
     pub scope: Vec<String>,
@@ -146,7 +148,8 @@ impl ContextFile {
 
     /// What it costs when it arrives, or would cost.
     pub fn tokens(&self) -> usize {
-        self.unread_bytes.map_or_else(|| estimate_tokens(&self.kept_text()), |bytes| bytes.div_ceil(4) as usize)
+        self.overhead
+            + self.unread_bytes.map_or_else(|| estimate_tokens(&self.kept_text()), |bytes| bytes.div_ceil(4) as usize)
     }
 
     /// The first line that a limit does not leave whole.

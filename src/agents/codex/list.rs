@@ -17,6 +17,8 @@ use crate::{
 /// These two hold only if `omit_skill_descriptions` is switched off.
 const MAX_DESCRIPTION: usize = 1_024;
 const BUDGET: usize = 22_000;
+/// The tokens in which it describes its own subagents, which it does only if the person has one.
+const OWN_ROLES: usize = 570;
 
 pub(super) fn list(lister: &mut Lister) {
     let place = lister.place;
@@ -61,12 +63,16 @@ pub(super) fn list(lister: &mut Lister) {
     }
     lister.listing.items.extend(skills);
 
-    for mut role in lister.find(Kind::Subagent, search) {
+    let mut roles = lister.find(Kind::Subagent, search);
+    for role in &mut roles {
         role.refuse((role.header().form == Form::Broken).then_some("it is not valid TOML"));
         role.refuse_if_unlabelled();
         role.text = format!("{}: {{\n{}\n}}", role.name, role.description());
-        lister.listing.items.push(role);
     }
+    if let Some(first) = roles.iter_mut().find(|role| role.is_listed()) {
+        (first.overhead, first.reason) = (OWN_ROLES, Some("a subagent, with which Codex lists its own too".into()));
+    }
+    lister.listing.items.extend(roles);
     lister.add_typed(Kind::Command, search);
 
     let is_trusted = config["projects"][&*place.checkout.main.to_string_lossy()]["trust_level"] == "trusted";

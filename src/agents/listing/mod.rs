@@ -61,6 +61,8 @@ pub struct Listed {
     /// Why it is not listed at the start, if that is no fault.
     pub reason: Option<String>,
     pub text: String,
+    /// The tokens of the client's own text that it brings with it.
+    pub overhead: usize,
     pub fault: Option<Fault>,
 }
 
@@ -120,6 +122,7 @@ impl Listed {
             kind: self.shelf.kind.into(),
             real: self.entry.real.clone(),
             when: self.when,
+            overhead: self.overhead,
             shortfall: self.fault.as_ref().and_then(Fault::shortfall),
             listed_as: Some(self.name),
             unread_bytes: self.entry.is_unread.then_some(self.text.len() as u64),
@@ -155,7 +158,7 @@ impl Listing {
     pub fn tokens(&self) -> usize {
         let items = self.items.iter().filter(|item| item.is_listed()).map(|item| &item.text);
         let servers = self.servers.iter().filter(|server| server.is_on).filter_map(|server| server.sent.as_ref());
-        items.chain(servers).map(|text| estimate_tokens(text)).sum()
+        items.chain(servers).map(|text| estimate_tokens(text)).chain(self.items.iter().map(|item| item.overhead)).sum()
     }
 
     /// Each with only what is listed of it as its text, kind by kind.
@@ -225,6 +228,7 @@ impl Lister<'_> {
                     when: When::Start,
                     reason: None,
                     text: String::new(),
+                    overhead: 0,
                     fault: None,
                 }));
             }
