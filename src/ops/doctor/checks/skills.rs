@@ -111,12 +111,17 @@ fn check_listings(SetupInput { store, .. }: &SetupInput, out: &mut Outcome) {
 fn faults(listings: Vec<(&'static Agent, Vec<Listed>)>) -> Vec<(&'static Agent, Listed)> {
     let all = || listings.iter().flat_map(|(agent, items)| items.iter().map(move |item| (*agent, item)));
     let reached: HashSet<_> = all().filter(|(_, it)| it.when != When::Never).map(|(_, it)| &it.entry.real).collect();
+    let in_project: HashSet<_> =
+        all().filter(|(_, it)| it.shelf.base == Base::Project).map(|(_, it)| &it.entry.file).collect();
     let is_wanted = |item: &Listed| match &item.fault {
         None => false,
         // People keep a copy for each agent, and an agent that reads two of them needs only one.
         Some(Fault::Hidden(by)) => {
             let read = |file: &Path| files::read(file, files::MAX_NOTE).ok();
-            !reached.contains(&item.entry.real) && !item.entry.is_unread && read(by) != read(&item.entry.file)
+            let is_beside = in_project.contains(by) == (item.shelf.base == Base::Project);
+            !(is_beside && reached.contains(&item.entry.real))
+                && !item.entry.is_unread
+                && read(by) != read(&item.entry.file)
         }
         // A folder of subagents may hold a README or a page that they share.
         Some(Fault::Refused(_)) if item.shelf.kind == Kind::Subagent => {
