@@ -209,6 +209,21 @@ pub fn kind_in_own_folder(path: &str) -> Option<Kind> {
     shelves().find(|shelf| shelf.base == Own && shelf.holds(path)).map(|shelf| shelf.kind)
 }
 
+/// Where an agent with these shelves installs plugins, from its own folder, and how many folders down each one is.
+pub fn plugins_folder(shelves: &[Shelf]) -> Option<(&'static str, usize)> {
+    shelves.iter().find_map(|shelf| match shelf.base {
+        Plugins(pattern) => Some((pattern.trim_end_matches(['/', '*']), pattern.matches('*').count())),
+        _ => None,
+    })
+}
+
+/// What a file is, by its path from that folder.
+pub fn kind_in_plugins(shelves: &[Shelf], path: &str) -> Option<Kind> {
+    let (_, depth) = plugins_folder(shelves)?;
+    let within = path.splitn(depth + 1, '/').nth(depth)?;
+    shelves.iter().find(|shelf| matches!(shelf.base, Plugins(_)) && shelf.holds(within)).map(|shelf| shelf.kind)
+}
+
 /// The folders of those shelves that have this base, each once.
 pub fn folders_in(shelves: impl IntoIterator<Item = &'static Shelf>, base: Base) -> Vec<String> {
     let folders = shelves.into_iter().filter(|shelf| shelf.base == base).map(|shelf| shelf.folder);

@@ -12,7 +12,7 @@ use crate::{
     ops::{
         notes::projects,
         review::changes::{
-            self, Card, CardItem, CardKind, Decision, Origin, Outside, Part, Queue, Tally, opinion::Plan,
+            self, Addition, Card, CardItem, CardKind, Decision, Origin, Outside, Part, Queue, Tally, opinion::Plan,
         },
     },
     store::Store,
@@ -187,7 +187,7 @@ fn print_card(page: &mut Page, store: &Store, all: &[Outside], card: &Card) {
     let (label, line) = match item {
         CardItem::Loss(lost) if card.kind == CardKind::Compare => ("compare".into(), lost.loss.line),
         CardItem::Loss(lost) => (lost.loss.label(), lost.loss.line),
-        CardItem::Added(added) if added.is_of_tools() => ("new tools".into(), added.line),
+        CardItem::Added(added) if added.kind != Addition::Rules => (added.kind.label().into(), added.line),
         CardItem::Added(added) => ("rule added".into(), added.line),
     };
     let tone = if card.kind <= CardKind::Note { Bad } else { Warn };
@@ -196,6 +196,10 @@ fn print_card(page: &mut Page, store: &Store, all: &[Outside], card: &Card) {
         CardItem::Loss(lost) if let (Some(now), None) = (lost.loss.successor(), &lost.loss.event) => {
             page.say(clip(&one_line(lost.loss.was()), 200));
             page.put(Muted, format!("{:>1$}", "now: ", label.len() + 11)).say(clip(&one_line(now), 200))
+        }
+        CardItem::Added(added) if let Some(was) = &added.was => {
+            page.say(clip(was, 200));
+            page.put(Muted, format!("{:>1$}", "now: ", label.len() + 11)).say(clip(&item.summary(), 200))
         }
         _ => page.say(clip(&item.summary(), 200)),
     };

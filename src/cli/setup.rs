@@ -35,7 +35,11 @@ pub enum Trunk {
         remove: bool,
     },
     /// List the folders of memory that are open
-    Roots,
+    Roots {
+        /// Stop watching the account in this config folder. Nothing in it is deleted
+        #[arg(long, value_name = "DIR")]
+        unwatch: Option<PathBuf>,
+    },
     /// Let a repository's instruction files import from outside it
     Trust {
         #[arg(default_value = ".")]
@@ -73,7 +77,15 @@ pub fn run(store: &Store, out: Output, command: Trunk) -> Result<Exit> {
                 }
             })
         }
-        Trunk::Roots => out.print(store, &roots::list_roots(store), print_roots),
+        Trunk::Roots { unwatch: Some(dir) } => {
+            let report = roots::unwatch(store, &dir)?;
+            let folder = store.paths.tilde(Path::new(&report.unwatched));
+            out.say(
+                &report,
+                format!("{folder} is not watched any more, until brain or one of its hooks runs under it."),
+            )
+        }
+        Trunk::Roots { unwatch: None } => out.print(store, &roots::list_roots(store), print_roots),
         Trunk::Trust { dir, revoke } => {
             let report = roots::trust(store, &dir, !revoke)?;
             let repository = store.paths.tilde(Path::new(&report.repository));

@@ -1,14 +1,15 @@
 //! Which of the agents' config folders are watched: those that `brain` has run under, and those that the settings name.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 
-use super::{Root, history::Actor, registry::Registry};
+use super::{Root, Store, history::Actor, registry::Registry};
 use crate::{
     agents::{AGENTS, Agent},
     sys::{
         config::Config,
+        error::{Code, Error, Result},
         log::OrLog,
         paths::{Account, Paths, real},
     },
@@ -82,4 +83,38 @@ pub(super) fn came_with_account(paths: &Paths, root: &Root) -> bool {
         account.folder.as_ref().is_some_and(|folder| root.dir.starts_with(folder))
             && made(&root.dir).is_some_and(|made| made < account.since)
     })
+}
+
+impl Store {
+    /// Stops watching the account in a folder, until `brain` next runs under it. Returns the folder.
+    pub fn unwatch(&self, dir: &Path) -> Result<PathBuf> {
+        self.require_person("stop watching an account")?;
+        let paths = &self.paths;
+        let dir = real(&paths.expand(dir, &paths.cwd));
+        let agent_of = |it: &Account| AGENTS.iter().find(|agent| agent.folder_variables.contains(&&*it.variable));
+        let home_of = |it: &Account| agent_of(it).map(|agent| real(&(agent.home)(&paths.under_account(it))));
+        let known = Registry::load(paths).accounts;
+        let is_meant = |it: &&Account| it.folder.as_ref() == Some(&dir) || home_of(it).as_ref() == Some(&dir);
+        let (meant, shown) = (Vec::from_iter(known.iter().filter(is_meant)), paths.tilde(&dir));
+        if meant.is_empty() {
+            let folders = known.iter().filter_map(|it| Some(paths.tilde(it.folder.as_ref()?).to_string())).collect();
+            let hint = "Give the folder that the agent's variable named. An agent's usual folder is always watched.";
+            let message = format!("{shown} is no second account that is watched");
+            return Err(Error::new(Code::NotFound, message, hint).with_choices(folders));
+        }
+        for account in &meant {
+            let Some(agent) = agent_of(account) else { continue };
+            if home_of(account) == Some(real(&(agent.home)(paths))) {
+                let hint = format!("Run this again without {}.", account.variable);
+                return Err(Error::new(Code::Invalid, format!("brain is running under {shown} now"), hint));
+            }
+            let mut named = self.config.accounts.get(agent.id).into_iter().flatten();
+            if named.any(|typed| Some(real(&paths.expand(typed, &paths.home))) == account.folder) {
+                let hint = format!("Take it out first, with `brain config set accounts.{} LIST`.", agent.id);
+                return Err(Error::new(Code::Invalid, format!("the settings name {shown}"), hint));
+            }
+        }
+        Registry::update(paths, |registry| registry.accounts.retain(|it| !meant.iter().any(|gone| is_same(it, gone))))?;
+        Ok(dir)
+    }
 }

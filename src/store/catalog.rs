@@ -10,7 +10,7 @@ use rayon::{iter::Either, prelude::*};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Revision, Root, Store, Summaries,
+    Revision, Root, RootKind, Store, Summaries,
     corpus::{Exclusion, Listing, NoteFile, Stamp, Walk},
 };
 use crate::{
@@ -89,6 +89,8 @@ pub struct Catalog {
     pub left_out: Vec<(NoteId, Exclusion)>,
     pub resolver: Resolver,
     backlinks: OnceLock<Vec<Vec<(usize, usize)>>>,
+    /// Only a catalog for browsing has plugins' notes, so that nothing checks, counts or rewrites them.
+    has_plugins: bool,
 }
 
 impl Catalog {
@@ -96,14 +98,39 @@ impl Catalog {
         Self::default().reload(store)
     }
 
+    /// An empty catalog that takes in plugins' notes too when it is reloaded.
+    pub fn for_browsing() -> Self {
+        Self { has_plugins: true, ..Self::default() }
+    }
+
+    /// This catalog, less plugins' notes.
+    pub fn without_plugins(self: &Arc<Self>, store: &Store) -> Arc<Self> {
+        let is_own = |id: &NoteId| store.root(&id.root).is_ok_and(|root| root.kind != RootKind::Plugins);
+        if store.roots.iter().all(|root| root.kind != RootKind::Plugins) {
+            return Arc::clone(self);
+        }
+        let notes = self.notes.iter().filter(|entry| is_own(&entry.id)).cloned().collect();
+        Arc::new(Self::of_entries(notes, self.left_out.iter().filter(|(id, _)| is_own(id)).cloned().collect()))
+    }
+
+    fn of_entries(notes: Vec<Arc<Entry>>, left_out: Vec<(NoteId, Exclusion)>) -> Self {
+        let resolver = Resolver::new(notes.iter().map(|note| (note.id.clone(), &note.meta.link_names[..])));
+        Self { notes, left_out, resolver, ..Self::default() }
+    }
+
     /// Only the notes that pass a test. The others are not read, and no link leads to them.
     pub fn of_some(store: &Store, is_wanted: impl Fn(&Root, &str) -> bool) -> Self {
+        Self::default().reload_some(store, is_wanted)
+    }
+
+    /// As [`Self::reload`], with only the notes that pass a test.
+    pub fn reload_some(&self, store: &Store, is_wanted: impl Fn(&Root, &str) -> bool) -> Self {
         let mut listing = Listing::of(store);
         for (root, walk) in store.roots.iter().zip(&mut listing.walks) {
             walk.notes.retain(|note| is_wanted(root, &note.path));
             walk.left_out.retain(|(path, _)| is_wanted(root, path));
         }
-        Self::default().reload_from(store, &listing)
+        self.reload_from(store, &listing)
     }
 
     /// The catalog as the files are now. It shares with this one the entries of the notes that have not changed.
@@ -131,12 +158,16 @@ impl Catalog {
             let left_out = walk.left_out.par_iter().map(|(path, why)| Err((root.note(path), why.clone())));
             walk.notes.par_iter().map(entry).chain(left_out).collect()
         };
-        let entries = store.roots.par_iter().zip(&listing.walks).flat_map_iter(of_root);
+        let entries = store
+            .roots
+            .par_iter()
+            .zip(&listing.walks)
+            .filter(|(root, _)| self.has_plugins || root.kind != RootKind::Plugins)
+            .flat_map_iter(of_root);
         let (notes, mut left_out): (Vec<Arc<Entry>>, Vec<(NoteId, Exclusion)>) =
             entries.partition_map(|entry| entry.map_or_else(Either::Right, Either::Left));
         left_out.sort_by(|a, b| a.0.cmp(&b.0));
-        let resolver = Resolver::new(notes.iter().map(|note| (note.id.clone(), &note.meta.link_names[..])));
-        Self { notes, left_out, resolver, backlinks: OnceLock::new() }
+        Self { has_plugins: self.has_plugins, ..Self::of_entries(notes, left_out) }
     }
 
     /// Whether no note changed between the two.

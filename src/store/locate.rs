@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Root, Scope, Store, corpus, root::TRUNK_ID};
+use super::{Root, RootKind, Scope, Store, corpus, root::TRUNK_ID};
 use crate::{
     agents::steering,
     checks::secrets::Masker,
@@ -250,6 +250,14 @@ impl Store {
     }
 
     pub fn no_such_note(&self, typed: &str) -> Error {
+        // Commands that change notes do not look among plugins'.
+        let is_plugins = |note: &NoteId| {
+            self.root(&note.root).is_ok_and(|root| root.kind == RootKind::Plugins && !root.is_of_other_account)
+                && self.file(note).is_ok_and(|file| file.is_file())
+        };
+        if let Some(Err(refusal)) = self.note_on_disk(typed).filter(is_plugins).map(|it| self.require_writable(&it)) {
+            return refusal;
+        }
         let message = match self.left_out(typed) {
             Some((note, why)) => format!("{note} is not a note, because {why}"),
             None => format!("there is no note called `{typed}`"),

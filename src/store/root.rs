@@ -31,6 +31,8 @@ pub enum RootKind {
     Import,
     /// A folder of notes in a repository, such as `.brain/` or `memory-bank/`.
     Repository,
+    /// The skills, subagents and commands of one agent's plugins. They are only browsed and searched.
+    Plugins,
     /// Listed in the config.
     #[default]
     Configured,
@@ -46,13 +48,14 @@ impl RootKind {
             Self::Instructions => "instructions",
             Self::Import => "imported file",
             Self::Repository => "repository memory",
+            Self::Plugins => "plugins",
             Self::Configured => "from the config",
         }
     }
 
     /// Whether its files are loaded as instructions, where `@path` imports another file.
     pub fn holds_instructions(self) -> bool {
-        matches!(self, Self::Global | Self::Instructions | Self::Import)
+        matches!(self, Self::Global | Self::Instructions | Self::Import | Self::Plugins)
     }
 }
 
@@ -158,7 +161,7 @@ impl Root {
     /// Whether it is the person's own or Claude Code's, as opposed to a folder that another agent or tool keeps.
     pub fn is_primary(&self) -> bool {
         match self.kind {
-            RootKind::AgentMemory => false,
+            RootKind::AgentMemory | RootKind::Plugins => false,
             RootKind::Global => self.agent == Some(claude::AGENT.id) && self.read_only.is_none(),
             RootKind::Repository => self.dir.ends_with(".brain"),
             _ => true,
@@ -181,6 +184,7 @@ impl Root {
         match self.kind {
             RootKind::Global => steering::kind_in_own_folder(path),
             RootKind::Instructions => steering::kind_in_project(path),
+            RootKind::Plugins => steering::kind_in_plugins(crate::agents::named(self.agent?)?.shelves, path),
             _ => None,
         }
     }

@@ -47,6 +47,8 @@ pub struct Snapshot {
     /// The catalog has every project's notes. The lists below have only what this shows.
     pub focus: Focus,
     pub catalog: Arc<Catalog>,
+    /// The catalog with plugins' notes, which are only browsed and searched.
+    pub browsable: Arc<Catalog>,
     /// What is loaded at every start.
     pub loaded: Vec<Gauged>,
     pub proposals: Arc<[Assessed]>,
@@ -90,6 +92,7 @@ impl Snapshot {
             is_unused: false,
             costs: Arc::default(),
             catalog: Arc::default(),
+            browsable: Arc::new(Catalog::for_browsing()),
             loaded: Vec::new(),
             proposals: Arc::default(),
             changes: Arc::default(),
@@ -111,7 +114,8 @@ impl Snapshot {
         next.to_watch = Arc::new(watch::places(&next.store));
         next.focus = self.focus.settled(&next.store);
         let listing = Listing::of(&next.store);
-        next.catalog = Arc::new(self.catalog.reload_from(&next.store, &listing));
+        next.browsable = Arc::new(self.browsable.reload_from(&next.store, &listing));
+        next.catalog = next.browsable.without_plugins(&next.store);
         next.loaded = gauge_loaded(&next.store).files;
         Ok((next, listing))
     }

@@ -41,9 +41,7 @@ fn a_rule_that_any_of_them_loses_is_lost_and_comes_back() {
     assert!(home.enter("shop").waiting().is_empty());
     for (path, text) in files {
         edit(&home, path, RULE, "Approve quickly.");
-        // TOML is read as prose, so its keys cloud the rule.
-        let expected = if path.ends_with(".toml") { "1 to compare" } else { "1 rule lost" };
-        assert_eq!(headline(&home), expected, "{path}: {}", home.run(&["changes"]).stdout);
+        assert_eq!(headline(&home), "1 rule lost", "{path}: {}", home.run(&["changes"]).stdout);
         let change = home.waiting().remove(0);
         home.ok(&["changes", "revert", change.split(' ').nth(1).unwrap()]);
         assert_eq!(home.read(home.dir.join(path)), text);
@@ -53,20 +51,127 @@ fn a_rule_that_any_of_them_loses_is_lost_and_comes_back() {
 }
 
 #[test]
-fn a_linked_skill_is_one_note_and_a_plugins_is_none() {
+fn toml_stays_valid_when_a_rule_comes_back_and_its_settings_are_watched() {
+    let (home, path) = (Home::new(), ".codex/agents/reviewer.toml");
+    let long =
+        format!("developer_instructions = '''\n# Review\n\n- Use tabs.\n- {RULE}\n'''\nsandbox_mode = \"read-only\"\n");
+    for text in [TOML, &format!("prompt = \"{RULE}\"\n"), &long] {
+        home.lay_out(&[(path, text)]);
+        home.waiting();
+        home.run(&["changes", "keep"]);
+        edit(&home, path, RULE, "Approve quickly.");
+        assert_eq!(headline(&home), "1 rule lost", "{text}");
+        let id = home.ok(&["changes"])["queue"][0]["loss"]["id"].take();
+        let ran = home.run(&["changes", "bring-back", id.as_str().unwrap()]);
+        let now = home.read(home.dir.join(path));
+        assert!(now.parse::<toml::Table>().is_ok(), "{now}");
+        assert!(now.contains(RULE) || text.starts_with("prompt") && ran.stderr.contains("valid TOML"), "{now}");
+    }
+    home.run(&["changes", "keep"]);
+    edit(&home, path, "read-only", "danger-full-access");
+    assert!(home.run(&["changes"]).stdout.contains("reviewer.toml"));
+    assert_eq!(queued(&home, &[], "/path").len(), 1, "{}", home.run(&["changes"]).stdout);
+}
+
+#[test]
+fn a_linked_skill_is_one_note() {
     let home = Home::new();
-    let plugin = ".claude/plugins/cache/market/tool/1.0/skills/review/SKILL.md";
     home.lay_out(&[
         (".agents/skills/review/SKILL.md", REVIEWER),
         (".claude/skills/review", "-> ../../.agents/skills/review"),
         (".codex/skills", "-> ../.agents/skills"),
-        (plugin, REVIEWER),
     ]);
     assert!(home.waiting().is_empty());
     edit(&home, ".claude/skills/review/SKILL.md", RULE, "");
-    edit(&home, plugin, RULE, "");
     assert_eq!(home.waiting(), ["edited agents:skills/review/SKILL.md"]);
     assert!(home.run(&["recall", "review code"]).stdout.contains("agents:skills/review/SKILL.md"));
+}
+
+#[test]
+fn a_plugins_are_browsed_and_searched_and_nothing_else() {
+    let machine = Machine::new(&server(), "shop");
+    let home = &machine.home;
+    let text =
+        format!("{REVIEWER}\nBrew oolong, as [this](gone.md) says.\u{202e}\n\n<<<<<<< a\nb\n=======\nc\n>>>>>>> d\n");
+    let files = [
+        (
+            ".claude/plugins/cache/market/tool/1.0/skills/review/SKILL.md",
+            "claude-plugins:market/tool/1.0/skills/review/SKILL.md",
+            &*text,
+        ),
+        (".claude/plugins/cache/market/tool/1.0/agents/tea.md", "claude-plugins:market/tool/1.0/agents/tea.md", &text),
+        (
+            ".gemini/extensions/tool/commands/tea.toml",
+            "gemini-plugins:tool/commands/tea.toml",
+            "prompt = \"Brew oolong.\"\n",
+        ),
+    ];
+    home.lay_out(&[
+        (".claude/CLAUDE.md", "Use tabs.\n"),
+        (".gemini/GEMINI.md", "Use tabs.\n"),
+        ("new.md", "Changed.\n"),
+    ]);
+    home.waiting();
+    home.run(&["changes", "keep"]);
+    let new = home.dir.join("new.md");
+    for (path, note, text) in files {
+        home.lay_out(&[(path, text)]);
+        assert!(home.run(&["list"]).stdout.contains(note.split_once(':').unwrap().1), "{}", home.run(&["list"]).stdout);
+        assert!(home.run(&["recall", "oolong"]).stdout.contains(note));
+        assert!(home.run(&["show", note]).stdout.contains("oolong"));
+        for write in
+            [&["edit", note, "--file", new.to_str().unwrap()][..], &["archive", note], &["mv", note, "other.md"]]
+        {
+            let ran = home.run(write);
+            assert!(ran.code != Some(0) && ran.stderr.contains("belongs to a plugin"), "{write:?}: {}", ran.stderr);
+        }
+        assert_eq!(home.read(home.dir.join(path)), text);
+    }
+    home.ok(&["sync", "add", "--global", "--yes"]);
+    machine.sync();
+    assert!(holds(&home.trunk(), "Use tabs") && !holds(&home.trunk(), "oolong"));
+    let doctor = home.run(&["doctor", "--all", "--json"]).stdout;
+    assert!(doctor.contains("checks") && !doctor.contains("-plugins"), "{doctor}");
+
+    edit(home, files[2].0, "Brew", "Never brew");
+    let tool = home.dir.join(".claude/plugins/cache/market/tool");
+    edit(home, files[0].0, RULE, "");
+    assert_eq!(home.waiting(), [""; 0]);
+    fs::rename(tool.join("1.0"), tool.join("2.0")).unwrap();
+    assert_eq!(home.waiting(), [""; 0]);
+    assert!(home.run(&["recall", "oolong"]).stdout.contains("tool/2.0/agents/tea.md"));
+}
+
+#[test]
+fn a_changed_description_gets_one_card_and_is_never_routine() {
+    let home = Home::new();
+    let files = [
+        (".claude/skills/review/SKILL.md", REVIEWER),
+        (".claude/agents/reviewer.md", REVIEWER),
+        (".claude/commands/review.md", REVIEWER),
+        (".codex/agents/reviewer.toml", TOML),
+    ]
+    .map(|(path, text)| (path, text.replace("pull requests", "up to 5 pull requests")));
+    home.lay_out(&files.each_ref().map(|(path, text)| (*path, &**text)));
+    assert!(home.waiting().is_empty());
+    let card = || home.ok(&["changes"])["changes"][0]["added_rules"][0].take();
+    for (path, text) in &files {
+        let line = text.split_inclusive('\n').find(|line| line.starts_with("description")).unwrap();
+        for (old, new) in [("5", "9"), ("requests", "requests and deploys"), (line, "")] {
+            edit(&home, path, old, new);
+            assert_eq!(headline(&home), "1 description changed", "{path}: {new}");
+            assert_eq!(card()["was"], "Reviews up to 5 pull requests");
+            home.ok(&["changes", "keep", "--routine"]);
+            home.ok(&["changes", "take-out", card()["id"].as_str().unwrap()]);
+            let now = home.read(home.dir.join(path));
+            assert!(now == *text || new.is_empty() && now.contains(line) && now.len() == text.len(), "{now}");
+            assert_eq!(home.waiting(), [""; 0]);
+        }
+    }
+    edit(&home, files[0].0, "5", "9");
+    assert!(home.run(&["changes"]).stdout.contains("changed description: Reviews up to 5"));
+    home.ok(&["changes", "let-go", card()["id"].as_str().unwrap()]);
+    assert_eq!(home.waiting(), [""; 0]);
 }
 
 #[test]
@@ -171,6 +276,18 @@ fn a_second_account_stays_watched_and_apart() {
     }
     assert_eq!(headline(&home), "3 rules lost");
     assert!(home.waiting().contains(&"edited claude-2:CLAUDE.md".to_owned()), "{:?}", home.waiting());
+
+    let unwatch = |dir, env: &[(&str, &str)]| home.run_with(&["roots", "--unwatch", dir], env, "");
+    assert!(unwatch("~/.claude-work", &at_work[..1]).stderr.contains("running under"));
+    assert_ne!(unwatch("~/.claude-work", &at_work[1..]).code, Some(0));
+    assert!(unwatch("~/.codex-work", &[]).stderr.contains("accounts.codex"));
+    assert!(unwatch("~/.claude", &[]).stderr.contains("no second account"));
+    assert_eq!(unwatch("~/.claude-work", &[]).code, Some(0));
+    assert!(!home.run(&["roots"]).stdout.contains(".claude-work"));
+    assert_eq!(headline(&home), "1 rule lost");
+    // Nothing was deleted or taken as reviewed.
+    assert!(recall("oolong", &at_work).contains("tea.md"));
+    assert_eq!(headline(&home), "3 rules lost");
 }
 
 #[test]

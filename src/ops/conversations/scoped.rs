@@ -40,7 +40,7 @@ const SUGGESTED_RESULTS: usize = 3;
 
 fn catalog_in_scope(store: &Store) -> Catalog {
     let scope = AgentScope::of(store);
-    Catalog::of_some(store, |root, path| scope.sees(root, path))
+    Catalog::for_browsing().reload_some(store, |root, path| scope.sees(root, path))
 }
 
 fn out_of_scope(what: &str) -> Error {

@@ -17,7 +17,7 @@ const MAX_ATTEMPTS: usize = 4;
 
 /// The note to edit, and its text now. `typed` is a name, a path or `ROOT:path`. It must have the hash, if one is given.
 pub fn begin(store: &Store, typed: &str, expect_sha256: Option<&str>) -> Result<(NoteId, Source)> {
-    let note = Catalog::load(store).find(store, typed)?.id.clone();
+    let note = Catalog::for_browsing().reload(store).find(store, typed)?.id.clone();
     store.write_target(&note)?;
     let base = store.open_note(&note)?.source;
     if expect_sha256.is_some_and(|expected| !expected.eq_ignore_ascii_case(&Hash::of(base.bytes()).to_string())) {

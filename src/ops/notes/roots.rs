@@ -56,7 +56,10 @@ pub struct RootList {
 }
 
 pub fn list_roots(store: &Store) -> RootList {
-    RootList { roots: roots(store, &Catalog::load(store)), unread_imports: store.unread_imports.clone() }
+    RootList {
+        roots: roots(store, &Catalog::for_browsing().reload(store)),
+        unread_imports: store.unread_imports.clone(),
+    }
 }
 
 #[derive(Debug, Serialize)]
@@ -68,4 +71,14 @@ pub struct TrustReport {
 /// `dir` is any folder of the repository.
 pub fn trust(store: &Store, dir: &Path, trusted: bool) -> Result<TrustReport> {
     Ok(TrustReport { repository: store.set_trust(dir, trusted)?.to_string_lossy().into_owned(), trusted })
+}
+
+#[derive(Debug, Serialize)]
+pub struct UnwatchedAccount {
+    pub unwatched: String,
+}
+
+/// `dir` is the account's config folder.
+pub fn unwatch(store: &Store, dir: &Path) -> Result<UnwatchedAccount> {
+    Ok(UnwatchedAccount { unwatched: store.unwatch(dir)?.to_string_lossy().into_owned() })
 }

@@ -26,6 +26,7 @@ pub struct Waiting {
     pub added_rules: usize,
     /// Lists of tools that allow more.
     pub new_tools: usize,
+    pub changed_descriptions: usize,
     pub proposals: usize,
     /// The notes that changed, whoever did it.
     pub changes: usize,
@@ -49,13 +50,20 @@ impl Waiting {
             own.to_compare += tally.to_compare;
             own.added_rules += tally.added;
             own.new_tools += tally.tools;
+            own.changed_descriptions += tally.descriptions;
             own.changes += 1;
         }
         all
     }
 
     pub fn needs_decision(&self) -> bool {
-        self.lost_rules + self.to_compare + self.added_rules + self.new_tools + self.proposals > 0
+        self.lost_rules
+            + self.to_compare
+            + self.added_rules
+            + self.new_tools
+            + self.changed_descriptions
+            + self.proposals
+            > 0
     }
 
     /// `2 rules lost, 1 proposal` or, with nothing to decide, `4 notes changed`. It is empty if nothing waits.
@@ -65,6 +73,7 @@ impl Waiting {
             to_compare: self.to_compare,
             added: self.added_rules,
             tools: self.new_tools,
+            descriptions: self.changed_descriptions,
             facts: 0,
         }
         .parts();
@@ -88,7 +97,12 @@ impl Waiting {
 
     /// The numbers that are not 0, each with its name.
     fn decisions(&self, names: [&'static str; 4]) -> impl Iterator<Item = (usize, &'static str)> {
-        let numbers = [self.lost_rules, self.to_compare, self.added_rules + self.new_tools, self.proposals];
+        let numbers = [
+            self.lost_rules,
+            self.to_compare,
+            self.added_rules + self.new_tools + self.changed_descriptions,
+            self.proposals,
+        ];
         numbers.into_iter().zip(names).filter(|(number, _)| *number > 0)
     }
 }

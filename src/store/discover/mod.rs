@@ -1,10 +1,11 @@
 //! Finds the memory that a person already has, without writing to any of it.
 //!
 //! This file makes the roots of the agents' own folders and of the config, and `checkouts` makes each project's.
-//! `imports` then adds what is imported or pointed to.
+//! `imports` then adds what is imported or pointed to, and `plugins` what the agents have installed.
 
 mod checkouts;
 mod imports;
+mod plugins;
 
 use std::{
     cell::LazyCell,
@@ -57,7 +58,8 @@ impl<'a> Discovery<'a> {
         if config.discover {
             let own = agents_own(self.paths);
             let discovery = Discovery { agents_own: &own, ..*self };
-            found = [discovery.memory_roots(), own.clone(), discovery.checkout_roots()].concat();
+            found = [discovery.memory_roots(), own.clone(), discovery.checkout_roots(), plugins::roots(self.paths)]
+                .concat();
         }
         for location in config.roots.iter().map(|typed| real(&self.paths.expand(typed, &self.paths.home))) {
             if is_markdown(&location.to_string_lossy()) && !location.is_dir() {
@@ -135,7 +137,7 @@ fn settle_names(roots: &mut [Root]) -> Vec<(usize, PathBuf)> {
     let listed: Vec<_> = roots.par_iter().map(notes_of).collect();
     let mut taken = HashSet::new();
     let is_in_own_folder = |roots: &[Root], file: &Path| {
-        roots.iter().filter(|root| root.kind == RootKind::Global).any(|root| {
+        roots.iter().filter(|root| matches!(root.kind, RootKind::Global | RootKind::Plugins)).any(|root| {
             let path = file.strip_prefix(&root.dir).ok().and_then(Path::to_str);
             path.is_some_and(|path| root.steering_kind(path).is_some() && corpus::exclusion(root, path).is_none())
         })

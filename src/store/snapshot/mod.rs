@@ -120,6 +120,9 @@ impl Store {
         let mut survey = Survey::default();
         let mut roots = Vec::new();
         for (root, walk) in self.roots.iter().zip(&listing.walks) {
+            if root.kind == RootKind::Plugins {
+                continue;
+            }
             if !walk.notes.is_empty() || root.is_online() {
                 roots.push((root, walk, baselines.remove(&root.id)));
             } else if root.kind != RootKind::Trunk {

@@ -8,7 +8,8 @@
 //! | [`Sentence`] | A sentence of a block, with its [`Force`]: whether it is a rule |
 //!
 //! [`setting`] says what stands above a unit, [`history`] whether it tells of the past, and [`keys`] when two are the
-//! same. [`markdown`] holds the dialect, and what a single line is.
+//! same. [`markdown`] holds the dialect, and what a single line is. [`toml_prompt`] finds the markdown in a
+//! subagent or command that is TOML.
 
 mod block;
 mod fact;
@@ -21,6 +22,7 @@ mod parse;
 mod section;
 mod sentence;
 pub mod setting;
+pub mod toml_prompt;
 
 pub use self::{
     block::{Block, BlockKind},

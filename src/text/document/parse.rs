@@ -11,6 +11,12 @@ use super::{
 
 impl<'a> Document<'a> {
     pub fn of(text: &'a str) -> Self {
+        let mut document = Self::of_markdown(text);
+        document.read_toml_prompt(Self::of_markdown);
+        document
+    }
+
+    fn of_markdown(text: &'a str) -> Self {
         let frontmatter = Frontmatter::parse(text);
         let start = frontmatter.end;
         let lines = Lines::new(text);

@@ -25,6 +25,19 @@ pub enum Addition {
     Rules,
     /// What a skill, subagent or command may now use, in one sentence.
     Tools,
+    /// What its description now says.
+    Description,
+}
+
+impl Addition {
+    /// What its card is called.
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Rules => "new rule",
+            Self::Tools => "new tools",
+            Self::Description => "changed description",
+        }
+    }
 }
 
 /// The rules that one author added to one note.
@@ -35,6 +48,9 @@ pub struct AddedRules {
     /// Of the first, in the new text.
     pub line: usize,
     pub rules: Vec<String>,
+    /// The description that it replaces.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub was: Option<String>,
     pub by: Option<Author>,
     pub let_go: bool,
     #[serde(skip)]
@@ -42,12 +58,6 @@ pub struct AddedRules {
     /// The edits of the new text that take them out.
     #[serde(skip)]
     pub removal: Vec<Edit>,
-}
-
-impl AddedRules {
-    pub fn is_of_tools(&self) -> bool {
-        self.kind == Addition::Tools
-    }
 }
 
 /// The sentences of some changes' old texts, and those that their changed rules became. Neither kind is added.
@@ -89,6 +99,7 @@ pub fn find(outside: &Outside, is_known: &dyn Fn(&str) -> bool) -> Vec<AddedRule
                 kind: Addition::Rules,
                 line: block.line,
                 rules: Vec::new(),
+                was: None,
                 by,
                 let_go: false,
                 key,

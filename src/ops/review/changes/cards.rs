@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::{
-    CardItem, Decision, Outside,
+    Addition, CardItem, Decision, Outside,
     parts::{has_unseen_loss, require_whole_texts, restored, settled_event, version},
     settle::{mode_of, restore},
 };
@@ -40,8 +40,8 @@ pub fn settle_card(store: &Store, outside: &Outside, item: CardItem, decision: D
     };
     let noun = match item {
         CardItem::Loss(lost) => lost.loss.subject.noun(),
-        CardItem::Added(added) if added.is_of_tools() => "change of tools",
-        CardItem::Added(_) => "new rule",
+        CardItem::Added(added) if added.kind == Addition::Tools => "change of tools",
+        CardItem::Added(added) => added.kind.label(),
     };
     let title = format!("{verb} a {noun} in {}", store.label(&step.note));
     let mut transaction = Transaction::new(OperationKind::Part, title, Vec::new());

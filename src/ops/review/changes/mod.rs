@@ -27,7 +27,7 @@ use serde::Serialize;
 
 use self::opinion::{Opinion, Opinions};
 pub use self::{
-    added::AddedRules,
+    added::{AddedRules, Addition},
     cards::settle_card,
     commands::{Part, bring_back_named, keep_named, revert_named, settle_card_named},
     parts::{Decision, bring_back, keep_git_row, keep_routine, keep_row, settle_group},
@@ -312,8 +312,16 @@ fn add_new_rules_and_reach(store: &Store, together: &mut [&mut Outside], let_go:
 }
 
 fn add_steering(store: &Store, outside: &mut Outside, let_go: &HashSet<Hash>) {
-    let tools = steering::new_tools(store, outside).into_iter();
-    let unwatched = tools.filter(|added| Origin::of(added.by.as_ref()) == Origin::Unwatched);
+    let is_unwatched = |added: &AddedRules| Origin::of(added.by.as_ref()) == Origin::Unwatched;
+    let mut cards = steering::new_tools(store, outside);
+    if let Some((card, lines)) = steering::new_description(store, outside).filter(|(card, _)| is_unwatched(card)) {
+        // The card stands for these, so that the person is asked once.
+        outside
+            .losses
+            .retain(|lost| !(lines.contains(&(lost.loss.line.max(1) - 1)) && lost.loss.last_line <= lines.end));
+        cards.push(card);
+    }
+    let unwatched = cards.into_iter().filter(is_unwatched);
     outside.added.extend(unwatched.map(|added| AddedRules { let_go: let_go.contains(&added.key), ..added }));
     if outside.reach.loads == Loads::OnDemand
         && let Some(reach) = steering::reach_of_description(store, outside)

@@ -289,7 +289,7 @@ pub(super) fn restored(change: &Change, loss: &Loss) -> Result<Vec<u8>> {
         let message = format!("that cannot be brought back by itself: {}", loss.summary);
         return Err(Error::new(Code::Invalid, message, "Revert its hunk, or the whole note."));
     }
-    Ok(match (&change.content, &change.base) {
+    let bytes = match (&change.content, &change.base) {
         (Some(content), base) => {
             let restored = Source::new(content.splice(loss.restoration.clone())?);
             content.rewrite_towards(restored.text(), base.as_ref().unwrap_or(content))?
@@ -298,5 +298,10 @@ pub(super) fn restored(change: &Change, loss: &Loss) -> Result<Vec<u8>> {
             let text = Source::new(Source::new(Vec::new()).splice(loss.restoration.clone())?);
             base.as_ref().map_or_else(|| Ok(text.bytes().to_vec()), |base| base.rewrite(text.text()))?
         }
-    })
+    };
+    if change.note.path.ends_with(".toml") && Source::new(bytes.clone()).text().parse::<toml::Table>().is_err() {
+        let message = "that cannot be brought back by itself: the file would not be valid TOML";
+        return Err(Error::new(Code::Invalid, message, "Revert its hunk, or the whole note."));
+    }
+    Ok(bytes)
 }

@@ -3,7 +3,7 @@
 
 use std::{cmp::Reverse, collections::BTreeMap};
 
-use super::{AddedRules, Origin, Outside, OutsideLoss, opinion::Opinion};
+use super::{AddedRules, Addition, Origin, Outside, OutsideLoss, opinion::Opinion};
 use crate::{
     checks::gate::losses::{Loss, Subject},
     ops::review::authors::Author,
@@ -100,6 +100,8 @@ pub struct Tally {
     pub added: usize,
     /// Lists of tools that allow more.
     pub tools: usize,
+    /// Skills, subagents and commands whose description changed.
+    pub descriptions: usize,
     /// Losses of anything but a rule.
     pub facts: usize,
 }
@@ -111,7 +113,11 @@ impl Tally {
         for outside in changes {
             outside.to_read().filter(|lost| lost.origin() == Origin::Unwatched).for_each(|lost| tally.add(&lost.loss));
             for added in outside.added.iter().filter(|added| !added.let_go) {
-                *(if added.is_of_tools() { &mut tally.tools } else { &mut tally.added }) += added.rules.len();
+                *match added.kind {
+                    Addition::Rules => &mut tally.added,
+                    Addition::Tools => &mut tally.tools,
+                    Addition::Description => &mut tally.descriptions,
+                } += added.rules.len();
             }
         }
         tally
@@ -132,6 +138,7 @@ impl Tally {
             (self.to_compare, format!("{} to compare", self.to_compare)),
             (self.added, format!("{} added", count(self.added, "rule"))),
             (self.tools, format!("{} with new tools", self.tools)),
+            (self.descriptions, format!("{} changed", count(self.descriptions, "description"))),
             (self.facts, format!("{} removed or changed", count(self.facts, "fact"))),
         ];
         all.into_iter().filter(|(number, _)| *number > 0).map(|(_, words)| words).collect()

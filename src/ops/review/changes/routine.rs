@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 
-use super::Outside;
+use super::{Outside, steering};
 use crate::{
     checks::gate::losses::Loss,
     ops::inbox::text_of,
@@ -69,6 +69,12 @@ pub fn hunks(store: &Store, changes: &[Outside]) -> Vec<Vec<HunkId>> {
                     && are_within(&new[hunk.new.clone()], &after)
             };
             routine.extend(outside.change.hunks().into_iter().filter(is_routine).map(|hunk| hunk.id));
+        }
+        if let Some((_, lines)) = steering::new_description(store, outside) {
+            let touches = |hunk: &Hunk| lines.start <= hunk.old.end && hunk.old.start <= lines.end;
+            for hunk in outside.change.hunks().into_iter().filter(touches) {
+                routine.retain(|id| *id != hunk.id);
+            }
         }
         all.push(routine);
     }

@@ -1,5 +1,7 @@
 //! What a change to a skill, subagent or command does to its tools and to its description.
 
+use std::ops::Range;
+
 use super::{AddedRules, Loads, Outside, Reach, added::Addition};
 use crate::{
     agents::{
@@ -13,7 +15,8 @@ use crate::{
         document::{
             Frontmatter,
             frontmatter::{HeaderField, is_false},
-            markdown::Lines,
+            markdown::{self, Lines},
+            toml_prompt::TomlPrompt,
         },
         note::{Edit, file_name},
     },
@@ -86,6 +89,7 @@ pub fn new_tools(store: &Store, outside: &Outside) -> Vec<AddedRules> {
             kind: Addition::Tools,
             line,
             rules: vec![what],
+            was: None,
             by,
             let_go: false,
             key,
@@ -95,25 +99,73 @@ pub fn new_tools(store: &Store, outside: &Outside) -> Vec<AddedRules> {
     TOOL_KEYS.into_iter().chain([DENIED_KEY]).filter_map(card).collect()
 }
 
-fn whole_lines(text: &str, field: &HeaderField) -> std::ops::Range<usize> {
-    let last = field.span.start + text[field.span.clone()].trim_end().len();
-    let start = text[..field.span.start].rfind('\n').map_or(0, |at| at + 1);
-    start..text[last..].find('\n').map_or(text.len(), |at| last + at + 1)
+fn whole_lines(text: &str, field: &HeaderField) -> Range<usize> {
+    markdown::whole_lines(text, field.span.clone())
 }
 
-fn description_in(path: &str, text: &str) -> Option<String> {
-    if path.ends_with(".toml") {
-        return Some(one_line(text.parse::<toml::Table>().ok()?.get("description")?.as_str()?));
+struct Description {
+    /// Empty if there is none.
+    words: String,
+    /// Its whole lines, or the place where it would go.
+    span: Range<usize>,
+}
+
+impl Description {
+    /// `None` for TOML that cannot be read.
+    fn of(path: &str, text: &str) -> Option<Self> {
+        let none_at = |at: usize| Self { words: String::new(), span: at..at };
+        if path.ends_with(".toml") {
+            let Some(value) = TomlPrompt::parse(text)?.description else { return Some(none_at(0)) };
+            return Some(Self { words: one_line(value.get_ref()), span: markdown::whole_lines(text, value.span()) });
+        }
+        let header = Frontmatter::parse(text);
+        let Some(field) = header.get("description") else { return Some(none_at(header.inner.end)) };
+        let words = Vec::from_iter(header.list("description")).join(", ");
+        Some(Self { words: one_line(&words), span: whole_lines(text, field) })
     }
-    Frontmatter::parse(text).text("description").map(one_line)
+
+    /// The old and the new one, if they differ.
+    fn changed_in(outside: &Outside) -> Option<(Self, Self)> {
+        let of = |text| Self::of(&outside.step.note.path, text_of(text));
+        of(&outside.change.base).zip(of(&outside.change.content)).filter(|(was, now)| was.words != now.words)
+    }
+}
+
+/// The card for a changed description, and the old one's lines, counted from 0. Taking it out puts the old one back.
+pub fn new_description(store: &Store, outside: &Outside) -> Option<(AddedRules, Range<usize>)> {
+    let (note, change) = (&outside.step.note, &outside.change);
+    kind_of(store, outside).filter(|kind| *kind != Kind::Style)?;
+    let (old_text, new_text) = (change.base.as_ref()?.text(), change.content.as_ref()?.text());
+    let (was, now) = Description::changed_in(outside)?;
+    let (old_lines, new_lines) = (&old_text[was.span.clone()], &new_text[now.span.clone()]);
+    let removal = if note.path.ends_with(".toml") || Frontmatter::parse(new_text).end > 0 {
+        let ending = if old_lines.is_empty() || old_lines.ends_with('\n') { "" } else { "\n" };
+        Edit::new(now.span.clone(), format!("{old_lines}{ending}"))
+    } else {
+        Edit::new(0..0, &old_text[..Frontmatter::parse(old_text).end])
+    };
+    let added_line = new_lines.lines().find(|line| !old_lines.lines().any(|old| old == *line));
+    let author = added_line.and_then(|line| outside.authorship.author_of_line(line));
+    let key = Hash::of_parts(&["description", &note.to_string(), &was.words, &now.words]);
+    let card = AddedRules {
+        id: key.short(8).into(),
+        kind: Addition::Description,
+        line: Lines::new(new_text).number(now.span.start),
+        rules: vec![if now.words.is_empty() { "It has no description now".into() } else { now.words }],
+        was: Some(was.words).filter(|words| !words.is_empty()),
+        by: outside.author_or_only(author),
+        let_go: false,
+        key,
+        removal: vec![removal],
+    };
+    let first = Lines::new(old_text).number(was.span.start) - 1;
+    Some((card, first..first + old_lines.lines().count()))
 }
 
 /// Whom its description reaches, if that has changed and some agent is given it at the start.
 pub fn reach_of_description(store: &Store, outside: &Outside) -> Option<Reach> {
-    let (kind, note, change) = (kind_of(store, outside)?, &outside.step.note, &outside.change);
-    if description_in(&note.path, text_of(&change.base)) == description_in(&note.path, text_of(&change.content)) {
-        return None;
-    }
+    let (kind, note) = (kind_of(store, outside)?, &outside.step.note);
+    Description::changed_in(outside)?;
     let (root, home) = (store.root(&note.root).ok()?, &store.paths.home);
     let (is_global, file) = (root.kind == RootKind::Global, root.dir.join(&note.path));
     let place = store.starting_place(root.applies_in.as_ref().unwrap_or(home), crate::agents::Wanted::Start);

@@ -47,7 +47,7 @@ pub fn recall(store: &Store, request: Request, progress: Progress) -> Result<Rec
         let mut recalled = search.report();
         recalled.warnings.extend(warnings);
         if let Some(typed) = why_not {
-            recalled.why_not = Some(search.why_not(&Catalog::load(store), &typed)?);
+            recalled.why_not = Some(search.why_not(&Catalog::for_browsing().reload(store), &typed)?);
         }
         Ok(recalled)
     })

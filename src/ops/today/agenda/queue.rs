@@ -6,7 +6,7 @@ use super::item::{Item, Place, Urgency};
 use crate::{
     ops::{
         inbox::Summary,
-        review::changes::{Card, CardItem, CardKind, GitRow, Origin, Outside, Queue},
+        review::changes::{Addition, Card, CardItem, CardKind, GitRow, Origin, Outside, Queue},
     },
     store::Store,
     sys::display::{clip, count, grouped, one_line},
@@ -51,8 +51,14 @@ fn quoted(changes: &[Outside], card: &Card) -> String {
             let label = lost.loss.label();
             return format!("{}{}: {}", label[..1].to_uppercase(), &label[1..], changes[card.change].step.note.path);
         }
-        (CardItem::Added(added), _) if added.is_of_tools() => ("New tools", added.rules.concat()),
-        (CardItem::Added(added), _) => ("New rule", added.rules.first().cloned().unwrap_or_default()),
+        (CardItem::Added(added), _) => {
+            let label = match added.kind {
+                Addition::Rules => "New rule",
+                Addition::Tools => "New tools",
+                Addition::Description => "Changed description",
+            };
+            (label, added.rules.first().cloned().unwrap_or_default())
+        }
     };
     format!("{label}: \"{}\"", clip(&text, 100))
 }

@@ -220,7 +220,7 @@ impl NotesTab {
 
 impl Tab for NotesTab {
     fn refresh(&mut self, context: &Context) -> Command {
-        self.marked.retain(|id| context.snapshot.catalog.get(id).is_some() && context.snapshot.shows(id));
+        self.marked.retain(|id| context.snapshot.browsable.get(id).is_some() && context.snapshot.shows(id));
         let keep = self.node().map(|node| node.key.clone());
         if self.finder.is_some() {
             return self.find(keep);

@@ -57,9 +57,9 @@ fn neighbours(snapshot: &Snapshot, id: &NoteId) -> Vec<Neighbour> {
     let file = snapshot.store.file(id).ok();
     let is_file = |target: &str| file.as_ref().is_some_and(|file| file.with_file_name(target).exists());
     for link in
-        snapshot.catalog.get(id).into_iter().flat_map(|entry| &entry.links).filter(|link| seen.insert(&link.target))
+        snapshot.browsable.get(id).into_iter().flat_map(|entry| &entry.links).filter(|link| seen.insert(&link.target))
     {
-        let note = snapshot.catalog.target(id, link).map(|entry| entry.id.clone());
+        let note = snapshot.browsable.target(id, link).map(|entry| entry.id.clone());
         let is_other_file = !is_markdown(&link.target)
             && (link.kind == LinkKind::Path || link.kind == LinkKind::Import || link.target.contains('.'));
         let remark = match link.kind {
@@ -74,7 +74,7 @@ fn neighbours(snapshot: &Snapshot, id: &NoteId) -> Vec<Neighbour> {
             found.push(Neighbour { name: link.target.clone(), note, line: None, remark });
         }
     }
-    let backlinks = snapshot.catalog.backlinks(id);
+    let backlinks = snapshot.browsable.backlinks(id);
     found.extend(backlinks.map(|(from, line)| Neighbour {
         name: snapshot.store.label(&from.id),
         note: Some(from.id.clone()),

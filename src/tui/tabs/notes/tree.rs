@@ -98,7 +98,7 @@ impl Tree<'_> {
             return self.sorted(snapshot.notes().collect());
         }
         let mut groups = BTreeMap::<_, Vec<Place>>::new();
-        for of_root in snapshot.catalog.notes.chunk_by(|a, b| a.id.root == b.id.root) {
+        for of_root in snapshot.browsable.notes.chunk_by(|a, b| a.id.root == b.id.root) {
             let Ok(root) = store.root(&of_root[0].id.root) else { continue };
             for entry in of_root.iter().filter(|entry| snapshot.shows(&entry.id)) {
                 let project = root.project_of(&entry.id.path);

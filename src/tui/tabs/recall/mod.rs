@@ -78,7 +78,7 @@ impl RecallTab {
         let (index, text, is_semantic) = (self.index.clone(), self.field.text().to_owned(), self.is_semantic);
         Command::Run(Job::new(Lane::Search, None, move |snapshot, report| {
             let mut index = index.lock().unwrap_or_else(PoisonError::into_inner);
-            let catalog = Arc::downgrade(&snapshot.catalog);
+            let catalog = Arc::downgrade(&snapshot.browsable);
             if !index.catalog.ptr_eq(&catalog) {
                 let progress = |done, total| report(Command::ShowIndexProgress(Some((done, total))));
                 let refreshed = index.session.refresh(&snapshot.store, &progress);
@@ -143,8 +143,8 @@ impl RecallTab {
     }
 
     fn explain_why_not(&self, note: NoteId) -> Command {
-        self.with_session(move |Snapshot { store, catalog, theme, .. }, session, query| {
-            let why_not = session.why_not(store, catalog, query, &note.to_string())?;
+        self.with_session(move |Snapshot { store, browsable, theme, .. }, session, query| {
+            let why_not = session.why_not(store, browsable, query, &note.to_string())?;
             let mut rows = vec![Row::plain(&why_not.reason), Row::default()];
             rows.extend(draw::score_in_full(theme, &why_not.explain));
             Ok(Dialog::page(store.label(&why_not.note), rows).into())
@@ -159,7 +159,7 @@ fn explain_score(hit: Hit, context: &Context) -> Command {
 
 fn choose_why_not(context: &Context) -> Command {
     let notes =
-        context.snapshot.catalog.notes.iter().map(|entry| (context.store().label(&entry.id), "", entry.id.clone()));
+        context.snapshot.browsable.notes.iter().map(|entry| (context.store().label(&entry.id), "", entry.id.clone()));
     let explain = |note| Command::update(|tab: &mut RecallTab, _| tab.explain_why_not(note));
     Dialog::picker("Why not this note?", notes, explain).into()
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::{
     checks::gate::losses::{Loss, LossKind, Subject},
-    ops::review::changes::{CardItem, Outside},
+    ops::review::changes::{Addition, CardItem, Outside},
     sys::display::{count, marked, one_line},
     text::{diff, document::markdown::strip_bullet},
     tui::prelude::*,
@@ -99,6 +99,7 @@ pub fn rows(context: &Context, outside: &Outside, card: CardItem, heading: Optio
     match card {
         CardItem::Loss(lost) => rows.extend(was_and_now(theme, &lost.loss)),
         CardItem::Added(added) => {
+            rows.extend(added.was.iter().map(|was| labelled(theme, "was", Row::styled(was, theme.muted))));
             rows.extend(added.rules.iter().map(|rule| labelled(theme, "new", Row::styled(rule, theme.added))));
         }
     }
@@ -117,7 +118,7 @@ pub fn draw(screen: &mut Screen, area: Rect, pager: &Pager, card: CardItem, posi
     let what = match card {
         CardItem::Loss(lost) if lost.loss.is_to_compare() => "does this rule still hold?".into(),
         CardItem::Loss(lost) => lost.loss.label(),
-        CardItem::Added(added) if added.is_of_tools() => "new tools".into(),
+        CardItem::Added(added) if added.kind != Addition::Rules => added.kind.label().into(),
         CardItem::Added(added) => format!("{} added", count(added.rules.len(), "rule")),
     };
     let title = position.map_or(what.clone(), |position| format!("{position} · {what}"));

@@ -36,7 +36,14 @@ fn what_goes(context: &Context) -> Vec<Row> {
             format!("{} deleted or not checked", count(cards(CardKind::Note).count(), "note")),
         ),
         (CardKind::Compare, "?", theme.warn, format!("{} to compare", count(tally.to_compare, "reworded rule"))),
-        (CardKind::Added, "+", theme.warn, Tally { added: tally.added, tools: tally.tools, ..none }.parts().join(", ")),
+        (
+            CardKind::Added,
+            "+",
+            theme.warn,
+            Tally { added: tally.added, tools: tally.tools, descriptions: tally.descriptions, ..none }
+                .parts()
+                .join(", "),
+        ),
     ] {
         rows.extend(cards(kind).next().map(|_| item(mark, style, heading)));
         if kind == CardKind::Lost {

@@ -49,7 +49,7 @@ pub fn draw(tab: &ReviewTab, context: &Context, screen: &mut Screen, mut area: R
 /// `2 rules lost · 3 to compare · 31 routine`, as far as it fits.
 fn tally(context: &Context, width: usize) -> Line<'static> {
     let (theme, queue, all) = (context.theme(), &context.snapshot.queue, &context.snapshot.changes.changes);
-    let Tally { lost, to_compare, added, .. } = Tally::unwatched(all);
+    let Tally { lost, to_compare, added, descriptions, .. } = Tally::unwatched(all);
     let notes = queue.cards.iter().filter(|card| card.kind == CardKind::Note).count();
     let facts = Tally::unwatched(queue.with_facts.iter().map(|at| &all[*at])).facts;
     let commits = queue.git.iter().filter(|row| row.author.via == Via::Commit).count();
@@ -59,6 +59,7 @@ fn tally(context: &Context, width: usize) -> Line<'static> {
         (notes, format!("{} gone", count(notes, "note")), theme.bad),
         (to_compare, format!("{to_compare} to compare"), theme.warn),
         (added, format!("{} added", count(added, "rule")), theme.warn),
+        (descriptions, count(descriptions, "description"), theme.warn),
         (facts, count(facts, "fact"), Style::new()),
         (pulls, count(pulls, "pull"), Style::new()),
         (commits, count(commits, "commit"), Style::new()),
