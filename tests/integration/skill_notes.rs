@@ -89,7 +89,8 @@ fn a_linked_skill_is_one_note() {
 
 #[test]
 fn a_plugins_are_browsed_and_searched_and_nothing_else() {
-    let machine = Machine::new(&server(), "shop");
+    let server = server();
+    let machine = Machine::new(&server, "shop");
     let home = &machine.home;
     let text =
         format!("{REVIEWER}\nBrew oolong, as [this](gone.md) says.\u{202e}\n\n<<<<<<< a\nb\n=======\nc\n>>>>>>> d\n");
