@@ -41,7 +41,7 @@ fn existing_memory_is_found_in_place_and_left_untouched() {
     ];
     assert_eq!(ids(&home, &["--project", "my-shop"]), project);
     let others: Vec<_> = ids(&home, &[]).into_iter().filter(|id| !project.contains(&id.as_str())).collect();
-    assert_eq!(others, ["claude:CLAUDE.md", "claude:rules/rust.md", "style-import:style.md"]);
+    assert_eq!(others, ["claude:CLAUDE.md", "claude:agents/brief.md", "claude:rules/rust.md", "style-import:style.md"]);
 
     assert_eq!(column(&home.ok(&["roots"])["unread_imports"], "target"), ["~/diary.md"]);
     home.exits(2, &["recall", "private"]);
