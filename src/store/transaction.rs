@@ -134,6 +134,9 @@ impl Store {
         for write in writes {
             // These two only put a file back, or bring one that another machine has.
             let is_copy = matches!(kind, OperationKind::Sync | OperationKind::Revert);
+            if !is_copy {
+                self.require_valid_toml(&write)?;
+            }
             let step = self.plan(write, if is_copy { files::MAX_FILE } else { files::MAX_NOTE })?;
             if !touched.insert(self.file(&step.note)?) {
                 let message = format!("{} would be changed twice", step.note);
@@ -203,6 +206,18 @@ impl Store {
         let after = write.content.map(|bytes| self.version_of(&bytes, mode)).transpose()?;
         let after = after.map(|version| if is_link { Version { link: true, mode: 0o777, ..version } } else { version });
         Ok(Step { note, before, after, moved_from: write.moved_from, link_target })
+    }
+
+    /// A client drops the whole of a subagent or command whose TOML it cannot read.
+    fn require_valid_toml(&self, write: &Write) -> Result<()> {
+        let is_toml = write.note.path.ends_with(".toml") && !write.is_symlink();
+        let Some(content) = write.content.as_deref().filter(|_| is_toml) else { return Ok(()) };
+        let Err(fault) = toml::from_slice::<toml::Table>(content) else { return Ok(()) };
+        if self.read(&write.note)?.is_some_and(|old| toml::from_slice::<toml::Table>(&old).is_err()) {
+            return Ok(());
+        }
+        let message = format!("{} would not be valid TOML: {}", self.label(&write.note), fault.message());
+        Err(Error::new(Code::Invalid, message, "Edit it by hand, or revert its whole change."))
     }
 
     fn not_as_expected(&self, note: &NoteId, expected: Option<Hash>, found: Option<Hash>) -> Error {

@@ -185,6 +185,8 @@ fn new_tools_get_a_card_and_a_description_loads() {
         ("tools: Read, Grep, Bash(git push:*)\n", "It may now use Bash(git push:*)"),
         ("tools:\n  - Read\n  - Write\n", "It may now use Write"),
         ("tools: Read, Grep\nallowed-tools: Bash Edit\n", "It may now use Bash, Edit"),
+        ("tools:\n", "`tools` is blank, so no list limits its tools"),
+        ("tools: Read, Grep\npermissionMode: bypassPermissions\n", "It now has `permissionMode: bypassPermissions`"),
         ("", "`tools` is gone, so no list limits its tools"),
     ] {
         edit(&home, path, "tools: Read, Grep\n", new);
@@ -326,4 +328,14 @@ fn they_are_synced_but_not_from_a_repository_nor_to_another_account() {
     laptop.home.lay_out(&[(".claude/commands/later.md", "Rooibos\n")]);
     laptop.sync();
     assert!(!holds(&laptop.home.trunk(), "Rooibos"));
+}
+
+#[test]
+fn no_write_breaks_a_subagents_toml() {
+    let (home, path) = (Home::new(), ".codex/agents/reviewer.toml");
+    home.lay_out(&[(path, TOML)]);
+    let draft = home.write(home.dir.join("draft.txt"), "prompt = \"broken\"\"\n");
+    let refused = home.run(&["edit", "codex:agents/reviewer.toml", "--file", draft.to_str().unwrap()]);
+    assert!(refused.stderr.contains("would not be valid TOML"), "{}", refused.stderr);
+    assert_eq!(home.read(home.dir.join(path)), TOML);
 }

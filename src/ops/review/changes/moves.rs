@@ -38,6 +38,7 @@ pub fn other_files<'a>(
         let files = changes.unwrap_or_default().files.into_iter();
         found.extend(
             files
+                .filter(|file| !is_uncommitted_skill(store, &top, file))
                 .filter(|file| is_other(file) && !top.join(&file.name).is_symlink())
                 .map(|changed| OtherFile { file: top.join(&changed.name), changed }),
         );
@@ -51,4 +52,10 @@ pub fn target_of_link(store: &Store, removed: &NoteId) -> Option<OtherFile> {
     let name = store.note_at(&file).map_or_else(|| store.paths.tilde(&file).to_string(), |note| store.label(&note));
     let after = files::read_text(&file).or_log("read a link's target")?;
     Some(OtherFile { file, changed: ChangedFile { name, before: None, after, linked_to: None } })
+}
+
+/// All of such a skill or subagent is new to git, though it was reviewed long ago. So no text has just moved there.
+fn is_uncommitted_skill(store: &Store, top: &std::path::Path, file: &ChangedFile) -> bool {
+    file.before.is_none()
+        && store.note_at(&top.join(&file.name)).is_some_and(|note| store.steering_kind(&note).is_some())
 }

@@ -10,7 +10,11 @@ use crate::{
     },
     ops::inbox::text_of,
     store::{RootKind, Store},
-    sys::{display::one_line, hash::Hash, paths::real},
+    sys::{
+        display::{clip, one_line},
+        hash::Hash,
+        paths::real,
+    },
     text::{
         document::{
             Frontmatter,
@@ -25,6 +29,8 @@ use crate::{
 /// The keys that list what it may use.
 const TOOL_KEYS: [&str; 2] = ["tools", "allowed-tools"];
 const DENIED_KEY: &str = "disallowedTools";
+/// Any new value of these may let it do more, or keep an agent from finding it.
+const GUARDED_KEYS: [&str; 5] = ["permissionMode", "permission", "hooks", "mcpServers", "disable-model-invocation"];
 
 /// `None` for a skill's further files too, whose frontmatter means nothing to a client.
 fn kind_of(store: &Store, outside: &Outside) -> Option<Kind> {
@@ -53,7 +59,7 @@ fn lacking(from: Option<&HeaderField>, among: Option<&HeaderField>) -> String {
     from.join(", ")
 }
 
-/// A card for each list of tools that now allows more. Taking it out puts the old list back.
+/// A card for each list of tools that now allows more, and each new permission. Taking it out puts the old one back.
 pub fn new_tools(store: &Store, outside: &Outside) -> Vec<AddedRules> {
     let change = &outside.change;
     if change.content.is_none() || kind_of(store, outside).is_none() {
@@ -61,10 +67,28 @@ pub fn new_tools(store: &Store, outside: &Outside) -> Vec<AddedRules> {
     }
     let (old_text, new_text) = (text_of(&change.base), text_of(&change.content));
     let (old, new) = (Frontmatter::parse(old_text), Frontmatter::parse(new_text));
+    let is_new_subagent =
+        change.base.is_none() && new.get("name").is_some() && kind_of(store, outside) == Some(Kind::Subagent);
     let card = |key: &str| {
         let (was, now) = (old.get(key), new.get(key));
+        let written = |text: &str, field: &HeaderField| one_line(&text[field.span.clone()]);
         let gained = if key == DENIED_KEY { lacking(was, now) } else { lacking(now, was) };
         let what = match now {
+            _ if GUARDED_KEYS.contains(&key) => {
+                let setting = written(new_text, now?);
+                let is_new = was.is_none_or(|was| written(old_text, was) != setting);
+                // A new skill that only the person can start hides nothing.
+                let is_harmless = change.base.is_none() && key == "disable-model-invocation";
+                (is_new && !is_harmless).then(|| format!("It now has `{}`", clip(&setting, 200)))?
+            }
+            None if is_new_subagent && key == "tools" => "It is new, and no list limits its tools".into(),
+            Some(now)
+                if key == "tools"
+                    && was.is_some_and(|was| written(old_text, was) != "tools:")
+                    && written(new_text, now) == "tools:" =>
+            {
+                "`tools` is blank, so no list limits its tools".into()
+            }
             None if was.is_some() && key != DENIED_KEY => format!("`{key}` is gone, so no list limits its tools"),
             // A subagent that had no list had every tool.
             Some(_) if was.is_none() && key == "tools" && change.base.is_some() => return None,
@@ -96,7 +120,7 @@ pub fn new_tools(store: &Store, outside: &Outside) -> Vec<AddedRules> {
             removal: vec![removal],
         })
     };
-    TOOL_KEYS.into_iter().chain([DENIED_KEY]).filter_map(card).collect()
+    TOOL_KEYS.into_iter().chain([DENIED_KEY]).chain(GUARDED_KEYS).filter_map(card).collect()
 }
 
 fn whole_lines(text: &str, field: &HeaderField) -> Range<usize> {
