@@ -14,6 +14,7 @@ use crate::{
 
 pub const COMMANDS: [&str; 3] = ["status", "changes", "doctor"];
 const ROUNDS: usize = 15;
+const SKILLS: usize = 200;
 
 /// Changes one value in a note again and again, so that the gate always has a change to judge.
 pub struct Editor {
@@ -95,6 +96,16 @@ pub fn in_real_repositories(_: &Home, _: &[String]) {
     for command in COMMANDS {
         let [git, taken] = medians(ROUNDS, || [git_status(), editor.after_edit(|| home.time(&[command]))]);
         report_ratio(&format!("{command} after an edit, to git status in each"), taken, git, 1.0);
+    }
+    for number in 0..SKILLS {
+        let header = format!("---\nname: task-{number}\ndescription: Use when service {number} is released\n---\n");
+        let steps = format!("\n- Run the checks of service {number} before you tag it.\n").repeat(40);
+        home.write(home.dir.join(format!(".claude/skills/task-{number}/SKILL.md")), header + &steps);
+    }
+    home.time(&["changes", "keep"]);
+    for command in COMMANDS {
+        let [git, taken] = medians(ROUNDS, || [git_status(), editor.after_edit(|| home.time(&[command]))]);
+        report_ratio(&format!("{command} after an edit, with {SKILLS} skills"), taken, git, 1.0);
     }
     let slims = tops.iter().map(|top| time(home.program(&OPTIONS.program).args(["wash", "slim"]).current_dir(top)));
     report("wash slim in each", format!("{:.0} ms in all", slims.flatten().sum::<f64>()));

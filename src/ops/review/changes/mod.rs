@@ -268,11 +268,6 @@ fn add_losses(store: &Store, together: &mut [&mut Outside], let_go: &HashSet<Has
     });
     let notes: Vec<_> = together.iter().map(|outside| &outside.step.note).collect();
     let mut others = moves::other_files(store, suspects, &notes);
-    // Subagents and skills often repeat a rule. One that is not committed yet looks new, but has gained nothing.
-    let is_steering = |note: &NoteId| store.steering_kind(note).is_some();
-    if together.iter().any(|outside| !outside.findings.is_empty() && is_steering(&outside.step.note)) {
-        others.retain(|other| !store.note_at(&other.file).as_ref().is_some_and(is_steering));
-    }
     let removed = together.iter().filter(|outside| outside.change.content.is_none()).map(|outside| &outside.step.note);
     others.extend(removed.filter_map(|note| moves::target_of_link(store, note)));
     let files =
