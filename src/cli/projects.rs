@@ -157,7 +157,7 @@ fn print_files(page: &mut Page, store: &Store, report: &ContextReport) {
                     print_file(page, file);
                 }
             } else {
-                let tokens = grouped(alike.iter().map(|file| file.tokens).sum());
+                let tokens = size(alike[0], alike.iter().map(|file| file.tokens).sum());
                 let name = format!("{} and {} more", alike[0].name, alike.len() - 1);
                 page.put(Plain, format!("{tokens:>8}  {name}  ")).line(Muted, &alike[0].reason);
                 let shared = alike[0].limit.iter().filter(|_| alike[0].listed_as.is_some());
@@ -168,20 +168,23 @@ fn print_files(page: &mut Page, store: &Store, report: &ContextReport) {
     if !report.hooks.is_empty() {
         page.say("").line(Accent, "Hooks, which may add more");
     }
-    for hook in &report.hooks {
-        let name = format!("{:>8}  {} {}", "", hook.event, hook.program.as_deref().unwrap_or_default());
-        page.put(Plain, format!("{}  ", name.trim_end())).line(Muted, store.paths.tilde(&hook.file));
+    for (row, file) in agents::listing::NamedHook::rows(&report.hooks) {
+        page.put(Plain, format!("{:>8}  {row}  ", "")).line(Muted, store.paths.tilde(file));
     }
     if report.files.iter().any(|file| file.evidence == Evidence::Documented) {
         page.say("").line(Muted, "* From the agent's documentation only: it was not seen to do this.");
     }
 }
 
+fn size(file: &FileReport, tokens: usize) -> String {
+    if file.is_uncounted() { "?".into() } else { grouped(tokens) }
+}
+
 fn print_file(page: &mut Page, file: &FileReport) {
     let indent = "  ".repeat(file.depth);
     let (import, mark) =
         (if file.depth > 0 { "@" } else { "" }, if file.evidence == Evidence::Documented { " *" } else { "" });
-    page.put(Plain, format!("{:>8}  {indent}{import}{}  ", grouped(file.tokens), file.name))
+    page.put(Plain, format!("{:>8}  {indent}{import}{}  ", size(file, file.tokens), file.name))
         .line(Muted, format!("{}{mark}", file.reason));
     page.lines(Warn, file.caveats().into_iter().map(|caveat| format!("{:>8}  {indent}{caveat}", "!")));
     if file.when == When::Start && file.tokens > LARGE_FILE && file.sections.len() > 1 {

@@ -139,6 +139,40 @@ fn doctor_finds_a_skills_missing_files_and_follows_one_that_moved() {
     assert_eq!(messages(&home), [missing("scripts/gone.sh")]);
 }
 
+#[test]
+fn a_file_that_a_skill_writes_is_not_missing() {
+    let steps = "Save the result as `assets/out.json`.\n\nRead `assets/out.json`.\n\n\
+        ```sh\nls > references/list.txt\n```\n\nWrite it as described in `references/style.md`.\n";
+    let home = shop(&[(".claude/skills/ship/SKILL.md", &(skill("ship", "Ships.") + steps))]);
+    assert_eq!(messages(&home), [".claude/skills/ship/SKILL.md: `references/style.md` is not in the skill's folder"]);
+}
+
+#[test]
+fn doctor_finds_a_subagent_or_command_that_is_not_toml() {
+    let home = shop(&[]);
+    home.lay_out(&[
+        (".codex/sessions/x", ""),
+        (".codex/agents/review.toml", "name = \"review\"\"\n"),
+        (".gemini/tmp/x/logs.json", "[]"),
+        (".gemini/commands/ship.toml", "prompt = \"Ship.\"\"\n"),
+        (".gemini/commands/sound.toml", "prompt = \"Ship.\"\n"),
+    ]);
+    let found = messages(&home);
+    assert!(found.len() == 2 && found.iter().all(|it| it.contains("it is not valid TOML")), "{found:?}");
+}
+
+#[test]
+fn hooks_name_their_matcher_and_a_server_of_unknown_size_has_no_number() {
+    let home = shop(&[(".mcp.json", r#"{"mcpServers": {"tracker": {"command": "x"}}}"#)]);
+    let hook = json!({ "command": "python3 check.py" });
+    let groups = json!([{ "matcher": "Bash", "hooks": [hook, hook] }, { "matcher": "Edit", "hooks": [hook] }]);
+    home.lay_out(&[(".claude/settings.json", &json!({ "hooks": { "PreToolUse": groups } }).to_string())]);
+    let shown = home.run(&["context"]).stdout;
+    for part in ["PreToolUse (Bash)  python3, 2 hooks", "PreToolUse (Edit)  python3  ", "?  tracker"] {
+        assert!(shown.contains(part), "no {part} in {shown}");
+    }
+}
+
 /// An import that Claude Code does not follow, `paths:` that are no YAML, a second account, and a project that Codex
 /// does not trust.
 pub fn odd_home() -> Home {

@@ -56,12 +56,39 @@ fn deleting_a_line_leaves_its_list_table_and_paragraph_whole() {
         "It is a shop. These are its files:\n- `src/old.py`\n",
         "**It is a shop. The importer is `src/old.py`.** It is slow.\n",
         "**Importer**: `src/old.py`\n**Owner**: Sam\n",
+        "- See `src/old.py`\n  Production is eu-west-1\n  Owner is Dana\n",
+        "region eu\nsee `src/old.py`.\nowner: Dana\n",
+        "1. Read `src/old.py`.\n2. Build it.\n3. If step 2 fails, retry.\n",
     ] {
         let home = shop(torn);
         let finding = &found(&home, "cited-paths")[0];
         assert_eq!(finding["ways_out"], json!(["edit", "dismiss"]), "{torn}");
         assert_ne!(home.run(&["doctor", "--delete", id_of(finding)]).code, Some(0));
     }
+}
+
+#[test]
+fn a_line_that_may_say_more_is_not_deleted_with_its_check() {
+    for text in [
+        "| Part | File | Note |\n|---|---|---|\n| Billing | `src/old.py` | In cents |\n| a | b | c |\n",
+        "- `src/old.py` is the importer and all its amounts are in cents\n",
+        "1. Read `src/old.py`.\n2. Build it.\n",
+        "- See `src/old.py`.\n- It takes an hour.\n",
+        "## Importer\n\nSee `src/old.py`.\n\n## Shop\n\nTea.\n",
+    ] {
+        let home = shop(text);
+        let said = home.run(&["--json", "doctor", "--delete", "cited-paths"]).stdout;
+        assert!(said.contains("may say more than that"), "{text}: {said}");
+        assert_eq!(home.ok(&["status"])["proposals"], 0, "{text}");
+    }
+}
+
+#[test]
+fn a_minor_finding_offers_no_deletion() {
+    let home = shop("It is a shop.\n");
+    home.write(home.memory_of("shop").join("tea.md"), note("tea", "See [[oolong]]."));
+    let finding = &found(&home, "links")[0];
+    assert!(finding["reason"].is_string() && !finding["ways_out"].to_string().contains("delete"), "{finding}");
 }
 
 #[test]

@@ -65,7 +65,7 @@ pub(super) fn list(lister: &mut Lister) {
 
     let mut roles = lister.find(Kind::Subagent, search);
     for role in &mut roles {
-        role.refuse((role.header().form == Form::Broken).then_some("it is not valid TOML"));
+        role.refuse_if_broken_toml();
         role.refuse_if_unlabelled();
         role.text = format!("{}: {{\n{}\n}}", role.name, role.description());
     }

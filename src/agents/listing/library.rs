@@ -106,7 +106,7 @@ impl<'a> Library<'a> {
     }
 }
 
-fn is_toml(file: &Path) -> bool {
+pub(super) fn is_toml(file: &Path) -> bool {
     file.extension().is_some_and(|ending| ending == "toml")
 }
 

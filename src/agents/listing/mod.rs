@@ -47,6 +47,7 @@ pub enum Fault {
 
 pub const NO_NAME: &str = "it has no name";
 pub const NO_DESCRIPTION: &str = "it has no description";
+pub const NOT_TOML: &str = "it is not valid TOML";
 pub const IN_SUBFOLDER: &str = "it lies in a folder within the folder of skills";
 
 #[derive(Debug, Clone)]
@@ -84,6 +85,11 @@ impl Listed {
         if let Some(why) = why.filter(|_| self.when != When::Never && !self.entry.is_unread) {
             (self.when, self.fault) = (When::Never, Some(Fault::Refused(why)));
         }
+    }
+
+    pub(super) fn refuse_if_broken_toml(&mut self) {
+        let is_broken = library::is_toml(&self.entry.file) && self.header().form == Form::Broken;
+        self.refuse(is_broken.then_some(NOT_TOML));
     }
 
     /// For the clients that need both a name and a description.
@@ -242,6 +248,7 @@ impl Lister<'_> {
     pub(super) fn add_typed(&mut self, kind: Kind, search: Search) {
         for mut item in self.find(kind, search) {
             item.hold(When::OnDemand, "when you type it");
+            item.refuse_if_broken_toml();
             self.listing.items.push(item);
         }
     }

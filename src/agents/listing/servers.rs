@@ -48,9 +48,11 @@ impl Server {
     }
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct NamedHook {
     pub event: String,
+    /// The tools or occasions that it is limited to.
+    pub matcher: Option<String>,
     /// The name of the program that it runs, if its command starts with one.
     pub program: Option<String>,
     pub file: PathBuf,
@@ -64,16 +66,31 @@ impl NamedHook {
             for group in groups.as_array().into_iter().flatten().filter(|group| group.is_object()) {
                 for hook in group["hooks"].as_array().map_or(std::slice::from_ref(group), Vec::as_slice) {
                     let program = hook["command"].as_str().or(hook["bash"].as_str()).and_then(program_of);
-                    found.push(Self { event: mask(event), program, file: file.to_owned() });
+                    let matcher = group["matcher"].as_str().filter(|matcher| !matcher.is_empty()).map(mask);
+                    found.push(Self { event: mask(event), matcher, program, file: file.to_owned() });
                 }
             }
         }
         found
     }
+
+    /// A row for each, with its file. Neighbours that would read alike share one.
+    pub fn rows(hooks: &[Self]) -> impl Iterator<Item = (String, &Path)> {
+        hooks.chunk_by(|a, b| a == b).map(|alike| {
+            let Self { event, matcher, program, file } = &alike[0];
+            let matcher = matcher.as_ref().map(|matcher| format!(" ({matcher})")).unwrap_or_default();
+            let program = program.as_ref().map(|program| format!("  {program}")).unwrap_or_default();
+            let times = if alike.len() > 1 { format!(", {} hooks", alike.len()) } else { String::new() };
+            (format!("{event}{matcher}{program}{times}"), file.as_path())
+        })
+    }
 }
+
+/// A command that starts with one of these runs its program later.
+const SHELL_WORDS: [&str; 8] = ["export", "cd", "set", "if", "for", "test", "source", "."];
 
 fn program_of(command: &str) -> Option<String> {
     let first = shlex::Shlex::new(command).next().filter(|word| !word.contains(['=', ':']))?;
-    let name = file_name(&first);
+    let name = Some(file_name(&first)).filter(|name| !SHELL_WORDS.contains(name))?;
     name.chars().all(|c| c.is_alphanumeric() || "._-".contains(c)).then(|| mask(name))
 }

@@ -67,6 +67,11 @@ pub struct FileReport {
 }
 
 impl FileReport {
+    /// Whether it is a server whose size is not known.
+    pub fn is_uncounted(&self) -> bool {
+        self.kind == FileKind::Mcp && self.limit.is_some()
+    }
+
     pub fn short_name(&self) -> &str {
         self.listed_as.as_ref().unwrap_or(&self.name)
     }

@@ -2,6 +2,7 @@
 
 use std::{collections::BTreeSet, ops::Range};
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use crate::text::{
@@ -9,17 +10,23 @@ use crate::text::{
         Block, BlockKind, Document,
         markdown::{block_removal, ends_in_colon, line_spans},
     },
+    lexicon::{STRUCTURE, WordList, is_unspaced, words},
     note::Edit,
 };
 
 /// A longer passage is likely to say other things that are still true.
 const MAX_LENGTH: usize = 400;
+/// With more words than these beside its subject, a sentence may say something of its own.
+const MAX_WORDS: usize = 6;
+
+static BACK_REFERENCES: WordList = STRUCTURE.list("back_references");
+static NUMBERED_THINGS: WordList = STRUCTURE.list("numbered_things");
 
 /// What is lost beside the thing that a finding is about.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Stake {
     Nothing,
-    /// Other paths, names or links, or what the next sentence may refer to.
+    /// Other facts, paths, names or links, a step, or what the text around it may refer to.
     Context,
     Rule,
 }
@@ -33,7 +40,7 @@ pub struct Deletion {
 
 impl Deletion {
     /// `None` if the subject is not in one sentence of that line, or if what holds it cannot go without tearing something.
-    pub fn of(document: &Document, line: usize, subject: &str) -> Option<Self> {
+    pub fn of(document: &Document, line: usize, subject: &str, is_index: bool) -> Option<Self> {
         let at = document.blocks.partition_point(|block| block.line <= line).checked_sub(1)?;
         let block = Some(&document.blocks[at]).filter(|block| block.is_prose())?;
         let own_line = line_spans(document.text, block.span.clone()).nth(line - block.line)?;
@@ -53,23 +60,57 @@ impl Deletion {
             // A wrapped line that starts with `+` or `-` is read as an item, and closes a bracket of the line above.
             None => !introduces(document, at) && has_paired_brackets(sentence.text),
         };
-        // Lines that each state a thing, with no stop between them, are read as one sentence.
-        let is_several = sentence.text.lines().skip(1).any(|line| line.trim_start().starts_with(['*', '@', '|', '>']));
-        if !can_go || is_several || sentence.text.len() > MAX_LENGTH {
+        if !can_go || is_several(sentence.text) || sentence.text.len() > MAX_LENGTH {
             return None;
         }
         let going = with_emptied_leads(document, part.is_none().then_some(at).into_iter().collect())?;
         let is_followed = sentences.last().is_some_and(|last| last.span != sentence.span);
         let marks = |mark| sentence.text.matches(mark).count();
+        // The hook of an index's entry speaks only of the note that it links to.
+        let is_entry = is_index && block.words().starts_with('[') && block.text.lines().count() == 1;
+        let says_more =
+            !is_entry && (says_more(sentence.text, subject) || part.is_none() && is_leaned_on(document, at));
         let stake = if sentence.force.is_rule() || going.iter().any(|at| document.is_rule(*at)) {
             Stake::Rule
-        } else if marks("`") / 2 + marks("](") + marks("[[") > 1 || is_followed {
+        } else if marks("`") / 2 + marks("](") + marks("[[") > 1 || is_followed || says_more {
             Stake::Context
         } else {
             Stake::Nothing
         };
         Some(Self { block: at, part, stake })
     }
+}
+
+/// Lines that each state a thing may be read as one sentence.
+fn is_several(sentence: &str) -> bool {
+    sentence.lines().map(str::trim).tuple_windows().any(|(line, next)| {
+        line.ends_with(['.', '!', '?', '。'])
+            || next.starts_with(|c: char| c.is_uppercase() || "*@|>".contains(c))
+            || next.split_whitespace().next().is_some_and(|first| first.ends_with(':'))
+    })
+}
+
+/// Whether a sentence has room for a fact beside its subject: in another line, cell or clause, or in many words.
+fn says_more(sentence: &str, subject: &str) -> bool {
+    let rest = sentence.trim().replace(subject, " ");
+    let length = words(&rest).len() + rest.chars().filter(|c| is_unspaced(*c)).count() / 2;
+    rest.contains(['\n', '|', ';']) || length > MAX_WORDS
+}
+
+/// Whether a block is a step, all that its heading has under it, or what the next one refers to.
+fn is_leaned_on(document: &Document, at: usize) -> bool {
+    let (earlier, next) = (document.blocks[..at].last(), document.blocks.get(at + 1));
+    document.blocks[at].is_numbered()
+        || earlier.is_some_and(Block::is_heading) && next.is_none_or(Block::is_heading)
+        || next.is_some_and(|next| next.is_prose() && BACK_REFERENCES.opens(next.words()))
+}
+
+/// Whether the prose says something like "step 2".
+fn cites_by_number(document: &Document) -> bool {
+    let is_citation =
+        |(thing, number): (&String, &String)| NUMBERED_THINGS.contains(thing) && number.starts_with(char::is_numeric);
+    let mut prose = document.blocks.iter().filter(|block| block.is_prose());
+    prose.any(|block| words(block.text).iter().tuple_windows().any(is_citation))
 }
 
 /// Where a line has the subject, other than as a part of a longer name.
@@ -102,7 +143,8 @@ fn children<'a>(document: &'a Document, parent: usize) -> impl Iterator<Item = u
     below.filter(move |at| document.blocks[*at].parent == Some(parent))
 }
 
-/// Adds each table head and lead-in that would be left with nothing under it. `None` if one of them says more.
+/// Adds each table head and lead-in that would be left with nothing under it. `None` if one of them says more, or if
+/// a step would go from a note that cites steps by their numbers.
 fn with_emptied_leads(document: &Document, mut going: BTreeSet<usize>) -> Option<BTreeSet<usize>> {
     let mut pending = Vec::from_iter(going.iter().copied());
     while let Some(at) = pending.pop() {
@@ -116,7 +158,8 @@ fn with_emptied_leads(document: &Document, mut going: BTreeSet<usize>) -> Option
             pending.push(parent);
         }
     }
-    Some(going)
+    let renumbers = going.iter().any(|at| document.blocks[*at].is_numbered());
+    (!renumbers || !cites_by_number(document)).then_some(going)
 }
 
 /// The edits that make these deletions together, and the most that is at stake. `None` if together they tear something.

@@ -56,7 +56,10 @@ pub(super) fn offer(store: &Store, catalog: &Catalog, findings: &mut [Finding]) 
             let fitting = table.get_or(key, (entry.revision, can_be_archived), || {
                 store.isolate(id, || declared.iter().copied().filter(fits).collect()).unwrap_or_default()
             });
-            finding.offered.extend(fitting.into_iter().chain([WayOut::Edit]));
+            // The line of a minor finding may well be right.
+            let is_minor = finding.minor.is_some();
+            let fitting = fitting.into_iter().filter(|way| !is_minor || *way != WayOut::Delete);
+            finding.offered.extend(fitting.chain([WayOut::Edit]));
         }
     });
 }
@@ -69,7 +72,7 @@ fn is_memory(store: &Store, id: &NoteId) -> bool {
 }
 
 fn deletion_of(document: &Document, place: &Finding) -> Option<Deletion> {
-    Deletion::of(document, place.line, place.subject.as_deref()?)
+    Deletion::of(document, place.line, place.subject.as_deref()?, is_index(&place.path))
 }
 
 /// The notes of these findings. It fails if one of them does not offer this way out.

@@ -15,7 +15,7 @@ use super::{frontmatter, prelude::*};
 use crate::{
     agents::{
         self, AGENTS, Agent, Wanted, When, files_below,
-        listing::{Fault, IN_SUBFOLDER, Listed, NO_NAME},
+        listing::{Fault, IN_SUBFOLDER, Listed, NO_NAME, NOT_TOML},
         steering::{Base, Kind, SKILL_FILE},
     },
     ops::context::cost,
@@ -24,6 +24,7 @@ use crate::{
     text::{
         citations::{Markup, Stance, Surroundings},
         document::{frontmatter::quote, markdown::Lines},
+        lexicon::{CITATIONS, WordList, words},
         note::{Imports, links::encode_path},
     },
 };
@@ -42,6 +43,10 @@ pub const CHECK: Check = Check {
 
 /// The folders in which a skill keeps its own files, by convention.
 const OWN_FOLDERS: [&str; 3] = ["scripts", "references", "assets"];
+
+static WRITING: WordList = CITATIONS.list("writing");
+static DESTINATIONS: WordList = CITATIONS.list("destinations");
+static CONSULTING: WordList = CITATIONS.list("consulting");
 
 /// A path to a file, perhaps after a variable that stands for the skill's folder.
 static PATH: LazyLock<Option<Regex>> = LazyLock::new(|| {
@@ -123,6 +128,7 @@ fn faults(listings: Vec<(&'static Agent, Vec<Listed>)>) -> Vec<(&'static Agent, 
                 && !item.entry.is_unread
                 && read(by) != read(&item.entry.file)
         }
+        Some(Fault::Refused(NOT_TOML)) => true,
         // A folder of subagents may hold a README or a page that they share.
         Some(Fault::Refused(_)) if item.shelf.kind == Kind::Subagent => {
             let header = &item.entry.header;
@@ -204,6 +210,7 @@ fn own_files(note: &Note, name: &str) -> Vec<OwnFile> {
         is_certain: false,
     }));
     let (lines, surroundings) = (Lines::new(text), LazyLock::new(|| Surroundings::of(text)));
+    let mut outputs = HashSet::new();
     for captures in PATH.iter().flat_map(|pattern| pattern.captures_iter(text)) {
         let Some(written) = captures.get(2).filter(|it| it.start() >= note.frontmatter.end) else { continue };
         let in_own_folder = written.as_str().split_once(&own_folder).filter(|(before, _)| !before.contains(':'));
@@ -212,6 +219,12 @@ fn own_files(note: &Note, name: &str) -> Vec<OwnFile> {
         let is_conventional = path.split_once('/').is_some_and(|(first, _)| OWN_FOLDERS.contains(&first));
         let (span, line) = (written.end() - path.len()..written.end(), lines.number(written.start()));
         let citation = Citation { cited: Cited::Path, span: span.clone(), markup: Markup::CodeSpan };
+        let whole =
+            Citation { cited: Cited::Path, span: captures.get(0).unwrap_or(written).range(), markup: Markup::CodeSpan };
+        let may_be_own = is_certain || is_conventional || links.iter().any(|link| link.target == path);
+        if may_be_own && leads_to_output(surroundings.sentence_around(&whole).0) {
+            outputs.insert(path);
+        }
         if (is_certain || is_conventional)
             && !path.contains(|c| ":<>{}$*".contains(c))
             && !links.iter().any(|link| link.line == line && link.target.ends_with(path))
@@ -220,7 +233,20 @@ fn own_files(note: &Note, name: &str) -> Vec<OwnFile> {
             found.push(OwnFile { path: path.into(), span, line, is_link: false, is_certain });
         }
     }
+    found.retain(|own| !outputs.contains(own.path.trim_start_matches("./")));
     found
+}
+
+/// Whether the start of a sentence or command says that the file which comes next gets written.
+fn leads_to_output(before: &str) -> bool {
+    let before = before.strip_suffix("](").and_then(|label| label.rsplit_once('[')).map_or(before, |(start, _)| start);
+    let before = before.trim_end_matches(['`', '"', '\'', '*', ' ']);
+    let clause = before.rsplit([',', ';']).next().unwrap_or_default();
+    let is_redirected = [" >", " >>", " -o", " --out"].iter().any(|mark| before.ends_with(mark));
+    is_redirected
+        || words(clause).last().is_some_and(|last| {
+            WRITING.contains(last) || DESTINATIONS.contains(last) && WRITING.is_in(clause) && !CONSULTING.is_in(clause)
+        })
 }
 
 /// Whether a skill's link leads to a file in the skill's own folder. The check of links leaves those to this one.
@@ -232,15 +258,22 @@ pub fn is_link_within(link: &Link) -> bool {
         && !target.contains(['{', '$', '<', '*'])
 }
 
-/// The repair is the one file of that name in the skill's folder.
+/// The repair is the one file of that name in the skill's folder, unless its place suggests another file.
 fn missing_file(id: &NoteId, dir: &Path, own: OwnFile) -> Finding {
     let namesakes = files_below(dir, &format!("/{}", file_name(&own.path)));
     let moved = namesakes.iter().exactly_one().ok().and_then(|file| file.strip_prefix(dir).ok()?.to_str());
-    let repair = moved.filter(|path| *path != SKILL_FILE).map(|path| {
+    let moved = moved.filter(|path| *path != SKILL_FILE);
+    let is_same = |path: &&str| {
+        let (old, new) = (Path::new(own.path.trim_start_matches("./")), Path::new(path));
+        old.ends_with(new) || new.ends_with(old) || OWN_FOLDERS.contains(&folder(path))
+    };
+    let guess =
+        moved.filter(|path| !is_same(path)).map(|path| format!(", and may now be `{path}`")).unwrap_or_default();
+    let repair = moved.filter(is_same).map(|path| {
         let edit = Edit::new(own.span.clone(), if own.is_link { encode_path(path) } else { path.into() });
         Repair::new(id, format!("write {path}"), Action::Relink { old: own.path.clone(), edit })
     });
-    Finding::warn(id, own.line, format!("`{}` is not in the skill's folder", clip(&own.path, 70)))
+    Finding::warn(id, own.line, format!("`{}` is not in the skill's folder{guess}", clip(&own.path, 70)))
         .with_subject(&own.path)
         .with_repair(repair)
         .with_cause(format!("{id} {}", own.path))

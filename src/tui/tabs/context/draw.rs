@@ -77,10 +77,10 @@ pub fn detail(theme: &Theme, report: &ContextReport, row: ContextRow) -> Vec<Row
         When::Start => format!(", {}% of all that is loaded", tokens * 100 / report.tokens.max(1)),
         _ => String::new(),
     };
-    let mut rows = vec![
-        Row::new([text(format!("{when}: "), style), raw(format!("{}.", file.reason))]),
-        Row::plain(format!("{}{share}. {}.", count(tokens, "token"), count(rules, "rule"))),
-    ];
+    let mut rows = vec![Row::new([text(format!("{when}: "), style), raw(format!("{}.", file.reason))])];
+    if !file.is_uncounted() {
+        rows.push(Row::plain(format!("{}{share}. {}.", count(tokens, "token"), count(rules, "rule"))));
+    }
     rows.extend(file.caveats().iter().map(|caveat| Row::styled(caveat, theme.bad).after(text("! ", theme.bad))));
     if file.evidence == Evidence::Documented {
         rows.push(Row::styled("This is from the agent's documentation only.", theme.muted));
@@ -125,8 +125,7 @@ fn hooks(theme: &Theme, report: &ContextReport) -> Vec<Row> {
     let mut rows = vec![Row::plain("What a hook adds is known only by running it, which brain does not do.")];
     for hooks in report.hooks.chunk_by(|a, b| a.file == b.file) {
         rows.extend([Row::default(), Row::styled(hooks[0].file.display().to_string(), theme.muted)]);
-        let describe = |hook: &NamedHook| format!("{}  {}", hook.event, hook.program.as_deref().unwrap_or_default());
-        rows.extend(hooks.iter().map(|hook| Row::plain(describe(hook))));
+        rows.extend(NamedHook::rows(hooks).map(|(row, _)| Row::plain(row)));
     }
     rows
 }
@@ -354,6 +353,14 @@ fn row(theme: &Theme, report: &ContextReport, row: ContextRow, largest: usize, w
     let indent = raw("  ".repeat(depth + usize::from(when != When::Start)));
     let bar_width = if width >= WIDE { 11 } else { 5 };
     let name = Line::from_iter([indent].into_iter().chain(name));
+    let is_uncounted = match row {
+        ContextRow::Kind { when, kind, .. } => report.listed(when, kind).all(|file| file.is_uncounted()),
+        ContextRow::File { file, .. } => report.files[file].is_uncounted(),
+        _ => false,
+    };
+    if is_uncounted {
+        return spread(name, text("not counted", theme.muted), width);
+    }
     let mut line = spread(name, raw(""), width.saturating_sub(bar_width + 8));
     let share = tokens as f64 / largest.max(1) as f64;
     let filled = if when == When::Start && tokens > 0 { bar(share, bar_width) } else { String::new() };
