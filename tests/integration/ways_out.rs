@@ -72,13 +72,13 @@ fn a_line_that_may_say_more_is_not_deleted_with_its_check() {
     for text in [
         "| Part | File | Note |\n|---|---|---|\n| Billing | `src/old.py` | In cents |\n| a | b | c |\n",
         "- `src/old.py` is the importer and all its amounts are in cents\n",
-        "1. Read `src/old.py`.\n2. Build it.\n",
+        "1. `src/old.py` is first\n2. Tea\n",
         "- See `src/old.py`.\n- It takes an hour.\n",
         "## Importer\n\nSee `src/old.py`.\n\n## Shop\n\nTea.\n",
     ] {
         let home = shop(text);
         let said = home.run(&["--json", "doctor", "--delete", "cited-paths"]).stdout;
-        assert!(said.contains("may say more than that"), "{text}: {said}");
+        assert!(said.contains("to delete it, name"), "{text}: {said}");
         assert_eq!(home.ok(&["status"])["proposals"], 0, "{text}");
     }
 }
