@@ -1,6 +1,9 @@
 //! Which of the agents' config folders are watched: those that `brain` has run under, and those that the settings name.
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::BTreeSet,
+    path::{Path, PathBuf},
+};
 
 use jiff::Timestamp;
 
@@ -18,6 +21,36 @@ use crate::{
 
 fn is_same(one: &Account, other: &Account) -> bool {
     one.variable == other.variable && one.folder == other.folder
+}
+
+/// An agent's own folder when its variable names this folder, or is not set.
+fn home_under(agent: &Agent, paths: &Paths, folder: Option<PathBuf>) -> Option<PathBuf> {
+    let variable = (*agent.folder_variables.first()?).into();
+    let account = Account { variable, folder, since: Timestamp::UNIX_EPOCH, was_used: false };
+    Some(real(&(agent.home)(&paths.under_account(&account))))
+}
+
+impl Store {
+    /// The selected account's folder, if the agent has several here. Those that are closed to this process count too.
+    pub fn account_among_several(&self, agent: &Agent) -> Option<PathBuf> {
+        let (paths, variable) = (&self.paths, agent.folder_variables.first()?);
+        let used = Registry::load(paths).accounts.into_iter().filter(|it| it.variable == *variable && it.was_used);
+        let named = self.config.accounts.get(agent.id).into_iter().flatten();
+        let named = named.map(|typed| Some(paths.expand(typed, &paths.home)));
+        let folders = used.map(|account| account.folder).chain(named).chain([None]);
+        let homes: BTreeSet<_> = folders.filter_map(|folder| home_under(agent, paths, folder)).collect();
+        let selected = real(&(agent.home)(paths));
+        homes.iter().any(|home| *home != selected && home.is_dir()).then_some(selected)
+    }
+
+    /// The folder of an account that a variable selects, and that is not its agent's only one.
+    pub fn second_account(&self) -> Option<PathBuf> {
+        let paths = &self.paths;
+        AGENTS.iter().find_map(|agent| {
+            let is_moved = home_under(agent, paths, None)? != real(&(agent.home)(paths));
+            is_moved.then(|| self.account_among_several(agent))?
+        })
+    }
 }
 
 /// Records the accounts that are new. An agent is given only those that it runs under, so the others' roots never open.

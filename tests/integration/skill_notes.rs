@@ -339,3 +339,103 @@ fn no_write_breaks_a_subagents_toml() {
     assert!(refused.stderr.contains("would not be valid TOML"), "{}", refused.stderr);
     assert_eq!(home.read(home.dir.join(path)), TOML);
 }
+
+/// Two machines that sync their global folders, which start with these files.
+fn in_step(server: &Home, files: &[(&str, &str)]) -> [Machine; 2] {
+    let [laptop, desktop] = [(); 2].map(|()| Machine::new(server, "shop"));
+    laptop.home.lay_out(files);
+    laptop.home.ok(&["sync", "add", "--global", "--yes"]);
+    laptop.sync();
+    desktop.home.lay_out(&[(".codex/x", "")]);
+    desktop.sync();
+    [laptop, desktop]
+}
+
+#[test]
+fn one_of_several_accounts_is_synced_only_once_it_is_added() {
+    let server = server();
+    let _machines = in_step(&server, &[(".claude/CLAUDE.md", "- Brew rooibos.\n")]);
+    let home = Machine::new(&server, "shop").home;
+    home.lay_out(&[(".claude/CLAUDE.md", "- Use tabs.\n"), (".claude-work/x", "")]);
+    let work = home.dir.join(".claude-work");
+    let at_work = |args| home.run_with(args, &[("CLAUDE_CONFIG_DIR", work.to_str().unwrap())], "");
+    let ran = at_work(&["sync", "--yes"]);
+    let said = ran.stdout + &ran.stderr;
+    assert!(said.contains(".claude-work") && said.contains("sync add --global"), "{said}");
+    assert!(!work.join("CLAUDE.md").exists());
+    at_work(&["sync", "add", "--global", "--yes"]);
+    at_work(&["sync", "--yes"]);
+    assert!(holds(&work, "rooibos"));
+}
+
+#[test]
+fn a_link_in_a_skill_gives_nothing_away_and_a_dead_one_deletes_nothing() {
+    let server = server();
+    let skill = ".claude/skills/dep/SKILL.md";
+    let [laptop, desktop] = in_step(&server, &[(skill, REVIEWER), (".claude/skills/two/SKILL.md", "Brew tea.\n")]);
+    let home = &laptop.home;
+    home.lay_out(&[
+        ("vault/diary.md", "Oolong\n"),
+        (".claude/skills/two/data", "-> $HOME/vault"),
+        (".claude/commands/vault", "-> $HOME/vault"),
+        ("kept/SKILL.md", "Rooibos\n"),
+        (".claude/skills/kept", "-> $HOME/kept"),
+    ]);
+    laptop.sync();
+    assert!(!holds(&home.trunk(), "Oolong") && holds(&home.trunk(), "Rooibos"));
+
+    home.repository("employer", &[("dep/SKILL.md", REVIEWER)]);
+    fs::remove_dir_all(home.dir.join(".claude/skills/dep")).unwrap();
+    home.lay_out(&[(".claude/skills/dep", "-> $HOME/employer/dep")]);
+    laptop.sync();
+    for folder in ["employer", "kept"] {
+        fs::rename(home.dir.join(folder), home.dir.join(format!("{folder}-moved"))).unwrap();
+    }
+    laptop.sync();
+    fs::remove_file(home.dir.join(".claude/skills/dep")).unwrap();
+    laptop.sync();
+    desktop.sync();
+    assert_eq!(desktop.home.read(desktop.home.dir.join(skill)), REVIEWER);
+    assert!(holds(&desktop.home.dir.join(".claude/skills"), "Rooibos"));
+}
+
+#[test]
+fn two_edits_of_toml_are_merged_only_if_the_result_parses() {
+    let (server, path) = (server(), ".codex/agents/a.toml");
+    let [laptop, desktop] = in_step(&server, &[(path, TOML)]);
+    let add_on_both = |first: &str, last: &str| {
+        for (machine, before, after) in [(&laptop, first, ""), (&desktop, "", last)] {
+            let file = machine.home.dir.join(path);
+            machine.home.write(file.clone(), format!("{before}{}{after}", machine.home.read(file)));
+        }
+        laptop.sync();
+        let said = desktop.sync().to_string();
+        laptop.sync();
+        (said.contains("Both machines changed"), laptop.home.read(laptop.home.dir.join(path)))
+    };
+    let merged = format!("a = 1\n{TOML}b = 2\n");
+    assert_eq!(add_on_both("a = 1\n", "b = 2\n"), (false, merged.clone()));
+    assert_eq!(add_on_both("mode = 1\n", "mode = 2\n"), (true, merged + "mode = 2\n"));
+}
+
+#[test]
+fn neither_a_brief_nor_remember_crosses_accounts() {
+    let home = Home::new();
+    home.lay_out(&[(".claude-work/CLAUDE.md", "- Acme deal: see [x](gone.md)\n")]);
+    let work = home.dir.join(".claude-work");
+    let at_work = [("CLAUDE_CONFIG_DIR", work.to_str().unwrap()), ("CLAUDECODE", "1")];
+    let remember = |text, env: &[(&str, &str)]| home.run_with(&["remember", text], env, "");
+    fs::remove_dir_all(home.dir.join(".claude")).ok();
+    assert_eq!(remember("A folder that only moved is the one account", &at_work).code, Some(0));
+
+    home.lay_out(&[(".claude/CLAUDE.md", "- Tea: see [y](lost.md)\n")]);
+    assert!(remember("Globex pays in June", &at_work).stderr.contains("your own memory"));
+    assert!(!holds(&home.trunk(), "Globex"));
+    assert_eq!(remember("The person may share", &at_work[..1]).code, Some(0));
+    assert_eq!(remember("So may the usual account", &at_work[1..]).code, Some(0));
+
+    let brief = |env: &[(&str, &str)]| home.run_with(&["doctor", "--format", "prompt"], env, "").stdout;
+    let (own, theirs) = (brief(&[]), brief(&at_work[..1]));
+    assert!(own.contains("Tea") && !own.contains("Acme") && own.contains("another account's"), "{own}");
+    assert!(theirs.contains("Acme") && !theirs.contains("Tea"), "{theirs}");
+}

@@ -40,13 +40,24 @@ pub struct Brief {
     pub findings: usize,
 }
 
-/// A finding of a secret is left out, since it would send the agent to read that.
+/// A finding of a secret is left out, since it would send the agent to read that. So is one in another account's notes.
 pub fn of(store: &Store, findings: &[&Finding]) -> Result<Outgoing<Brief>> {
     let (secrets, findings): (Vec<&Finding>, Vec<&Finding>) =
         findings.iter().copied().partition(|finding| finding.marks_secret);
     if findings.is_empty() && !secrets.is_empty() {
         let hint = "Revoke it, take it out yourself, and run `brain forget NOTE`.";
         return Err(Error::new(Code::Declined, "a brief would send an agent to read the secret", hint));
+    }
+    let is_of_other_account = |place: &Finding| {
+        place.root.as_ref().is_some_and(|id| store.root(id).is_ok_and(|root| root.is_of_other_account))
+    };
+    let (foreign, findings): (Vec<&Finding>, Vec<&Finding>) = findings
+        .into_iter()
+        .partition(|finding| is_of_other_account(finding) || finding.each_place().iter().any(is_of_other_account));
+    let under_its_variable =
+        "Run `brain doctor --format prompt` under that account's variable, such as CLAUDE_CONFIG_DIR.";
+    if findings.is_empty() && !foreign.is_empty() {
+        return Err(Error::new(Code::Declined, "a brief would quote another account's notes", under_its_variable));
     }
     let places = || findings.iter().flat_map(|finding| finding.each_place());
     let notes: Vec<_> = places().chain(secrets.iter().copied()).filter_map(Finding::note).unique().collect();
@@ -64,6 +75,12 @@ pub fn of(store: &Store, findings: &[&Finding]) -> Result<Outgoing<Brief>> {
     }
     if !secrets.is_empty() {
         prompt += &format!("\nI will see to {} of secrets myself.\n", count(secrets.len(), "finding"));
+    }
+    if !foreign.is_empty() {
+        let left_out = count(foreign.len(), "finding");
+        prompt += &format!(
+            "\nI left out {left_out} in another account's notes, to run `brain doctor` under that account myself.\n"
+        );
     }
     masker.release(Brief { prompt, findings: findings.len() })
 }

@@ -12,7 +12,10 @@ use std::{
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    agents::{self, claude, steering::SHARED_FOLDER},
+    agents::{
+        self, claude,
+        steering::{SHARED_FOLDER, SKILL_FILE},
+    },
     store::{Fingerprint, Likeness, Project, Root, RootKind, Store},
     sys::{
         checkout::Checkout,
@@ -187,12 +190,24 @@ impl Owner {
     }
 }
 
-/// Whether a note is a skill, or the like, that is linked in from a repository, and so travels with that.
+/// Whether a link keeps a note out of the sync: one that leads nowhere just now, or one that brings a skill, or the like,
+/// from a repository or from a folder that is not its own.
 pub fn is_linked_in(root: &Root, path: &str) -> bool {
     let file = root.dir.join(path);
+    let mut on_the_way = file.ancestors().take_while(|step| *step != root.dir);
+    if on_the_way.any(|step| step.is_symlink() && !step.exists()) {
+        return true;
+    }
+    if root.steering_kind(path).is_none() {
+        return false;
+    }
+    let target = real(&file);
+    let folder = |depth| real(&root.dir.join(PathBuf::from_iter(Path::new(path).iter().take(depth))));
+    let is_in_skill = |skill: PathBuf| target.starts_with(&skill) && skill.join(SKILL_FILE).is_file();
+    let is_in_place = target.starts_with(folder(1)) || is_in_skill(folder(2));
     let is_elsewhere = |checkout: Checkout| checkout.git_dir.is_some() && !root.dir.starts_with(checkout.top);
-    root.steering_kind(path).is_some()
-        && real(&file).parent().is_some_and(|dir| !dir.starts_with(&root.dir) && is_elsewhere(Checkout::around(dir)))
+    !is_in_place
+        || target.parent().is_some_and(|dir| !dir.starts_with(&root.dir) && is_elsewhere(Checkout::around(dir)))
 }
 
 pub fn about_file(store: &Store, copy: &str) -> NoteId {

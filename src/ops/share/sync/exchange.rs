@@ -123,6 +123,8 @@ impl Exchange {
             if !copies.contains_key(&tie.copy) {
                 continue;
             }
+            // What becomes of such a note, or of its link, is no deletion.
+            tie.agreed.retain(|path, _| !carried::is_linked_in(root, path));
             let folder = carried::notes_folder(&tie.copy);
             let mut paths: BTreeSet<_> = corpus::walk(root).notes.into_iter().map(|note| note.path).collect();
             let in_copy = notes_in(store, &folder);

@@ -26,7 +26,11 @@ pub fn merge_file(note: &NoteId, versions: [&[u8]; 3], notices: &mut Vec<String>
     let path = &note.path;
     if !is_markdown(path) {
         let is_binary = ours.bytes().contains(&0);
-        if !is_binary && let Some(merged) = ours.merge(base, theirs) {
+        // Edits on different lines still conflict if, say, both add the same key.
+        let is_sound = |merged: &Vec<u8>| {
+            !path.ends_with(".toml") || Source::new(merged.clone()).text().parse::<toml::Table>().is_ok()
+        };
+        if !is_binary && let Some(merged) = ours.merge(base, theirs).filter(is_sound) {
             return Ok((merged, Vec::new()));
         }
         notices.push(format!("Both machines changed {path}; this one's stands, and the other is in git history."));

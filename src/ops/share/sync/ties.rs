@@ -1,9 +1,13 @@
 //! Ties each carried folder of this machine to its copy in the trunk. A folder joins a copy only if the two are surely of
 //! one repository, or the person has said so.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::PathBuf,
+};
 
 use crate::{
+    agents,
     store::{
         Remote, Root, Store, Write, corpus,
         sharing::carried::{self, Carried, OwnMemory, Owner, Tie, notes_in},
@@ -100,7 +104,8 @@ impl<'a> Tying<'a> {
         }
     }
 
-    /// Ties each folder to its copy, if the person added it or it is empty and so has nothing to give away.
+    /// Ties each folder to its copy, if the person added it or it is empty and so has nothing to give away. Of several
+    /// accounts, only the person knows which one a copy belongs to.
     pub fn tie_new(&mut self, carried: &mut Carried) {
         for (root, memory) in self.here.iter() {
             if carried.is_stopped(memory) {
@@ -121,9 +126,13 @@ impl<'a> Tying<'a> {
                     self.copies.remove(&copy.clone());
                 }
             }
-            // A checkout that has moved is still the one that the person added.
-            let is_vacated = |dir| self.here.iter().all(|(_, other)| &other.dir != dir);
-            let moved = carried.ties.iter().find(|(dir, old)| memory.is(&old.owner) && is_vacated(*dir));
+            let account = root.agent.and_then(agents::named).and_then(|agent| self.store.account_among_several(agent));
+            // A checkout that has moved is still the one that the person added. Another account's may only be closed.
+            let is_vacated = |dir: &PathBuf| {
+                account.as_ref().is_none_or(|home| dir.starts_with(home))
+                    && self.here.iter().all(|(_, other)| &other.dir != dir)
+            };
+            let moved = carried.ties.iter().find(|(dir, old)| memory.is(&old.owner) && is_vacated(dir));
             let is_added = tie.is_some() || moved.is_some();
             let with_steering = tie.or(moved.map(|(_, old)| old)).is_none_or(|tie| tie.with_steering);
             let before = moved.map(|(_, old)| old.copy.clone()).filter(|copy| self.copies.contains_key(copy));
@@ -131,13 +140,15 @@ impl<'a> Tying<'a> {
             let what = memory.owner.describe();
             let copy = match chosen.or(before).or_else(same) {
                 Some(name) if is_added => name,
-                Some(name) if corpus::walk(root).notes.is_empty() => {
+                Some(name) if account.is_none() && corpus::walk(root).notes.is_empty() => {
                     self.notices.push(format!("This machine now syncs {what} too, both ways."));
                     name
                 }
                 Some(_) => {
                     let command = root.project.as_ref().map_or("--global".into(), |id| shell_word(id));
-                    let hint = format!("To merge this one's with it, run `brain sync add {command}`.");
+                    let own = account
+                        .map_or("this one's".into(), |home| format!("that of the account in {}", home.display()));
+                    let hint = format!("To merge {own} with it, run `brain sync add {command}`.");
                     self.notices.push(format!("Another machine syncs {what}. {hint}"));
                     continue;
                 }
