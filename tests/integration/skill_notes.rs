@@ -439,3 +439,14 @@ fn neither_a_brief_nor_remember_crosses_accounts() {
     assert!(own.contains("Tea") && !own.contains("Acme") && own.contains("another account's"), "{own}");
     assert!(theirs.contains("Acme") && !theirs.contains("Tea"), "{theirs}");
 }
+
+#[test]
+fn a_skill_whose_file_is_renamed_loses_its_rules() {
+    let mut home = Home::new();
+    let top = home.repository("shop", &[(".claude/skills/review/SKILL.md", REVIEWER)]);
+    home.lay_out(&[(".claude/history.jsonl", "")]);
+    assert!(home.enter("shop").waiting().is_empty());
+    let skill = top.join(".claude/skills/review");
+    fs::rename(skill.join("SKILL.md"), skill.join("OLD.md")).unwrap();
+    assert!(headline(&home).contains("lost"), "{}", home.run(&["changes"]).stdout);
+}

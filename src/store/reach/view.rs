@@ -157,8 +157,13 @@ impl<'a> View<'a> {
             folder.file_name().is_some_and(|own| LISTED_FOLDERS.iter().any(|name| own == *name))
                 && folder.parent().and_then(Path::file_name).is_some_and(is_hidden)
         };
-        real.ends_with("SKILL.md")
-            || real.ancestors().take_while(|folder| *folder != self.place.checkout.top).any(is_list)
+        let above = || real.ancestors().take_while(|folder| *folder != self.place.checkout.top);
+        // A skill's further files are found only through its own.
+        let is_found = |list: &Path| {
+            let mut within = above().skip(1).take_while(|folder| *folder != list);
+            !list.ends_with("skills") || within.any(|folder| self.place.read(&folder.join("SKILL.md"), real).is_some())
+        };
+        real.ends_with("SKILL.md") || above().any(|folder| is_list(folder) && is_found(folder))
     }
 
     /// The real paths that a file's text may point to. They need not exist.

@@ -124,9 +124,8 @@ fn faults(listings: Vec<(&'static Agent, Vec<Listed>)>) -> Vec<(&'static Agent, 
         Some(Fault::Hidden(by)) => {
             let read = |file: &Path| files::read(file, files::MAX_NOTE).ok();
             let is_beside = in_project.contains(by) == (item.shelf.base == Base::Project);
-            !(is_beside && reached.contains(&item.entry.real))
-                && !item.entry.is_unread
-                && read(by) != read(&item.entry.file)
+            let is_needless = is_beside && reached.contains(&item.entry.real);
+            !is_needless && !item.entry.is_unread && read(by) != read(&item.entry.file)
         }
         Some(Fault::Refused(NOT_TOML)) => true,
         // A folder of subagents may hold a README or a page that they share.
