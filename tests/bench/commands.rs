@@ -61,6 +61,10 @@ fn words_of(line: &str) -> Vec<&str> {
 
 pub fn measure(home: &Home, words: &[String]) {
     let (editor, query) = (Editor::of(home.trunk().join(corpus::path(0))), words.join(" "));
+    // Sampled text may end inside a code block, and such notes are not merged.
+    for number in [7, 8] {
+        home.write(home.trunk().join(corpus::path(number)), format!("- Queue {number} is emptied at night.\n"));
+    }
     home.time(&["status"]);
     let mut rows = Vec::new();
     for line in READING.into_iter().chain([&*format!("recall {query}")]) {
