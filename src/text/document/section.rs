@@ -3,6 +3,10 @@
 use std::ops::Range;
 
 use super::Document;
+use crate::text::lexicon::{STRUCTURE, WordList};
+
+static REGION_STARTS: WordList = STRUCTURE.list("region_starts");
+static REGION_ENDS: WordList = STRUCTURE.list("region_ends");
 
 impl<'a> Document<'a> {
     pub fn section_at(&self, heading: usize) -> Range<usize> {
@@ -32,6 +36,14 @@ impl<'a> Document<'a> {
             if is_title { parts } else { vec![top.clone()] }
         };
         tops.iter().flat_map(within).collect()
+    }
+
+    /// The bytes that a tool rewrites: from one comment to the next, if the first opens something or the second ends it.
+    pub fn generated_regions(&self) -> Vec<Range<usize>> {
+        let comments: Vec<_> = self.blocks.iter().filter(|block| block.text.starts_with("<!--")).collect();
+        let regions =
+            comments.windows(2).filter(|pair| REGION_STARTS.is_in(pair[0].text) || REGION_ENDS.is_in(pair[1].text));
+        regions.map(|pair| pair[0].span.start..pair[1].span.end).collect()
     }
 
     /// The bytes of some blocks, with the space that follows them.

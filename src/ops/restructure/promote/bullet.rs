@@ -23,8 +23,6 @@ use crate::{
 static RULE_SECTION_WORDS: WordList = STRUCTURE.list("rule_section_words");
 static BROAD_HEADING_WORDS: WordList = STRUCTURE.list("broad_heading_words");
 static RULE_SUBJECTS: WordList = STRUCTURE.list("rule_subjects");
-static REGION_STARTS: WordList = STRUCTURE.list("region_starts");
-static REGION_ENDS: WordList = STRUCTURE.list("region_ends");
 static FORBIDDING: WordList = CLAIMS.list("forbidding");
 
 /// The heading that is added where none fits.
@@ -167,10 +165,7 @@ impl<'a> File<'a> {
                 subjects.extend(terms_of(&mut reader, group.split(':').next().unwrap_or_default()));
             }
         }
-        let comments: Vec<_> = document.blocks.iter().filter(|block| block.text.starts_with("<!--")).collect();
-        let regions =
-            comments.windows(2).filter(|pair| REGION_STARTS.is_in(pair[0].text) || REGION_ENDS.is_in(pair[1].text));
-        let mut closed: Vec<_> = regions.map(|pair| pair[0].span.start..pair[1].span.end).collect();
+        let mut closed = document.generated_regions();
         closed.extend(privacy::marked(document).into_iter().map(|at| document.facts[at].span.clone()));
         let latest = limit.map_or(usize::MAX, |limit| limit.saturating_sub(rule.len() + SPARE_BYTES));
         let (subjects, leads) = (term_set(subjects), leads_of_each(&document.facts));

@@ -21,8 +21,6 @@ static COMMAND_HEADINGS: WordList = STRUCTURE.list("command_headings");
 static TASK_RUNNERS: WordList = STRUCTURE.list("task_runners");
 static BACK_REFERENCES: WordList = STRUCTURE.list("back_references");
 static EXPLANATION_OPENERS: WordList = STRUCTURE.list("explanation_openers");
-static REGION_STARTS: WordList = STRUCTURE.list("region_starts");
-static REGION_ENDS: WordList = STRUCTURE.list("region_ends");
 
 /// A block with more lines is a reference, or a long example.
 const MAX_COMMAND_LINES: usize = 45;
@@ -88,7 +86,7 @@ pub fn of(document: &Document) -> Vec<Stay> {
     let text = document.text;
     let mut held: Vec<_> = privacy::marked(document).into_iter().map(|at| document.facts[at].span.clone()).collect();
     let imports = links::imports(text, 0).into_iter().filter(|link| link.target.contains(['/', '.']));
-    held.extend(imports.map(|link| link.span).chain(generated_regions(document)));
+    held.extend(imports.map(|link| link.span).chain(document.generated_regions()));
 
     let mut stays: Vec<Stay> = Vec::new();
     for (at, block) in document.blocks.iter().enumerate() {
@@ -143,13 +141,6 @@ fn shows_a_rule(code: &Block) -> bool {
         code.text.lines().filter_map(|line| ["//", "# ", "-- ", "<!--"].iter().find_map(|mark| line.split_once(mark)));
     comments.map(|(_, comment)| comment).any(|comment| is_firm(comment) || EXAMPLE_MARKS.opens(comment))
         || EXAMPLE_MARKS.has_fragment_in(code.text)
-}
-
-/// From one comment to the next, if the first opens something. A tool rewrites what stands between.
-fn generated_regions(document: &Document) -> Vec<std::ops::Range<usize>> {
-    let comments: Vec<_> = document.blocks.iter().filter(|block| block.text.starts_with("<!--")).collect();
-    let is_region = |pair: &&[&Block]| REGION_STARTS.is_in(pair[0].text) || REGION_ENDS.is_in(pair[1].text);
-    comments.windows(2).filter(is_region).map(|pair| pair[0].span.start..pair[1].span.end).collect()
 }
 
 /// Whether a heading above it, such as "Conventions", says that it is a rule.
