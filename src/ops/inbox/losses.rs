@@ -1,6 +1,6 @@
 //! Works out the losses of files that change together, as a proposal's do, or those of one project since its last review.
 
-use std::path::Path;
+use std::{cell::LazyCell, path::Path};
 
 use rayon::prelude::*;
 
@@ -106,8 +106,10 @@ fn drafts_of<'a>(store: &Store, files: &[File<'a>], others: &'a [OtherFile]) -> 
     });
     // A note that differs only from its last commit has been reviewed as it is. So has a file that git does not
     // know, and that was a note for as long as an old text imported it.
-    let old_imports = files.iter().flat_map(|(change, ..)| links::imports(text_of(&change.base), 0));
-    let old_imports: Vec<_> = old_imports.map(|import| import.target).collect();
+    let old_imports = LazyCell::new(|| {
+        let all = files.iter().flat_map(|(change, ..)| links::imports(text_of(&change.base), 0));
+        Vec::from_iter(all.map(|import| import.target))
+    });
     let was_imported = |file: &Path| old_imports.iter().any(|target| file.ends_with(file_name(target)));
     let others = others.iter().map(OtherFile::draft).map(|draft| {
         let is_reviewed = store.note_at(&draft.file).is_some() || draft.before.is_none() && was_imported(&draft.file);

@@ -16,7 +16,7 @@ use super::{
     statements::{Statement, statements},
 };
 use crate::{
-    agents::{self, Agent, ContextFile, StartingPlace, Wanted, When},
+    agents::{self, Agent, ContextFile, StartingPlace, Wanted, When, steering::SKILL_FILE},
     store::summaries::fingerprint,
     sys::paths::real,
     text::similarity::Term,
@@ -161,9 +161,9 @@ impl<'a> View<'a> {
         // A skill's further files are found only through its own.
         let is_found = |list: &Path| {
             let mut within = above().skip(1).take_while(|folder| *folder != list);
-            !list.ends_with("skills") || within.any(|folder| self.place.read(&folder.join("SKILL.md"), real).is_some())
+            !list.ends_with("skills") || within.any(|folder| self.place.read(&folder.join(SKILL_FILE), real).is_some())
         };
-        real.ends_with("SKILL.md") || above().any(|folder| is_list(folder) && is_found(folder))
+        real.ends_with(SKILL_FILE) || above().any(|folder| is_list(folder) && is_found(folder))
     }
 
     /// The real paths that a file's text may point to. They need not exist.
