@@ -2,7 +2,6 @@
 
 use std::{
     collections::BTreeMap,
-    io::{BufRead, BufReader, Read},
     path::{Path, PathBuf},
 };
 
@@ -14,11 +13,9 @@ use super::{
     settings::Wiring,
     setup::{Connection, Program},
     steering::{Base, Kind, Shelf},
+    transcript::lines,
 };
-use crate::sys::{
-    files,
-    paths::{Paths, real},
-};
+use crate::sys::paths::{Paths, real};
 
 /// Fill in what applies, and end with `..Agent::BLANK`.
 #[derive(Debug)]
@@ -203,8 +200,6 @@ pub struct MemoryFolder {
 
 /// Of an agent that keeps one record for each conversation, this many of the newest are read.
 pub(super) const MAX_RECORDS: usize = 500;
-/// A transcript names its working folder within this many bytes, if it does at all.
-const MAX_HEAD: u64 = 1 << 20;
 
 /// A folder that an agent's own records say that it has worked in.
 #[derive(Debug, Clone)]
@@ -248,12 +243,6 @@ impl VisitCache {
 
 /// The first absolute path that a line of a JSON transcript has at this pointer, such as `/cwd`.
 pub(super) fn first_folder_in(transcript: &Path, pointer: &str) -> Option<PathBuf> {
-    let (file, _) = files::open(transcript).ok()?;
-    for line in BufReader::new(file.take(MAX_HEAD)).split(b'\n') {
-        let Ok(parsed) = serde_json::from_slice::<serde_json::Value>(&line.ok()?) else { continue };
-        if let Some(folder) = parsed.pointer(pointer).and_then(|value| value.as_str()) {
-            return Some(PathBuf::from(folder)).filter(|folder| folder.is_absolute());
-        }
-    }
-    None
+    let folder_in = |line: Vec<u8>| Some(PathBuf::from(lines::parse(&line)?.pointer(pointer)?.as_str()?));
+    lines::at_head(transcript).find_map(folder_in).filter(|folder| folder.is_absolute())
 }

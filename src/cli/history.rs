@@ -51,10 +51,14 @@ pub enum Timeline {
     },
     /// Commit the trunk to its git history
     Save,
-    /// Purge a note's old versions from history
+    /// Purge a note's old versions from history, and the prompts kept from conversations
     Forget {
         /// A name, a path or ROOT:path; the note may have been deleted
-        path: String,
+        #[arg(required_unless_present = "conversations")]
+        path: Option<String>,
+        /// Purge no note, but all that was kept from conversations, the counts of use too
+        #[arg(long, conflicts_with = "path")]
+        conversations: bool,
         /// Do not ask first
         #[arg(long, short)]
         yes: bool,
@@ -76,7 +80,11 @@ pub fn run(store: &Store, out: Output, command: Timeline) -> Result<Exit> {
             out.sum_up(&versions::restore_named(store, &find(&note)?, &version)?, |done| done.sentence(store))
         }
         Timeline::Save => out.sum_up(&provenance::save(store)?, |saved| saved.sentence()),
-        Timeline::Forget { path, yes } => {
+        Timeline::Forget { path: None, yes, .. } => {
+            out.confirm(yes || !out.can_ask(), forget::CONVERSATIONS_QUESTION)?;
+            out.sum_up(&forget::purge_conversations(store)?, |done| done.sentence())
+        }
+        Timeline::Forget { path: Some(path), yes, .. } => {
             let note = forget::find(store, &path)?;
             // Naming the note is consent enough for a script; a person at a terminal is asked once more.
             out.confirm(yes || !out.can_ask(), &forget::question(store, &note))?;

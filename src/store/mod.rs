@@ -8,6 +8,7 @@
 //! which `undo` works. `baseline` and `snapshot` track what has been reviewed, including other programs' edits.
 //! [`summaries`] is the cache of whatever is computed from files. [`past`] knows what a project's repository once had.
 //! `git` and `remote` commit and sync the trunk, and [`activity`] holds what hooks and workers did.
+//! [`conversations`] is the record of what was typed to agents, and of what they used.
 
 mod accounts;
 pub mod activity;
@@ -16,6 +17,7 @@ mod baseline;
 mod catalog;
 pub mod commits;
 mod committed;
+pub mod conversations;
 pub mod corpus;
 mod discover;
 pub mod fault;

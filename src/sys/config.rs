@@ -47,6 +47,7 @@ pub const KEYS: &[Key] = &[
     person("accounts.codex", "[]", "More values of CODEX_HOME, whose folders are watched"),
     person("accounts.gemini", "[]", "More values of GEMINI_CLI_HOME, whose folders are watched"),
     person("accounts.copilot", "[]", "More values of COPILOT_HOME, whose folders are watched"),
+    person("conversations.read", "true", "Keep what you type to agents and what they use, for learn, utility and recall"),
     person("history.keep_days", "90", "How long operations and old versions are kept"),
     person("agents.trusted", "false", "Let agents approve findings, mark changes as reviewed and give consent"),
     person("agents.other_projects", "false", "Let hooks and MCP see every project, and not just the current one"),
@@ -97,6 +98,7 @@ pub struct Config {
     pub roots: Vec<PathBuf>,
     /// By the agent's id.
     pub accounts: std::collections::BTreeMap<String, Vec<PathBuf>>,
+    pub conversations: Conversations,
     pub history: History,
     pub agents: Agents,
     pub git: Git,
@@ -117,6 +119,11 @@ pub struct Review {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Gate {
     pub meaning: bool,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Conversations {
+    pub read: bool,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

@@ -7,14 +7,16 @@ use serde_json::Value;
 use super::folders;
 use crate::{
     agents::{
-        edits::{Effect, Reading, Replacement, Transcripts, text_in, transcripts_in},
-        transcript::unwrapped,
+        edits::{Effect, Reading, Replacement, Transcripts, transcripts_in},
+        transcript,
     },
     sys::{files, paths::Paths},
 };
 
 pub const TRANSCRIPTS: Transcripts = Transcripts {
     list,
+    typed: transcript::claude::in_line,
+    signs: super::signs::SIGNS,
     read_line,
     edit_marker: "\"file_path\"",
     result_marker: Some("\"tool_result\""),
@@ -40,13 +42,6 @@ fn read_line(reading: &mut Reading, line: &Value) {
     let outline = &mut reading.outline;
     outline.conversation = outline.conversation.take().or_else(|| line["sessionId"].as_str().map(str::to_owned));
     outline.folder = outline.folder.take().or_else(|| line["cwd"].as_str().map(PathBuf::from));
-    if line["type"] == "user" && line["isMeta"] != true && line["isCompactSummary"] != true {
-        let text = unwrapped(text_in(&line["message"]["content"]));
-        // A command such as /clear is no prompt.
-        if !text.trim_start().starts_with("<command-") {
-            reading.add_prompt(&text);
-        }
-    }
     for block in blocks(line) {
         if let (Some("Edit" | "MultiEdit" | "Write"), Some(id)) = (block["name"].as_str(), block["id"].as_str()) {
             reading.open_call(id);

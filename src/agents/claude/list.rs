@@ -1,9 +1,6 @@
 //! How Claude Code lists skills, commands and subagents, and which output style and servers it has.
 
-use std::{
-    io::{BufRead, BufReader, Read},
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 use serde_json::Value;
@@ -18,6 +15,7 @@ use crate::{
             nearest_first,
         },
         steering::{Base, Kind},
+        transcript::lines,
     },
     sys::{display::one_line, files},
     text::document::Frontmatter,
@@ -30,8 +28,6 @@ const USUAL_FRACTION: f64 = 0.01;
 /// What its own skills take of that.
 const BUILT_IN: usize = 6_450;
 const MAX_DESCRIPTION: u64 = 1_536;
-/// What came before the first answer is within so many bytes of a transcript.
-const MAX_HEAD: u64 = 1 << 20;
 
 struct Settings(Vec<(PathBuf, Value)>);
 
@@ -210,11 +206,9 @@ fn add_servers(lister: &mut Lister, settings: &Settings, plugins: &[(String, Pat
 
 /// The names of tools, and the servers' instructions, that a conversation began with.
 fn told_of_servers(transcript: &Path) -> Vec<String> {
-    let Ok((file, _)) = files::open(transcript) else { return Vec::new() };
-    let lines = BufReader::new(file.take(MAX_HEAD)).lines().map_while(Result::ok);
     let marks = ["\"deferred_tools_delta\"", "\"mcp_instructions_delta\""];
-    let lines = lines.filter(|line| marks.iter().any(|mark| line.contains(mark)));
-    let parsed = lines.filter_map(|line| serde_json::from_str::<Value>(&line).ok());
+    let parsed = lines::at_head(transcript).filter(|line| marks.iter().any(|mark| lines::has(line, mark)));
+    let parsed = parsed.filter_map(|line| lines::parse(&line));
     let added = |line: Value| ["addedLines", "addedBlocks"].map(|key| files::strings_in(&line["attachment"][key]));
     parsed.flat_map(added).flatten().unique().collect()
 }

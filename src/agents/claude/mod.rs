@@ -2,7 +2,7 @@
 //!
 //! `folders` says where its files are, with `slug` for the names of its projects. `start` says which it loads, and `load`
 //! how much of each. `mcp` registers our server, `hooks` speaks its hook protocol, and `edits` reads the changes
-//! that its conversations made.
+//! that its conversations made, and `signs` what they used.
 
 mod edits;
 pub mod folders;
@@ -10,6 +10,7 @@ pub mod hooks;
 mod list;
 pub mod load;
 pub mod mcp;
+mod signs;
 pub mod slug;
 mod start;
 

@@ -9,13 +9,17 @@ use jiff::Timestamp;
 use serde_json::Value;
 
 pub use self::outline::{Outline, Reading};
+use super::transcript::{Signs, Typed};
 use crate::sys::{files, paths::Paths};
 
 /// How to read one agent's transcripts, which are files of JSON lines.
 #[derive(Debug)]
 pub struct Transcripts {
     pub list: fn(&Paths) -> Vec<PathBuf>,
-    /// Tells a reading what one line says.
+    /// What the person typed, if a line holds that.
+    pub typed: fn(&Value) -> Option<Typed>,
+    pub signs: Signs,
+    /// Tells a reading of the edits in one line.
     pub read_line: fn(&mut Reading, &Value),
     /// Once the first prompt is known, only lines with this text are parsed, since a transcript can be huge.
     pub edit_marker: &'static str,
@@ -90,15 +94,17 @@ impl Effect {
     }
 }
 
-/// A message's content, which is a string or a list of blocks.
-pub(super) fn text_in(content: &Value) -> String {
-    let blocks = content.as_array().into_iter().flatten();
-    let blocks = blocks.filter(|block| block.get("type").is_none_or(|kind| kind == "text" || kind == "Text"));
-    let blocks = blocks.filter_map(|block| block["text"].as_str());
-    content.as_str().into_iter().chain(blocks).collect::<Vec<_>>().join("\n")
-}
-
 /// The files of JSON lines in a folder, in no order.
 pub(super) fn transcripts_in(dir: &Path) -> Vec<PathBuf> {
     files::all_names_in(dir).filter(|name| name.ends_with(".jsonl")).map(|name| dir.join(name)).collect()
+}
+
+impl Transcripts {
+    /// The line for a shell that resumes a conversation, in its folder if that is given.
+    pub fn resume_command(&self, id: &str, folder: Option<&Path>) -> Option<String> {
+        let id = shlex::try_quote(id).ok().filter(|_| !id.starts_with('-'))?;
+        let command = format!("{}{id}", self.resume);
+        let Some(folder) = folder.filter(|folder| folder.is_absolute()) else { return Some(command) };
+        Some(format!("cd {} && {command}", shlex::try_quote(folder.to_str()?).ok()?))
+    }
 }

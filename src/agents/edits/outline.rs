@@ -5,26 +5,23 @@
 use std::{
     collections::{BTreeMap, BTreeSet},
     fs::File,
-    io::{self, BufRead, BufReader, Read, Seek, SeekFrom},
+    io,
     os::unix::fs::FileExt,
     path::{Path, PathBuf},
-    time::SystemTime,
 };
 
 use jiff::Timestamp;
-use memchr::memmem::Finder;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Effect, FileEdit, Transcripts};
-use crate::sys::{files, hash::Hash};
+use crate::{
+    agents::transcript::lines::{self, Bookmark, Lines},
+    sys::{files, hash::Hash},
+};
 
-/// A longer line is a tool's output or an image.
-const MAX_LINE: u64 = 16 << 20;
 /// Of one transcript's edits, only the latest are read whose lines add up to this many bytes.
 const MAX_EDIT_BYTES: u64 = 20 << 20;
-/// A transcript has only grown if this many bytes at each end of the part that was read are the same.
-const EDGE: u64 = 1 << 10;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 struct Line {
@@ -39,7 +36,7 @@ impl Line {
     }
 
     fn parse(self, file: &File) -> Option<Value> {
-        serde_json::from_slice(&self.bytes(file).ok()?).ok()
+        lines::parse(&self.bytes(file).ok()?)
     }
 }
 
@@ -63,40 +60,28 @@ pub struct Outline {
     open_calls: BTreeMap<String, Line>,
     /// Hashes of the ids that [`Reading::is_first`] was given.
     seen: BTreeSet<u64>,
-    /// The size and time of the file when it was last read.
-    stamp: Option<(u64, SystemTime)>,
-    read_bytes: u64,
-    edges: Option<Hash>,
+    read: Bookmark,
 }
 
 impl Outline {
     /// The outline of the transcript as it is now. If that has only grown, just its new end is read.
     pub fn updated(self, format: &Transcripts, path: &Path) -> io::Result<Self> {
-        let (file, size) = files::open(path)?;
-        let modified = file.metadata()?.modified()?;
-        let has_only_grown = self.stamp.is_some_and(|known| known.0 < size || known == (size, modified))
-            && self.edges == edges(&file, self.read_bytes).ok();
-        let mut reading = Reading::new(&file, if has_only_grown { self } else { Self::default() });
-        let (edit_marker, result_marker) = (Finder::new(format.edit_marker), format.result_marker.map(Finder::new));
-        let (mut reader, mut bytes) = (BufReader::with_capacity(1 << 16, &file), Vec::new());
-        reader.seek(SeekFrom::Start(reading.outline.read_bytes))?;
-        while let length @ 1.. = reader.by_ref().take(MAX_LINE).read_until(b'\n', &mut bytes)? as u64 {
+        let (file, _) = files::open(path)?;
+        let metadata = file.metadata()?;
+        let mut reading =
+            Reading::new(&file, if self.read.holds_for(&file, &metadata) { self } else { Self::default() });
+        let mut lines = Lines::starting_at(&file, reading.outline.read.offset)?;
+        while let Some((start, bytes)) = lines.read()? {
             let outline = &reading.outline;
-            let result_marker = result_marker.as_ref().filter(|_| !outline.open_calls.is_empty());
+            let result_marker = format.result_marker.filter(|_| !outline.open_calls.is_empty());
             let is_wanted = outline.prompt.is_none()
-                || [&edit_marker].into_iter().chain(result_marker).any(|marker| marker.find(&bytes).is_some());
-            match is_wanted.then(|| serde_json::from_slice(&bytes)) {
-                Some(Ok(parsed)) => reading.take(format, Line { start: outline.read_bytes, length }, &parsed),
-                // The last line is still being written.
-                _ if !bytes.ends_with(b"\n") && length < MAX_LINE => break,
-                _ => {}
+                || [format.edit_marker].into_iter().chain(result_marker).any(|marker| lines::has(bytes, marker));
+            if let Some(parsed) = is_wanted.then(|| lines::parse(bytes)).flatten() {
+                reading.take(format, Line { start, length: bytes.len() as u64 }, &parsed);
             }
-            reading.outline.read_bytes += length;
             reading.edits.clear();
-            bytes.clear();
         }
-        let outline = reading.outline;
-        Ok(Self { stamp: Some((size, modified)), edges: Some(edges(&file, outline.read_bytes)?), ..outline })
+        Ok(Self { read: Bookmark::at(&file, &metadata, lines.offset)?, ..reading.outline })
     }
 
     pub fn edited_files(&self) -> impl Iterator<Item = &PathBuf> {
@@ -149,12 +134,6 @@ impl Outline {
     }
 }
 
-/// The hash of the two ends of a file's first `length` bytes.
-fn edges(file: &File, length: u64) -> io::Result<Hash> {
-    let edge = |start| Line { start, length: length.min(EDGE) }.bytes(file);
-    Ok(Hash::of([edge(0)?, edge(length.saturating_sub(EDGE))?].concat()))
-}
-
 /// One pass over some lines of a transcript, to which an agent's `read_line` reports.
 pub struct Reading<'a> {
     file: &'a File,
@@ -173,14 +152,12 @@ impl<'a> Reading<'a> {
 
     fn take(&mut self, format: &Transcripts, line: Line, parsed: &Value) {
         (self.line, self.call) = (line, None);
-        (format.read_line)(self, parsed);
-    }
-
-    /// Only the first that is not blank counts.
-    pub fn add_prompt(&mut self, text: &str) {
-        if self.outline.prompt.is_none() && !text.trim().is_empty() {
-            (self.outline.prompt, self.prompt) = (Some(self.line), Some(text.trim().to_owned()));
+        if self.outline.prompt.is_none()
+            && let Some(typed) = (format.typed)(parsed).filter(|typed| typed.words().is_some())
+        {
+            (self.outline.prompt, self.prompt) = (Some(line), Some(typed.line()));
         }
+        (format.read_line)(self, parsed);
     }
 
     /// The present line makes a call that edits a file, and a later one says whether it succeeded.

@@ -6,14 +6,23 @@ use serde_json::{Value, json};
 
 use crate::{
     agents::{
-        edits::{Effect, Reading, Replacement, Transcripts, text_in, transcripts_in},
-        transcript::{Content, Step},
+        edits::{Effect, Reading, Replacement, Transcripts, transcripts_in},
+        transcript::{Content, History, PastPrompt, Sign, Signs, Step, Typed, lines::has, text_in},
     },
     sys::paths::Paths,
 };
 
 pub const TRANSCRIPTS: Transcripts = Transcripts {
     list,
+    typed,
+    signs: Signs {
+        is_idle: |line| has(line, "\"functionResponse\"") && !has(line, "\"toolCalls\""),
+        kinds: &["user", "gemini", "info", "warning", "error"],
+        in_line: signs_in,
+        histories,
+        in_history,
+        templates: |_| Vec::new(),
+    },
     read_line,
     edit_marker: "\"file_path\"",
     result_marker: None,
@@ -29,10 +38,6 @@ fn list(paths: &Paths) -> Vec<PathBuf> {
 fn read_line(reading: &mut Reading, line: &Value) {
     if let Some(id) = line["sessionId"].as_str() {
         reading.outline.conversation = Some(id.into());
-    } else if line["type"] == "user" {
-        let text = text_in(&line["content"]);
-        let typed = ["<session_context>", "<hook_context>"].iter().filter_map(|tag| text.find(tag)).min();
-        reading.add_prompt(&text[..typed.unwrap_or(text.len())]);
     }
     for call in line["toolCalls"].as_array().into_iter().flatten() {
         if call["status"] == "success" && reading.is_first(&format!("{} {}", line["id"], call["id"])) {
@@ -55,19 +60,60 @@ fn effect_of(call: &Value) -> Option<Effect> {
 /// From one of these on, a message of the person's holds files or output that the client put there.
 const INSERTED: [&str; 2] = ["--- Content from referenced files ---", "I ran the following shell command:"];
 
+/// How the turns begin that the client writes in the person's name.
+const NOTICES: [&str; 3] = ["System: ", "Please continue.", "This is the Gemini CLI. We are setting up the context"];
+
+/// Where the client expanded a command or a file's name, `displayContent` has what was typed.
+fn typed(line: &Value) -> Option<Typed> {
+    let is_tool_result = |part: &Value| part["text"].is_null() && part["inlineData"].is_null();
+    // Text beside a tool's result is the client's, or more of that result.
+    if line["type"] != "user" || line["content"].as_array().is_some_and(|parts| parts.iter().any(is_tool_result)) {
+        return None;
+    }
+    let mut text = text_in(line.get("displayContent").filter(|shown| !shown.is_null()).unwrap_or(&line["content"]));
+    text.truncate(INSERTED.iter().filter_map(|mark| text.find(mark)).min().unwrap_or(text.len()));
+    Typed::in_turn(text, &NOTICES)
+}
+
+fn signs_in(line: &Value) -> Vec<Sign> {
+    let mut signs = Vec::from_iter(line["sessionId"].as_str().map(|id| Sign::Id(id.into())));
+    signs.extend((line["kind"] == "subagent").then_some(Sign::Headless));
+    for call in line["toolCalls"].as_array().into_iter().flatten().filter(|call| call["status"] == "success") {
+        let args = &call["args"];
+        match call["name"].as_str().unwrap_or_default() {
+            "read_file" => signs.extend(Sign::file(args.get("file_path").unwrap_or(&args["absolute_path"]))),
+            "run_shell_command" => signs.extend(Sign::files_read_by(&args["command"], &args["dir_path"])),
+            "activate_skill" => signs.extend(args["name"].as_str().and_then(Sign::skill)),
+            _ => signs.extend(Sign::subagent(&args["agent_name"])),
+        }
+    }
+    signs
+}
+
+fn histories(paths: &Paths) -> Vec<History> {
+    let history = |(folder, own): (PathBuf, PathBuf)| History {
+        file: own.join("logs.json"),
+        pointer: Some(""),
+        covers: Some((folder, own.join("chats"))),
+    };
+    super::projects(paths).into_iter().map(history).collect()
+}
+
+fn in_history(entry: &Value) -> Option<PastPrompt> {
+    Some(PastPrompt {
+        typed: Typed::in_turn(entry["message"].as_str()?.into(), &NOTICES)?,
+        conversation: entry["sessionId"].as_str().map(str::to_owned),
+        time: entry["timestamp"].as_str().and_then(|time| time.parse().ok()),
+        folder: None,
+    })
+}
+
 pub fn steps_in(line: &Value) -> Vec<Step> {
     let step = |part: String, content| Step { id: line["id"].as_str().map(|id| format!("{id} {part}")), content };
-    let mut text = text_in(&line["content"]);
-    let is_tool_result = |part: &Value| part["text"].is_null() && part["inlineData"].is_null();
     match line["type"].as_str() {
-        // Text beside a tool's result is the client's, or more of that result.
-        Some("user") if line["content"].as_array().is_some_and(|parts| parts.iter().any(is_tool_result)) => Vec::new(),
-        Some("user") => {
-            text.truncate(INSERTED.iter().filter_map(|mark| text.find(mark)).min().unwrap_or(text.len()));
-            vec![step(String::new(), Content::Prompt(text))]
-        }
+        Some("user") => Vec::from_iter(typed(line).map(|typed| step(String::new(), Content::Prompt(typed)))),
         Some("gemini") => {
-            let mut steps = vec![step(String::new(), Content::Reply(text))];
+            let mut steps = vec![step(String::new(), Content::Reply(text_in(&line["content"])))];
             for (at, call) in line["toolCalls"].as_array().into_iter().flatten().enumerate() {
                 steps.push(step(format!("call {at}"), as_claudes(call)));
                 let failure = failure(call).map(|output| Content::Failure(output.into()));
@@ -87,7 +133,8 @@ fn as_claudes(call: &Value) -> Content {
         "read_file" => "Read",
         other => other,
     };
-    Content::Call(name.into(), call.get("args").cloned().unwrap_or(json!({})))
+    let (name, input) = (name.to_owned(), call.get("args").cloned().unwrap_or(json!({})));
+    if call["status"] == "cancelled" { Content::Declined(Some((name, input))) } else { Content::Call(name, input) }
 }
 
 /// A command that exits with an error counts as a success, and only the last lines of its result tell.

@@ -48,7 +48,7 @@ impl Excerpt {
             _ if [first, last].contains(&Some(at)) => 0,
             EventKind::Prompt => 1,
             EventKind::Reply if events.get(at + 1).is_none_or(|(_, next)| next.kind == EventKind::Prompt) => 2,
-            EventKind::Failure | EventKind::Subagent => 3,
+            EventKind::Failure | EventKind::Declined | EventKind::Subagent => 3,
             EventKind::Reply => 4,
             EventKind::Tool => 5,
         };

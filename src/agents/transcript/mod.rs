@@ -1,16 +1,20 @@
 //! The projection of a conversation: the only way that a transcript is read. It is an allowlist, so whatever it does
 //! not know is dropped, and so are successful tool output, thinking, and what hooks injected.
 //!
-//! A [`Cursor`] reads Claude Code's layout. The other agents turn theirs into [`Step`]s.
+//! A [`Cursor`] reads Claude Code's layout. The other agents turn theirs into [`Step`]s. [`lines`] walks the file, `typed`
+//! tells the person's own words from the rest, and `signs` is what the record of conversations takes from a line.
 
+pub mod claude;
 mod excerpt;
+pub mod lines;
+mod signs;
 #[cfg(test)]
 mod tests;
 mod tools;
+mod typed;
 
 use std::{
     collections::{BTreeSet, HashMap},
-    io::{BufRead, BufReader, Read, Seek, SeekFrom},
     path::{Path, PathBuf},
 };
 
@@ -18,7 +22,12 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-pub use self::excerpt::Excerpt;
+use self::lines::Lines;
+pub use self::{
+    excerpt::Excerpt,
+    signs::{History, PastPrompt, Sign, Signs, Used},
+    typed::{Form, Typed, unwrapped},
+};
 use crate::{
     checks::secrets::Masker,
     sys::{
@@ -29,29 +38,10 @@ use crate::{
     },
 };
 
-/// A longer line is a tool's output or an image, and is passed over unread.
-const MAX_LINE: u64 = 16 << 20;
-/// Blocks that the editor writes into the person's turn.
-const WRAPPERS: [&str; 16] = [
-    "system-reminder",
-    "bash-stdout",
-    "bash-stderr",
-    "local-command-stdout",
-    "local-command-stderr",
-    "local-command-caveat",
-    "task-notification",
-    "user-prompt-submit-hook",
-    "session-start-hook",
-    "ide_selection",
-    "ide_opened_file",
-    "persisted-output",
-    "session_context",
-    "hook_context",
-    "user_shell_command",
-    FRAME,
-];
 /// The tag around everything that we inject.
 pub const FRAME: &str = "brain-memory";
+/// Stands for a refused call that has a turn of its own already.
+const LAST_CALL: &str = "the call above";
 
 /// Each is displayed as the label of its turn in an excerpt.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::Display, strum::EnumString)]
@@ -64,6 +54,8 @@ pub enum EventKind {
     Tool,
     #[strum(serialize = "Failed")]
     Failure,
+    /// A call that the person refused.
+    Declined,
     Subagent,
 }
 
@@ -117,31 +109,20 @@ impl Cursor {
 
     /// Reads on to the last whole line, and parses only those that hold one of `words`.
     fn each_line(&mut self, file: &Path, words: &[&str], mut take: impl FnMut(&mut Self, &Value)) -> Result<()> {
-        let (mut opened, size) = files::open(file).during("read", file)?;
+        let (opened, size) = files::open(file).during("read", file)?;
         if size < self.offset {
             *self = Self::default();
         }
-        opened.seek(SeekFrom::Start(self.offset)).during("read", file)?;
-        let (mut reader, mut line) = (BufReader::with_capacity(1 << 16, opened), Vec::new());
-        loop {
-            line.clear();
-            let mut length = reader.by_ref().take(MAX_LINE).read_until(b'\n', &mut line).during("read", file)?;
-            let is_cut = length as u64 == MAX_LINE && !line.ends_with(b"\n");
-            if is_cut {
-                length += reader.skip_until(b'\n').during("read", file)?;
-            }
-            let has_speaker = words.iter().any(|word| memchr::memmem::find(&line, word.as_bytes()).is_some());
-            let text = (has_speaker && !is_cut).then(|| String::from_utf8_lossy(&line));
-            let parsed = text.and_then(|text| serde_json::from_str::<Value>(text.trim_start_matches('\u{feff}')).ok());
-            // A line that is still being written is read the next time.
-            if length == 0 || !line.ends_with(b"\n") && !is_cut && parsed.is_none() {
-                return Ok(());
-            }
-            self.offset += length as u64;
-            if let Some(parsed) = parsed {
+        let mut lines = Lines::starting_at(&opened, self.offset).during("read", file)?;
+        while let Some((_, line)) = lines.read().during("read", file)? {
+            if let Some(parsed) = words.iter().any(|word| lines::has(line, word)).then(|| lines::parse(line)).flatten()
+            {
                 take(self, &parsed);
             }
+            self.offset = lines.offset;
         }
+        self.offset = lines.offset;
+        Ok(())
     }
 
     fn project(&mut self, line: &Value, caps: Caps, masker: &mut Masker, emit: &mut impl FnMut(Event)) {
@@ -163,7 +144,7 @@ impl Cursor {
         };
         let is_notification = line["origin"]["kind"] == "task-notification";
         if is_notification || line["type"] == "attachment" {
-            for answer in self.background_answers(&text_of(content)) {
+            for answer in self.background_answers(&text_in(content)) {
                 send(EventKind::Subagent, keep(masker, &unwrapped(answer.to_owned()), caps.subagent));
             }
         }
@@ -172,10 +153,9 @@ impl Cursor {
         }
         self.cwd = self.cwd.take().or_else(|| line["cwd"].as_str().map(PathBuf::from));
         let blocks = || content.as_array().into_iter().flatten();
-        // Text beside a tool's result is the editor's, or more of that result.
-        if !blocks().any(|block| block["type"] == "tool_result") {
-            let text = text_of(content);
-            send(kind, keep(masker, &if kind == EventKind::Prompt { unwrapped(text) } else { text }, caps.text));
+        // A plan that opens a conversation is the agent's, from the one before.
+        if kind == EventKind::Reply || line["planContent"].is_string() {
+            send(EventKind::Reply, keep(masker, &text_in(content), caps.text));
         }
         for block in blocks() {
             match block["type"].as_str() {
@@ -186,10 +166,12 @@ impl Cursor {
                 }
                 Some("tool_result") => {
                     let is_subagents = self.subagents.contains(block["tool_use_id"].as_str().unwrap_or_default());
-                    if block["is_error"] == true {
-                        send(EventKind::Failure, keep(masker, &unwrapped(text_of(&block["content"])), caps.failure));
+                    if claude::is_refused(line, block) {
+                        send(EventKind::Declined, LAST_CALL.into());
+                    } else if block["is_error"] == true {
+                        send(EventKind::Failure, keep(masker, &unwrapped(text_in(&block["content"])), caps.failure));
                     } else if is_subagents {
-                        let answer = text_of(&block["content"]);
+                        let answer = text_in(&block["content"]);
                         if !is_launch_notice(&line["toolUseResult"], &answer) {
                             send(EventKind::Subagent, keep(masker, &unwrapped(answer), caps.subagent));
                         }
@@ -199,6 +181,9 @@ impl Cursor {
                 }
                 _ => {}
             }
+        }
+        if let Some(typed) = claude::in_line(line) {
+            send(EventKind::Prompt, keep(masker, &typed.line(), caps.text));
         }
     }
 
@@ -221,11 +206,13 @@ pub struct Step {
 
 /// There is no way to hand over the output of a tool that succeeded.
 pub enum Content {
-    Prompt(String),
+    Prompt(Typed),
     Reply(String),
     /// With the name and arguments that Claude Code's like tool has, if there is one.
     Call(String, Value),
     Failure(String),
+    /// The person refused this call, or else the last one.
+    Declined(Option<(String, Value)>),
 }
 
 impl From<Content> for Step {
@@ -241,7 +228,11 @@ pub fn read_steps(file: &Path, steps_in: fn(&Value) -> Vec<Step>, caps: Caps, in
     Cursor::default().each_line(file, &["\"type\""], |_, line| {
         for Step { id, content } in steps_in(line) {
             let (kind, text) = match content {
-                Content::Prompt(text) => (EventKind::Prompt, keep(&mut masker, &unwrapped(text), caps.text)),
+                Content::Prompt(typed) => (EventKind::Prompt, keep(&mut masker, &typed.line(), caps.text)),
+                Content::Declined(None) => (EventKind::Declined, LAST_CALL.into()),
+                Content::Declined(Some((name, input))) => {
+                    (EventKind::Declined, tools::describe(&name, &input, caps, &mut masker))
+                }
                 Content::Reply(text) => (EventKind::Reply, keep(&mut masker, &text, caps.text)),
                 Content::Call(name, input) => (EventKind::Tool, tools::describe(&name, &input, caps, &mut masker)),
                 Content::Failure(text) => (EventKind::Failure, keep(&mut masker, &unwrapped(text), caps.failure)),
@@ -265,23 +256,12 @@ fn is_launch_notice(result: &Value, text: &str) -> bool {
         || text.trim_start().starts_with("Async agent launched")
 }
 
-fn text_of(content: &Value) -> String {
-    let blocks = content.as_array().into_iter().flatten().filter(|block| block["type"] == "text");
+/// A message's content, which is a string or a list of blocks.
+pub(super) fn text_in(content: &Value) -> String {
+    let blocks = content.as_array().into_iter().flatten();
+    let blocks = blocks.filter(|block| block.get("type").is_none_or(|kind| kind == "text" || kind == "Text"));
     let blocks = blocks.filter_map(|block| block["text"].as_str());
     content.as_str().into_iter().chain(blocks).collect::<Vec<_>>().join("\n")
-}
-
-/// The text without the editor's blocks. A block may quote its own closing tag, so it runs to the last one, or to the end.
-pub fn unwrapped(mut text: String) -> String {
-    for tag in WRAPPERS {
-        let (open, close) = (format!("<{tag}"), format!("</{tag}>"));
-        let Some((before, rest)) = text.split_once(&open) else { continue };
-        let is_balanced = text.matches(&open).count() == text.matches(&close).count();
-        let between: Option<String> = rest.split(&open).map(|block| Some(block.split_once(&close)?.1)).collect();
-        let after_last = rest.rsplit_once(&close).and_then(|(_, after)| after.split(&open).next());
-        text = [before, between.as_deref().filter(|_| is_balanced).or(after_last).unwrap_or_default()].concat();
-    }
-    text
 }
 
 /// Masks before it cuts, since half a secret has no shape to be found by.

@@ -54,7 +54,7 @@ impl Folded {
 }
 
 /// Whether the same text elsewhere is surely the same secret, as `postgres` would not be.
-fn is_distinctive(secret: &str) -> bool {
+pub fn is_distinctive(secret: &str) -> bool {
     secret.len() >= REVEALING_LENGTH || secret.len() >= 6 && !secret.chars().all(char::is_alphabetic)
 }
 

@@ -65,6 +65,11 @@ impl Masker {
         self.with_known(text, scan(text))
     }
 
+    /// Whether a text holds a secret that was learnt from another. It does not scan the text.
+    pub fn recognises(&self, text: &str) -> bool {
+        !self.known.find(text).is_empty()
+    }
+
     fn with_known(&self, text: &str, mut found: Vec<Secret>) -> Vec<Secret> {
         found.extend(self.known.find(text).into_iter().map(|span| Secret::likely("repeated secret", span)));
         join_overlapping(found)

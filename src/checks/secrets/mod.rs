@@ -23,6 +23,7 @@ mod tokens;
 mod value;
 
 pub use self::{
+    known::is_distinctive,
     mask::{Masked, Masker, mask},
     outgoing::{Inspection, Outgoing},
     samples::is_sample,

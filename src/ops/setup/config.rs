@@ -58,6 +58,9 @@ pub fn set(
         check_theme(paths, value)?;
     }
     let config = Config::set(paths, key, value)?;
+    if !config.conversations.read {
+        crate::store::conversations::clear(paths)?;
+    }
     tracing::debug!(key = key.name, "changed a setting");
     Ok(Setting { key: key.name, value: config.get(key) })
 }

@@ -13,6 +13,7 @@ use crate::{
     search,
     store::{
         Catalog, Store,
+        conversations::{self, Forget},
         knit::{self, Peer, Share},
         sharing::carried,
         summaries,
@@ -43,6 +44,8 @@ pub struct Forgotten {
     /// Indexes, drafts and rescued copies that may quote it.
     pub in_files: Vec<String>,
     pub was_unreviewed: bool,
+    /// How many kept prompts were cleared with it, since any of them may have said the same.
+    pub prompts: usize,
 }
 
 impl Forgotten {
@@ -52,6 +55,9 @@ impl Forgotten {
         let mut sentences = vec![purged, if self.in_git { in_git } else { "No git commit holds it." }.into()];
         if self.was_unreviewed {
             sentences.push("A change to it was unreviewed, and can no longer be reverted.".into());
+        }
+        if self.prompts > 0 {
+            sentences.push(cleared(self.prompts));
         }
         for id in &self.in_proposals {
             sentences.push(format!("Proposal {id} still holds its text: settle it, then forget again."));
@@ -73,7 +79,10 @@ pub fn find(store: &Store, typed: &str) -> Result<NoteId> {
 }
 
 pub fn question(store: &Store, note: &NoteId) -> String {
-    format!("Purge the old versions of {}? This cannot be undone.", store.label(note))
+    format!(
+        "Purge the old versions of {}, and the prompts kept from conversations? This cannot be undone.",
+        store.label(note)
+    )
 }
 
 pub fn purge(store: &Store, note: &NoteId) -> Result<Forgotten> {
@@ -93,6 +102,7 @@ pub fn purge(store: &Store, note: &NoteId) -> Result<Forgotten> {
     let holds_it = |proposal: &Proposal| proposal.notes().iter().any(|note| purged.names.contains(note));
     let in_proposals = Proposal::all(store).into_iter().filter(holds_it).map(|proposal| proposal.id).collect();
     let catalog = Catalog::load(store);
+    let prompts = conversations::forget(store, Forget::Typed)?;
     summaries::clear(&store.paths)?;
     let points_there = |link: &Link| purged.names.iter().any(|name| stem(&name.path) == stem(&link.target));
     let indexes = catalog.notes.iter().filter(|entry| is_index(&entry.id.path) && entry.links.iter().any(points_there));
@@ -109,7 +119,30 @@ pub fn purge(store: &Store, note: &NoteId) -> Result<Forgotten> {
     let mut files = purged.names.iter().chain(&copies_in_trunk).flat_map(|name| store.file(name));
     let in_git = files.any(|file| store.git_holds(&file, &purged.texts));
     let (versions, was_unreviewed) = (purged.versions, purged.was_unreviewed);
-    Ok(Forgotten { note: note.clone(), versions, in_git, in_proposals, in_files, was_unreviewed })
+    Ok(Forgotten { note: note.clone(), versions, in_git, in_proposals, in_files, was_unreviewed, prompts })
+}
+
+pub const CONVERSATIONS_QUESTION: &str =
+    "Clear the prompts and the counts of use that were kept from conversations? This cannot be undone.";
+
+#[derive(Debug, Serialize)]
+pub struct ForgottenConversations {
+    pub prompts: usize,
+}
+
+impl ForgottenConversations {
+    pub fn sentence(&self) -> String {
+        cleared(self.prompts) + " The counts of use start anew."
+    }
+}
+
+fn cleared(prompts: usize) -> String {
+    format!("Cleared {} kept from conversations. Your agents' own transcripts are untouched.", count(prompts, "prompt"))
+}
+
+pub fn purge_conversations(store: &Store) -> Result<ForgottenConversations> {
+    store.require_person("forget conversations")?;
+    Ok(ForgottenConversations { prompts: conversations::forget(store, Forget::Everything)? })
 }
 
 /// Takes a note's old text out of knit's records. Each fact keeps its hash, so it is still known to have been a

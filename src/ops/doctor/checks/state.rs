@@ -39,7 +39,7 @@ pub const CHECK: Check = Check {
 };
 
 /// The state files to read. Operations and old versions are checked by the store, which knows how to restore them.
-const CHECKED: [&dyn Checked; 32] = [
+const CHECKED: [&dyn Checked; 34] = [
     &store::REGISTRY,
     &store::KNOWN_PROJECTS,
     &store::PROJECT_CHOICES,
@@ -66,6 +66,8 @@ const CHECKED: [&dyn Checked; 32] = [
     &background::RUNS,
     &background::PROPOSED,
     &usage::LOG,
+    &store::conversations::RECORD,
+    &store::conversations::FORGOTTEN,
     &observe::TASKS,
     &observe::BUDGET,
     &install::RECEIPT,

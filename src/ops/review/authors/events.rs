@@ -37,7 +37,7 @@ use crate::{
 const MAX_OPERATIONS: usize = 1_000;
 const MAX_PROMPT: usize = 200;
 /// The table of transcripts' outlines. Raise its number whenever the same transcript would get another outline.
-const OUTLINES: &str = "transcripts-2";
+const OUTLINES: &str = "transcripts-3";
 
 /// By their real paths.
 type NotesByPath<'a> = BTreeMap<PathBuf, &'a NoteId>;
@@ -258,11 +258,12 @@ impl Conversations<'_> {
     fn author(&mut self, agent: &Agent, id: &str, folder: Option<&Path>, transcript: &Path) -> &Author {
         let key = (id.to_owned(), folder.map(Path::to_owned));
         if !self.authors.contains_key(&key) {
+            let elsewhere = folder.filter(|folder| *folder != self.store.paths.cwd);
             let author = Author {
                 agent: Some(agent.id),
                 conversation: Some(id.to_owned()),
                 prompt: self.prompt(agent, transcript),
-                resume: resume_command(agent, id, folder.filter(|folder| *folder != self.store.paths.cwd)),
+                resume: agent.transcripts.as_ref().and_then(|format| format.resume_command(id, elsewhere)),
                 ..Author::new(Via::Conversation, id.to_owned(), Timestamp::UNIX_EPOCH)
             };
             self.authors.insert(key.clone(), author);
@@ -277,11 +278,4 @@ impl Conversations<'_> {
         let prompt = self.outline(format, &transcript)?.prompt(format, &transcript).or_log("read a prompt")??;
         Some(head(&one_line(&secrets::mask(&prompt)), MAX_PROMPT).into_owned())
     }
-}
-
-fn resume_command(agent: &Agent, id: &str, folder: Option<&Path>) -> Option<String> {
-    let format = agent.transcripts.as_ref().filter(|_| !id.starts_with('-'))?;
-    let command = format!("{}{}", format.resume, shlex::try_quote(id).ok()?);
-    let Some(folder) = folder.filter(|folder| folder.is_absolute()) else { return Some(command) };
-    Some(format!("cd {} && {command}", shlex::try_quote(folder.to_str()?).ok()?))
 }

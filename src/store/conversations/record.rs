@@ -1,0 +1,152 @@
+//! How the record is stored, and how it is cleared. It is spread over several files, so that a change rewrites little.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fs,
+    path::{Path, PathBuf},
+};
+
+use foldhash::HashSet;
+use jiff::Timestamp;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::{source::Source, talk::Forgotten};
+use crate::{
+    store::{Revision, Store, summaries},
+    sys::{
+        error::{IoContext, Result},
+        files,
+        paths::Paths,
+        state::{self, KeptCopy, Kind, Lock, Stored},
+    },
+};
+
+pub const RECORD: Stored<Part> = Stored::new(Kind::TypedRecord);
+pub const FORGOTTEN: Stored<Forgotten> = Stored::new(Kind::TypedForgotten);
+/// The folder of the state that holds the record, and all that is derived from typed text.
+const FOLDER: &str = "typed";
+const PARTS: usize = 32;
+
+/// By the path of the transcript or history, which may be gone.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Part(BTreeMap<String, Source>);
+
+pub struct Record {
+    parts: Vec<Part>,
+    changed: BTreeSet<usize>,
+}
+
+fn place_of(file: &Path) -> (usize, String) {
+    let key = file.to_string_lossy().into_owned();
+    (crc32fast::hash(key.as_bytes()) as usize % PARTS, key)
+}
+
+pub fn lock(paths: &Paths) -> Result<Lock> {
+    Lock::named(paths, "typed.lock", state::LOCK_TIMEOUT)
+}
+
+impl Record {
+    /// To change it. A damaged part is kept aside, and its transcripts are read again.
+    pub fn load(paths: &Paths) -> Result<Self> {
+        let load = |part: usize| Ok(RECORD.named(paths, &part.to_string()).load()?.unwrap_or_default());
+        Ok(Self { parts: (0..PARTS).into_par_iter().map(load).collect::<Result<_>>()?, changed: BTreeSet::new() })
+    }
+
+    /// Only to show it.
+    pub fn peek(paths: &Paths) -> Self {
+        let keys = RECORD.kind.keys(paths);
+        let parts = keys.par_iter().filter_map(|key| RECORD.named(paths, key).peek()).collect();
+        Self { parts, changed: BTreeSet::new() }
+    }
+
+    pub fn revisions(paths: &Paths) -> Vec<Revision> {
+        RECORD.all(paths).iter().map(|file| Revision::of_file(&file.path())).collect()
+    }
+
+    pub fn get(&self, file: &Path) -> Option<&Source> {
+        let (part, key) = place_of(file);
+        self.parts.get(part)?.0.get(&key)
+    }
+
+    pub fn put(&mut self, file: &Path, source: Source) {
+        let (part, key) = place_of(file);
+        self.parts[part].0.insert(key, source);
+        self.changed.insert(part);
+    }
+
+    pub fn into_sources(self) -> impl Iterator<Item = (PathBuf, Source)> {
+        self.parts.into_iter().flat_map(|part| part.0).map(|(file, source)| (file.into(), source))
+    }
+
+    /// Drops the past prompts of conversations that have a transcript, whose copy is whole and better masked.
+    pub fn drop_repeated_history(&mut self) {
+        if self.changed.is_empty() {
+            return;
+        }
+        let sources = self.parts.iter().flat_map(|part| part.0.values()).filter(|source| !source.is_history);
+        let talks = sources.flat_map(|source| &source.talks).filter(|(_, talk)| !talk.prompts.is_empty());
+        let transcribed: HashSet<String> = talks.map(|(id, _)| id.clone()).collect();
+        for (number, part) in self.parts.iter_mut().enumerate() {
+            let talks = part.0.values_mut().filter(|source| source.is_history).flat_map(|source| &mut source.talks);
+            for (_, talk) in talks.filter(|(id, talk)| !talk.prompts.is_empty() && transcribed.contains(*id)) {
+                talk.prompts.clear();
+                self.changed.insert(number);
+            }
+        }
+    }
+
+    pub fn save(&self, paths: &Paths, _lock: &Lock) -> Result<()> {
+        self.changed
+            .par_iter()
+            .try_for_each(|part| RECORD.named(paths, &part.to_string()).save_lazily(&self.parts[*part]))
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Forget {
+    /// The counts of use stay.
+    Typed,
+    Everything,
+}
+
+/// Clears what was kept, and never takes from a transcript again what it held until now. Returns how many prompts went.
+pub fn forget(store: &Store, what: Forget) -> Result<usize> {
+    let (paths, lock) = (&store.paths, lock(&store.paths)?);
+    let mut record = Record::load(paths)?;
+    let talks = record.parts.iter().flat_map(|part| part.0.values()).flat_map(|source| source.talks.values());
+    let prompts = talks.map(|talk| talk.prompts.len()).sum();
+    let now = store.clock.exactly_now().max(Timestamp::now());
+    FORGOTTEN.file(paths).update(&lock, |forgotten| {
+        forgotten.typed = Some(now);
+        forgotten.uses = if what == Forget::Everything { Some(now) } else { forgotten.uses };
+        Ok(())
+    })?;
+    for (number, part) in record.parts.iter_mut().enumerate() {
+        record.changed.extend((!part.0.is_empty()).then_some(number));
+        part.0.retain(|_, source| what == Forget::Typed && !source.is_history);
+        part.0.values_mut().flat_map(|source| source.talks.values_mut()).for_each(|talk| talk.prompts.clear());
+    }
+    record.changed.retain(|part| !record.parts[*part].0.is_empty());
+    remove_all(paths)?;
+    record.save(paths, &lock)?;
+    Ok(prompts)
+}
+
+/// Clears what was kept. A later reading starts afresh, from the transcripts that are still there.
+pub fn clear(paths: &Paths) -> Result<()> {
+    if paths.state.join(FOLDER).exists() {
+        let _lock = lock(paths)?;
+        remove_all(paths)?;
+    }
+    Ok(())
+}
+
+fn remove_all(paths: &Paths) -> Result<()> {
+    summaries::clear(paths)?;
+    for copy in KeptCopy::all(paths).iter().filter(|copy| Path::new(&copy.original).starts_with(FOLDER)) {
+        files::remove(&copy.file)?;
+    }
+    let folder = paths.state.join(FOLDER);
+    files::optional(fs::remove_dir_all(&folder)).during("delete", &folder).map(drop)
+}
