@@ -5,14 +5,14 @@ use std::time::{Duration, Instant};
 use jiff::{Timestamp, fmt::rfc2822};
 use serde_json::{Value, json};
 
-use super::{Completion, Request, failed, total_tokens};
+use super::{Completion, DEFAULT_ANTHROPIC_MODEL, Request, failed, refusal::Refusal, total_tokens};
 use crate::{
     checks::secrets::Outgoing,
     sys::{
         config::{Model, Provider},
         error::{Code, Error, Result},
         net,
-        net::Reply,
+        net::Started,
     },
 };
 
@@ -57,14 +57,18 @@ impl Endpoint {
         Ok(Self { is_anthropic, base: base.trim_end_matches('/').to_owned(), key, key_variable })
     }
 
-    fn send(&self, model: &str, request: &Outgoing<Request>, dialect: Dialect, deadline: Duration) -> Result<Reply> {
-        let Request { system, user, schema, max_tokens } = &**request;
-        let key = self.key.clone();
+    fn send(&self, model: &str, request: &Outgoing<Request>, dialect: Dialect, deadline: Duration) -> Result<Started> {
+        let Request { system, user, schema, .. } = &**request;
+        let (key, max_tokens) = (self.key.clone(), request.output_limit());
         if self.is_anthropic {
-            let body = json!({
+            let mut body = json!({
                 "model": model, "max_tokens": max_tokens, "system": system, "messages": [{ "role": "user", "content": user }],
                 "output_config": { "format": { "type": "json_schema", "schema": schema } },
             });
+            // Older models refuse this field, so it goes only to the one that is known to take it.
+            if model == DEFAULT_ANTHROPIC_MODEL {
+                body["output_config"]["effort"] = json!("low");
+            }
             let headers = [("x-api-key", key.unwrap_or_default()), ("anthropic-version", "2023-06-01".into())];
             return net::request("POST", &format!("{}/v1/messages", self.base), &headers, Some(&body), deadline);
         }
@@ -91,48 +95,60 @@ impl Endpoint {
     /// All attempts share the one deadline.
     pub fn complete(&self, model: &str, request: &Outgoing<Request>, deadline: Duration) -> Result<Completion> {
         let (end, mut retries, mut dialect) = (Instant::now() + deadline, 0, Dialect::Current);
+        // What the server said to the current dialect, where that did not blame the dialect.
+        let mut first_refusal = None;
         loop {
             let left = end.saturating_duration_since(Instant::now()) + Duration::from_millis(500);
-            let reply = self.send(model, request, dialect, left)?;
-            let error = &reply.json()["error"];
-            let is_out_of_credit = error["details"]["error_code"] == "enforced_spend_limit_reached"
-                || error["code"] == "insufficient_quota"
-                || error["type"] == "insufficient_quota";
-            let wait =
-                reply.header("retry-after").and_then(retry_after).unwrap_or(Duration::from_millis(500 << retries));
-            match reply.status {
-                200 => return Ok(self.read(&reply.json())),
-                400 | 422 if !self.is_anthropic && dialect == Dialect::Current => dialect = Dialect::Older,
-                408 | 409 | 429 | 500..
-                    if !is_out_of_credit
-                        && retries < RETRIES
-                        && wait <= LONGEST_WAIT
-                        && Instant::now() + wait < end =>
-                {
-                    retries += 1;
-                    tracing::debug!(status = reply.status, retries, ?wait, "retrying the model call");
-                    std::thread::sleep(wait);
+            let mut wait = Duration::from_millis(500 << retries);
+            let error = match self.send(model, request, dialect, left).map(Started::finish) {
+                Err(unanswered) if unanswered.code == Code::Network => unanswered,
+                Err(other) => return Err(other),
+                // The model did its work, which is paid for, so the call is not made again.
+                Ok(Err(cut_off)) => return Ok(Completion { answer: Err(cut_off), tokens: None }),
+                Ok(Ok(reply)) if reply.status == 200 => return Ok(self.read(&reply.json())),
+                Ok(Ok(reply)) => {
+                    let refusal = Refusal::of(&reply);
+                    let error = self.explain(&refusal);
+                    if !self.is_anthropic && dialect == Dialect::Current && refusal.may_be_about_dialect() {
+                        first_refusal = (!refusal.names_dialect()).then_some(error);
+                        dialect = Dialect::Older;
+                        continue;
+                    }
+                    if !refusal.may_pass() {
+                        return Err(first_refusal.filter(|_| refusal.may_be_about_dialect()).unwrap_or(error));
+                    }
+                    wait = reply.header("retry-after").and_then(retry_after).unwrap_or(wait);
+                    error
                 }
-                status => {
-                    return Err(self.refusal(status, error["message"].as_str().unwrap_or_default(), is_out_of_credit));
-                }
+            };
+            if retries == RETRIES || wait > LONGEST_WAIT || Instant::now() + wait >= end {
+                return Err(error);
             }
+            retries += 1;
+            tracing::debug!(retries, ?wait, "retrying the model call");
+            std::thread::sleep(wait);
         }
     }
 
-    fn refusal(&self, status: u16, detail: &str, is_out_of_credit: bool) -> Error {
-        let (what, hint) = match status {
-            _ if is_out_of_credit => ("is out of credit", "Add credit, or raise the spending limit.".into()),
+    fn explain(&self, refusal: &Refusal) -> Error {
+        let (what, hint) = match refusal.status {
+            _ if refusal.is_out_of_credit() => ("is out of credit", "Add credit, or raise the spending limit.".into()),
+            _ if refusal.is_too_long() => {
+                ("finds the request too long", "Choose a model with a larger context in `model.name`.".into())
+            }
             401 | 403 if self.key.is_none() => {
                 ("wants a key", "Name the variable that holds it in `model.key_env`.".into())
             }
             401 | 403 => ("refused the key", format!("Check {}.", self.key_variable)),
             429 => ("is rate limiting", "Try again in a few minutes.".into()),
             500.. => ("is overloaded or down", "Try again in a few minutes.".into()),
-            _ => ("refused the request", "Check `model.name` and `model.base_url`.".into()),
+            300..=399 | 404 | 405 => {
+                ("has no such model or address", "Check `model.name` and `model.base_url`.".into())
+            }
+            _ => ("refused the request", "Mend what it names, or choose another model in `model.name`.".into()),
         };
-        let detail = self.key.as_ref().map_or(detail.to_owned(), |key| detail.replace(key, "(the key)"));
-        Error { hint, ..failed(&format!("{} {what} (HTTP {status})", net::host(&self.base)), &detail) }
+        let detail = self.key.as_ref().map_or(refusal.message.clone(), |key| refusal.message.replace(key, "(the key)"));
+        Error { hint, ..failed(&format!("{} {what} (HTTP {})", net::host(&self.base), refusal.status), &detail) }
     }
 
     fn read(&self, reply: &Value) -> Completion {
@@ -146,7 +162,9 @@ impl Endpoint {
             let text = choice["message"]["content"].as_str().unwrap_or_default().to_owned();
             (text, &choice["finish_reason"], sum(&["prompt_tokens", "completion_tokens"]))
         };
+        let declined = reply["choices"][0]["message"]["refusal"].as_str().unwrap_or_default();
         let answer = match stop.as_str() {
+            _ if !declined.is_empty() => Err(failed("the model did not answer", declined)),
             Some("end_turn" | "stop") => Ok(text),
             Some("max_tokens" | "length") => Err(failed("the model's answer was truncated", "")),
             Some(other) => Err(failed("the model did not answer", other)),

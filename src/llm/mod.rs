@@ -5,6 +5,7 @@
 
 pub mod budget;
 mod http;
+mod refusal;
 
 use std::{
     cell::Cell,
@@ -28,17 +29,30 @@ use crate::{
     text::note::estimate_tokens,
 };
 
+const DEFAULT_ANTHROPIC_MODEL: &str = "claude-haiku-5-5";
+/// Many models think before they answer, and providers count that against the limit on the answer.
+const THINKING_TOKENS: usize = 2_000;
+/// What a server wraps around the messages, and its instructions for answering in a schema.
+const FRAMING_TOKENS: usize = 300;
+
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Request {
     pub system: String,
     pub user: String,
     pub schema: serde_json::Value,
+    /// For the answer alone.
     pub max_tokens: usize,
 }
 
 impl Request {
+    fn output_limit(&self) -> usize {
+        self.max_tokens + THINKING_TOKENS
+    }
+
+    /// The text counts twice, since a tokeniser may need that much for code, and the estimate is for prose.
     pub fn most_tokens(&self) -> usize {
-        estimate_tokens(&self.system) + estimate_tokens(&self.user) + self.max_tokens
+        let sent = [&self.system, &self.user, &self.schema.to_string()].map(|text| estimate_tokens(text));
+        2 * sent.iter().sum::<usize>() + FRAMING_TOKENS + self.output_limit()
     }
 }
 
@@ -106,7 +120,7 @@ impl<'a> Client<'a> {
                 return unset("model provider", hint);
             }
             (Provider::Openai, "") => return unset("model name", "Run `brain config set model.name NAME`."),
-            (Provider::Anthropic, "") => "claude-haiku-4-5",
+            (Provider::Anthropic, "") => DEFAULT_ANTHROPIC_MODEL,
             (Provider::Claude, "") => "haiku",
             (_, name) => name,
         };

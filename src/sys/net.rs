@@ -40,6 +40,23 @@ pub fn is_loopback(url: &str) -> bool {
     host == "localhost" || host.trim_matches(['[', ']']).parse::<IpAddr>().is_ok_and(|address| address.is_loopback())
 }
 
+/// A reply whose status has come, and whose body is still to be read.
+pub struct Started {
+    response: ureq::http::Response<ureq::Body>,
+    url: String,
+    deadline: Duration,
+}
+
+impl Started {
+    pub fn finish(mut self) -> Result<Reply> {
+        let body = self.response.body_mut().with_config().limit(MAX_REPLY).read_to_vec();
+        let body = body.map_err(|cause| failure(&self.url, self.deadline, cause))?;
+        let status = self.response.status().as_u16();
+        tracing::debug!(status, bytes = body.len(), "a server replied");
+        Ok(Reply { status, headers: self.response.headers().clone(), body: String::from_utf8_lossy(&body).into() })
+    }
+}
+
 /// Redirects are not followed, since they could carry a credential elsewhere.
 pub fn request(
     method: &str,
@@ -47,7 +64,7 @@ pub fn request(
     headers: &[(&str, String)],
     body: Option<&Value>,
     deadline: Duration,
-) -> Result<Reply> {
+) -> Result<Started> {
     let has_credential = headers.iter().any(|(name, _)| matches!(*name, "authorization" | "x-api-key"));
     if has_credential && !url.starts_with("https://") && !is_loopback(url) {
         let message = format!("a key would go to {} unencrypted", host(url));
@@ -57,17 +74,13 @@ pub fn request(
     let send = || {
         let request = ureq::http::Request::builder().method(method).uri(url);
         let request = headers.iter().fold(request, |request, (name, value)| request.header(*name, value));
-        let mut response = match body {
-            Some(body) => agent.run(request.header("content-type", "application/json").body(body.to_string())?)?,
-            None => agent.run(request.body(())?)?,
-        };
-        let body =
-            String::from_utf8_lossy(&response.body_mut().with_config().limit(MAX_REPLY).read_to_vec()?).into_owned();
-        Ok(Reply { status: response.status().as_u16(), headers: response.headers().clone(), body })
+        match body {
+            Some(body) => agent.run(request.header("content-type", "application/json").body(body.to_string())?),
+            None => agent.run(request.body(())?),
+        }
     };
-    let reply: Reply = send().map_err(|cause| failure(url, deadline, cause))?;
-    tracing::debug!(method, status = reply.status, bytes = reply.body.len(), "a server replied");
-    Ok(reply)
+    let response = send().map_err(|cause| failure(url, deadline, cause))?;
+    Ok(Started { response, url: url.to_owned(), deadline })
 }
 
 /// A public file. `progress` is told how many of how many kilobytes have come.

@@ -81,7 +81,7 @@ fn nothing_is_sent_without_a_provider_and_a_persons_yes() {
 #[test]
 fn every_failure_leaves_the_notes_alone_and_says_what_happened() {
     type Answer = fn() -> Response;
-    let failures: [(Answer, &str, usize); 9] = [
+    let failures: [(Answer, &str, usize); 11] = [
         (
             || reply(401, json!({ "error": { "message": "bad test-key" } })),
             "refused the key (HTTP 401): bad (the key)",
@@ -93,6 +93,8 @@ fn every_failure_leaves_the_notes_alone_and_says_what_happened() {
             "out of credit",
             1,
         ),
+        (|| reply(402, json!({ "error": { "type": "billing_error" } })), "out of credit", 1),
+        (|| reply(400, json!({ "error": { "message": "Your credit balance is too low" } })), "out of credit", 1),
         (|| Response::Whole(529, "retry-after: 0\r\n", String::new()), "overloaded", 3),
         (|| message("{\"text\": \"- Ne", "max_tokens"), "truncated", 1),
         (|| message("{\"other\": 1}", "end_turn"), "malformed", 1),
@@ -116,7 +118,7 @@ fn every_failure_leaves_the_notes_alone_and_says_what_happened() {
 #[test]
 fn the_budget_holds_across_processes_until_the_next_day() {
     let server = Server::start(|_, _| rewrite(GOOD));
-    let mut home = home("anthropic", &server, "daily_tokens = 1800");
+    let mut home = home("anthropic", &server, "daily_tokens = 4000");
     home.set("BRAIN_NOW", "2026-05-01T10:00:00Z");
     home.ok(&PLAN);
     assert_eq!((&home.exits(4, &PLAN)["error"]["code"], server.received().len()), (&json!("budget"), 1));
@@ -140,6 +142,30 @@ fn a_local_server_gets_the_older_form_if_it_must_and_no_key() {
             .iter()
             .all(|request| request.head.starts_with("post /chat/completions") && !request.head.contains("other-key"))
     );
+}
+
+#[test]
+fn a_refusal_that_is_not_about_the_dialect_keeps_its_own_words() {
+    let coded = json!({ "error": { "message": "Too many tokens", "code": "context_length_exceeded" } });
+    for (first, said, calls) in [(coded, "too long", 1), (json!({ "detail": "No such adapter" }), "No such adapter", 2)]
+    {
+        let older = json!({ "error": { "message": "Use max_completion_tokens", "param": "max_tokens" } });
+        let server = Server::start(move |_, earlier| reply(400, if earlier == 0 { &first } else { &older }));
+        let error = home("openai", &server, "").exits(1, &PLAN).to_string();
+        assert!(error.contains(said), "{error}");
+        assert_eq!(server.received().len(), calls);
+    }
+}
+
+#[test]
+fn a_dropped_connection_is_tried_again_and_the_default_model_has_room_to_think() {
+    let server = Server::start(|_, earlier| if earlier == 0 { Response::Close } else { rewrite(GOOD) });
+    let home = home("anthropic", &server, "");
+    home.ok(&["config", "set", "model.name", ""]);
+    assert!(home.ok(&PLAN)["proposal"].is_string());
+    let sent: Value = serde_json::from_str(&server.received()[1].body).unwrap();
+    assert_eq!((&sent["model"], &sent["output_config"]["effort"]), (&json!("claude-haiku-5-5"), &json!("low")));
+    assert!(sent["max_tokens"].as_u64().unwrap() > 2_000);
 }
 
 #[test]

@@ -160,7 +160,7 @@ fn fifty_turns_stay_within_a_budget_that_no_restart_refills() {
     for limit in ["task_tokens", "hour_tokens"] {
         let server = Server::start(|_, _| answer(&json!({ "advice": [] }), 1_500));
         let home = observed(&server, "");
-        home.ok(&["observe", "set", limit, "2000"]);
+        home.ok(&["observe", "set", limit, "5000"]);
         for turn in 0..50 {
             home.converse("one", &[said("user", format!("Step {turn}")), said("assistant", "Done.")]);
             home.hook("stop", "one", json!({}));

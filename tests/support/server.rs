@@ -19,6 +19,8 @@ pub enum Response {
     /// Announces more bytes than it sends.
     Cut,
     Hang,
+    /// Closes the connection without a word.
+    Close,
 }
 
 pub fn reply(status: u16, body: impl ToString) -> Response {
@@ -65,6 +67,7 @@ impl Server {
                     }
                     Response::Cut => drop(write!(stream, "HTTP/1.1 200 OK\r\ncontent-length: 999\r\n\r\n{{")),
                     Response::Hang => hanging.push(stream),
+                    Response::Close => {}
                 }
             }
         });

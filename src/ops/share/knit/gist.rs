@@ -73,7 +73,7 @@ impl GitHub {
         let mut headers =
             vec![("accept", "application/vnd.github+json".to_owned()), ("x-github-api-version", "2022-11-28".into())];
         headers.extend(self.token.iter().map(|token| ("authorization", format!("Bearer {token}"))));
-        let reply = net::request(method, &format!("{}/{path}", self.api), &headers, body, TIMEOUT)?;
+        let reply = net::request(method, &format!("{}/{path}", self.api), &headers, body, TIMEOUT)?.finish()?;
         let says_so = reply.header("x-ratelimit-remaining") == Some("0") || reply.header("retry-after").is_some();
         let is_limited = reply.status == 429 || reply.status == 403 && says_so;
         tracing::debug!(method, reply.status, is_limited, "GitHub answered");
@@ -128,7 +128,7 @@ impl GitHub {
         };
         match (file["truncated"] == true, file["content"].as_str(), file["raw_url"].as_str().filter(is_githubs)) {
             (false, Some(content), _) => Ok(content.to_owned()),
-            (true, _, Some(url)) => match net::request("GET", url, &[], None, TIMEOUT)? {
+            (true, _, Some(url)) => match net::request("GET", url, &[], None, TIMEOUT)?.finish()? {
                 Reply { status: 200, body, .. } => Ok(body),
                 Reply { status, .. } => {
                     Err(self.refusal("GET", &ApiReply { status, body: Value::Null, is_limited: status == 429 }))
