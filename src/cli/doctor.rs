@@ -331,7 +331,9 @@ pub fn check(store: &Store, out: Output, args: Check) -> Result<Exit> {
     let request = CheckRequest { baseline, writes_baseline: write_baseline, base, shows_minor: all };
     let checked = output::with_progress("Reading history", |progress| ci::run(store, &request, progress))?;
     match format {
-        CheckFormat::Sarif => Output { json: true }.show(&sarif::of(&checked.report), |_| {}),
+        CheckFormat::Sarif => {
+            Output { json: true }.show(&sarif::of(&checked.report, &store.projects.checkout.top), |_| {})
+        }
         CheckFormat::Github => out.show(&checked, |page| {
             print_annotations(page, &checked.report);
             for Finding { path, line, message, .. } in checked.to_compare.iter().flat_map(Finding::each_place) {
