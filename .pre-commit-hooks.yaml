@@ -1,8 +1,9 @@
 - id: brain-check
   name: brain check
   description: Checks agent instructions and memory against the code.
-  entry: brain check
-  language: rust
+  # The language `rust` would ignore Cargo.lock.
+  entry: .ci/pre-commit-check
+  language: script
   # A change of code makes a note stale without touching it.
   always_run: true
   pass_filenames: false

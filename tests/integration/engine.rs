@@ -115,6 +115,7 @@ impl Site {
 fn a_second_install_changes_nothing_and_uninstall_removes_only_ours() {
     let mut home = Home::new();
     home.stand_in("systemctl", "exit 0");
+    home.stand_in("launchctl", "exit 0");
     home.stand_in("claude", r#"[ "$2" = add ] && echo "{\"mcpServers\": {\"brain\": {\"command\": \"$7\"}}}" > ~/.claude.json || echo {} > ~/.claude.json"#);
     let settings = home.write(home.dir.join(".claude/settings.json"), "{ \"model\": \"x\" }");
     home.exits(4, &["install"]);
