@@ -60,7 +60,7 @@ pub use self::{
     catalog::{Catalog, Entry},
     discover::{COMMITTED_MEMORY, UnreadImport},
     git::{DENYLIST, ExistingRepository, GitHistory, Saved, Sight},
-    journal::JOURNAL,
+    journal::{JOURNAL, remove_empty},
     projects::{
         Claim, Fingerprint, KNOWN_PROJECTS, Likeness, PROJECT_CHOICES, Project, ProjectChoices, Projects,
         search_only_at,
@@ -286,7 +286,7 @@ impl Store {
 
     /// Removes a folder of the trunk if nothing is left in it.
     pub fn remove_empty_folder(&self, path: &str) {
-        journal::remove_empty(&[self.trunk().dir.join(path)]);
+        remove_empty(&[self.trunk().dir.join(path)]);
     }
 
     pub fn require_person(&self, to: &str) -> Result<()> {

@@ -2,12 +2,14 @@
 //! which indexes and links are mended too.
 //!
 //! Edits gather in [`Drafts`]. `renaming` rewrites links for a move, and `unlink` those to a note that goes.
+//! A `skill` is archived with its folder.
 
 pub mod label;
 pub mod listing;
 pub mod merge;
 pub mod relocate;
 mod renaming;
+mod skill;
 pub mod unlink;
 
 use std::collections::BTreeMap;

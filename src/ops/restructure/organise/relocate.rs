@@ -1,11 +1,16 @@
 //! Moves notes, keeping every link pointing where it did; or archives them.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::PathBuf,
+};
 
+use itertools::Itertools;
 use serde::Serialize;
 
 use super::{
     Drafts, Renaming, describe,
+    skill::SkillFolder,
     unlink::{OtherLinks, as_plain_words, holders, unlink},
 };
 use crate::{
@@ -17,7 +22,7 @@ use crate::{
             wash::index::{pointer_to, wants_pointer},
         },
     },
-    store::{Catalog, Entry, RootKind, Store, Transaction, history::OperationKind, reach::Privacy},
+    store::{Catalog, Entry, RootKind, Store, Transaction, history::OperationKind, reach::Privacy, remove_empty},
     sys::{
         error::{Code, Error, Result},
         files,
@@ -52,6 +57,8 @@ pub struct MovePlan {
     linked_from: Vec<NoteId>,
     unmended: Vec<NoteId>,
     transaction: Transaction,
+    /// The folders of the skills that go.
+    emptied: Vec<PathBuf>,
     /// What to ask first, if a private note would be there for git to see.
     pub question: Option<String>,
 }
@@ -103,25 +110,45 @@ impl MovePlan {
         };
         let title = format!("Move {} to {place}", describe(store, notes));
         let transaction = Transaction::new(OperationKind::Move, title, drafts.into_writes());
-        Ok(Self { moved, linked_from, unmended, transaction, question })
+        Ok(Self { moved, linked_from, unmended, transaction, emptied: Vec::new(), question })
     }
 
-    /// Moves notes to their root's `.archive/`, where they are no longer listed or recalled.
+    /// Moves notes to their root's `.archive/`, where they are no longer listed or recalled. A `SKILL.md` takes its
+    /// whole folder along.
     pub fn archiving(store: &Store, catalog: &Catalog, notes: &[NoteId]) -> Result<Self> {
-        let mut drafts = Drafts::new(store);
-        let unmended = unlink(store, catalog, &mut drafts, notes, OtherLinks::MakePlain)?;
-        let moved = notes.iter().map(|from| archive_in(store, &mut drafts, from)).collect::<Result<_>>()?;
-        let linked_from = holders(catalog, notes).into_iter().map(|entry| entry.id.clone()).collect();
-        let title = format!("Archive {}", describe(store, notes));
-        let mut transaction = Transaction::new(OperationKind::Archive, title, drafts.into_writes());
-        if store.require_person("archive a rule").is_ok() {
-            transaction.intent.dropped.extend(notes.iter().cloned());
+        let mut skills = Vec::<SkillFolder>::new();
+        // A skill may hold another, which then goes with it.
+        for note in notes.iter().sorted_by_key(|note| note.path.len()) {
+            if skills.iter().all(|skill| !skill.files.contains(note)) {
+                skills.extend(SkillFolder::of(store, note)?);
+            }
         }
-        Ok(Self { moved, linked_from, unmended, transaction, question: None })
+        let gone = notes.iter().chain(skills.iter().flat_map(|skill| &skill.files)).unique().cloned().collect_vec();
+        let (mut drafts, mut moved, mut links) = (Drafts::new(store), Vec::new(), Vec::new());
+        let unmended = unlink(store, catalog, &mut drafts, &gone, OtherLinks::MakePlain)?;
+        for from in notes {
+            moved.push(match skills.iter().find_map(|skill| skill.archived(from)) {
+                Some(to) => MovedNote { from: from.clone(), to },
+                None => archive_in(store, &mut drafts, from)?,
+            });
+        }
+        for skill in &skills {
+            links.extend(skill.archive(store, &mut drafts)?);
+            let others = skill.files.iter().filter(|file| !notes.contains(file)).sorted();
+            moved.extend(others.filter_map(|from| Some(MovedNote { from: from.clone(), to: skill.archived(from)? })));
+        }
+        let linked_from = holders(catalog, &gone).into_iter().map(|entry| entry.id.clone()).collect();
+        let title = format!("Archive {}", describe(store, notes));
+        let mut transaction = Transaction::new(OperationKind::Archive, title, [drafts.into_writes(), links].concat());
+        if store.require_person("archive a rule").is_ok() {
+            transaction.intent.dropped.extend(gone);
+        }
+        let emptied = skills.into_iter().flat_map(|skill| skill.dirs).collect();
+        Ok(Self { moved, linked_from, unmended, transaction, emptied, question: None })
     }
 
     pub fn commit(self, store: &Store) -> Result<Relocated> {
-        let Self { moved, linked_from, unmended, mut transaction, question } = self;
+        let Self { moved, linked_from, unmended, mut transaction, emptied, question } = self;
         let Some(first) = moved.first() else { return Err(Error::new(Code::Invalid, "no note is named", "Name one.")) };
         if question.is_some() {
             store.require_person("move a private note into a repository")?;
@@ -131,6 +158,7 @@ impl MovePlan {
             transaction.approved.extend(answered.map(|effect| effect.id));
         }
         let written = Written { operation: store.commit(transaction)?, note: first.to.clone() };
+        remove_empty(&emptied);
         Ok(Relocated { written, from: first.from.clone(), moved, linked_from, unmended })
     }
 }
