@@ -133,6 +133,8 @@ fn a_plugins_are_browsed_and_searched_and_nothing_else() {
     assert!(holds(&home.trunk(), "Use tabs") && !holds(&home.trunk(), "oolong"));
     let doctor = home.run(&["doctor", "--all", "--json"]).stdout;
     assert!(doctor.contains("checks") && !doctor.contains("-plugins"), "{doctor}");
+    home.lay_out(&[(files[1].0, &format!("{text}password = \"Xk29fjQp81Lmz\"\n"))]);
+    assert_eq!(home.ok(&["leakcheck"])["findings"], serde_json::json!([]));
 
     edit(home, files[2].0, "Brew", "Never brew");
     let tool = home.dir.join(".claude/plugins/cache/market/tool");

@@ -204,3 +204,74 @@ fn a_partial_clone_that_was_read_counts_the_same_for_one_who_cannot_wait() {
     assert_eq!(found(&home, "cited-paths").len(), 1);
     assert_ne!(home.ok(&["status"])["unread_history"], true);
 }
+
+#[test]
+fn a_skill_loses_a_dead_link_or_is_archived_whole_and_comes_back() {
+    use std::{
+        fs,
+        os::unix::fs::{PermissionsExt, symlink},
+    };
+    let home = shop("Read [the steps](.claude/skills/ship/steps.md) first.\n");
+    fs::create_dir_all(home.dir.join(".claude/projects")).unwrap();
+    let (top, header) = (home.dir.join("shop"), "---\nname: ship\ndescription: Ships it.\n---\n");
+    let (skill, archived) = (top.join(".claude/skills/ship"), top.join(".archive/.claude/skills/ship"));
+    home.write(skill.join("SKILL.md"), format!("{header}- [Steps](steps.md)\n- [Old](old.md)\n"));
+    home.write(skill.join("steps.md"), "Never push.\n");
+    home.write(skill.join("scripts/run"), b"\0\xff");
+    fs::set_permissions(skill.join("scripts/run"), fs::Permissions::from_mode(0o755)).unwrap();
+    symlink("run", skill.join("scripts/go")).unwrap();
+    let proposal = home.ok(&["doctor", "--delete", id_of(&found(&home, "skills")[0])]);
+    home.accept(proposal["proposal"].as_str().unwrap());
+    assert_eq!(home.read(skill.join("SKILL.md")), format!("{header}- [Steps](steps.md)\n"));
+
+    // The person's own skill of that name hides it.
+    home.write(home.dir.join(".claude/skills/ship/SKILL.md"), format!("{header}Another.\n"));
+    home.ok(&["changes", "keep"]);
+    let hidden = found(&home, "skills").into_iter().find(|it| it["path"] == ".claude/skills/ship/SKILL.md").unwrap();
+    assert_eq!(hidden["ways_out"], serde_json::json!(["archive", "edit", "dismiss"]));
+    let is_whole = |dir: &std::path::Path| {
+        let mode = dir.join("scripts/run").metadata().unwrap().permissions().mode();
+        assert_eq!((fs::read(dir.join("scripts/go")).unwrap(), mode & 0o777), (b"\0\xff".to_vec(), 0o755));
+        assert!(dir.join("scripts/go").is_symlink() && home.read(dir.join("SKILL.md")).contains("(steps.md)"));
+        assert_eq!(home.ok(&["changes"])["changes"], serde_json::json!([]));
+    };
+    home.ok(&["doctor", "--archive", id_of(&hidden)]);
+    is_whole(&archived);
+    assert!(!skill.exists() && found(&home, "skills").is_empty());
+    assert_eq!(instructions(&home), "Read the steps first.\n");
+    home.ok(&["undo"]);
+    is_whole(&skill);
+    assert!(!top.join(".archive").exists());
+
+    // What git ignores must not come into its sight.
+    home.write(top.join(".gitignore"), "/.claude/skills/ship/token\n");
+    home.write(skill.join("token"), "private");
+    assert!(home.run(&["doctor", "--archive", id_of(&hidden)]).stderr.contains("git ignores"));
+    assert!(skill.join("steps.md").exists());
+}
+
+#[test]
+fn reach_finds_a_signpost_and_a_subfolder_and_repairs_claim_no_loss() {
+    let home = with_three_agents(&[("CLAUDE.md", "- Never log tokens.\n")]);
+    let top = home.dir.join("shop");
+    home.write(top.join("AGENTS.md"), "See CLAUDE.md\n");
+    home.write(top.join("GEMINI.md"), "@CLAUDE.md\n");
+    let signpost = &found(&home, "reach")[0];
+    assert!(signpost["message"].as_str().unwrap().contains("only a pointer") && signpost["minor"].is_null());
+
+    home.write(top.join("AGENTS.md"), "- Never log tokens.\n");
+    home.write(top.join("web/CLAUDE.md"), "- Never use floats for money.\n- Always use pnpm.\n");
+    home.write(top.join("web/AGENTS.md"), "- Always use pnpm.\n");
+    home.write(top.join(".claude/skills/a/SKILL.md"), "\n---\nname: a\ndescription: Does it.\n---\nNever push.\n");
+    home.git_in(&top, &["add", "-A"]);
+    assert!(found(&home, "reach")[0]["message"].as_str().unwrap().contains("web/CLAUDE.md"));
+    for name in ["reach", "skills"] {
+        let proposal = home.ok(&["doctor", "--fix", name]);
+        let id = proposal["proposal"].as_str().unwrap();
+        let shown = home.run(&["inbox", "show", id]).stdout;
+        assert!(!shown.contains("removed") && !shown.contains("to approve"), "{shown}");
+        home.accept(id);
+        assert_eq!(found(&home, name), Vec::<Value>::new());
+    }
+    assert!(home.read(top.join("web/AGENTS.md")).contains("floats"));
+}

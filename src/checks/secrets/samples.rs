@@ -30,7 +30,8 @@ static PRODUCTION_WORDS: WordList = SECRETS.list("production_words");
 pub fn is_sample(secret: &Secret, text: &str, document: &Document) -> bool {
     let (value, after) = (&text[secret.span.clone()], &text[secret.span.end..]);
     if secret.is_certain {
-        return is_key_without_body(value);
+        // AWS ends the keys in its documentation so.
+        return is_key_without_body(value) || value.ends_with("EXAMPLE");
     }
     let before = &text[text.ceil_char_boundary(secret.span.start.saturating_sub(100))..secret.span.start];
     let before = before.rsplit('\n').next().unwrap_or_default();

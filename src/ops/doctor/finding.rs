@@ -76,6 +76,8 @@ pub struct Finding {
     pub minor: Option<Minor>,
     /// The path, name or command that it is about.
     pub subject: Option<String>,
+    /// It is about the file as a whole, so there is no line to delete.
+    pub(super) is_about_file: bool,
     pub(super) cause: Option<Cause>,
     /// Becomes the cause if more than five findings share its key. Their number is put before the summary.
     pub(super) group: Option<Cause>,

@@ -13,7 +13,10 @@ use super::{
 };
 use crate::{
     checks::{
-        gate::admission::{Admission, admit, readable},
+        gate::{
+            admission::{Admission, admit, readable},
+            losses::LossKind,
+        },
         secrets::Masker,
     },
     ops::{
@@ -141,8 +144,12 @@ fn propose_join(store: &Store, finding: &Finding, earlier: &[Submitted]) -> Resu
             return Ok(None);
         }
     }
-    let (intent, links) = (Intent { mends_loading: true, ..Intent::default() }, Vec::from_iter(plan.links));
-    inbox::supersede_in_notes(store, Proposal { intent, links, ..draft }).map(Some)
+    let intent = Intent { mends_loading: true, joined_in: Some(plan.note), ..Intent::default() };
+    let draft = Proposal { intent, links: Vec::from_iter(plan.links), ..draft };
+    // The plan has shown that each agent still gets these, from the source.
+    let moved = Assessment::of(store, &draft)?.losses.into_iter().filter(|found| found.loss.kind == LossKind::Moved);
+    let approved = moved.flat_map(|found| found.loss.findings).collect();
+    inbox::supersede_in_notes(store, Proposal { approved, ..draft }).map(Some)
 }
 
 fn repairs_by_file<'a>(findings: &[&'a Finding]) -> BTreeMap<&'a NoteId, Vec<&'a NoteRepair>> {

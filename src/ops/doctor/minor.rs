@@ -25,11 +25,13 @@ pub enum Minor {
     /// It tells of its own time: a dated entry, a log, a ticked task, or a note that is archived, a plan, a decision or
     /// named by a date.
     History,
-    /// Samples, skills, subagents and commands may speak of any project. One that cited the thing while it was there is listed.
+    /// Samples, skills, subagents and commands may speak of any project. One that cited the thing while it was there is listed,
+    /// unless it is a skill that an installer's lock file names, or that has a licence file of its own.
     Borrowed,
-    /// Something else may have that name: a variable of an example, any folder, or a tool with other version numbers.
+    /// Something else may have that name: a variable of an example or a test, a library's option, any folder, or
+    /// another program's version.
     Namesake,
-    /// Files come and go in the folder, and git forgets it whenever it is empty.
+    /// Files come and go in the folder, or git ignores what is put there, and git forgets a folder whenever it is empty.
     EmptiedFolder,
     /// The repository never had it, and the note names another of your projects.
     OtherProject,
@@ -37,9 +39,9 @@ pub enum Minor {
     WrittenAfterRemoval,
     /// One of a rule's several patterns is tied to no folder, so such a file may come again.
     UnplacedPattern,
-    /// It stands beside another version of the same package.
+    /// The note gives the true version too.
     ComparedVersion,
-    /// The agent cannot import the file, but its instructions name it, so it may read it.
+    /// The agent cannot import a rule file or a document, but its instructions name it, so it may read it.
     NamedFile,
     /// The rule was reworded, and may still hold. `check` lists it for a person to compare, and never fails on it.
     ToCompare,

@@ -18,6 +18,7 @@ mod examine;
 mod finding;
 mod fix;
 mod grouping;
+mod installed;
 mod minor;
 mod repair;
 mod report;

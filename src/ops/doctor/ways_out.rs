@@ -12,6 +12,7 @@ use super::{
     fix::refusal_to_rewrite,
 };
 use crate::{
+    agents::steering::{Kind, SKILL_FILE},
     ops::{
         inbox::{self, Assessment, Change, Proposal, ProposalKind, Refused, Submitted},
         restructure::{
@@ -26,7 +27,7 @@ use crate::{
     },
     text::{
         document::Document,
-        note::{NoteId, Source, is_index},
+        note::{NoteId, Source, file_name, is_index},
     },
 };
 
@@ -44,7 +45,7 @@ pub(super) fn offer(store: &Store, catalog: &Catalog, findings: &mut [Finding]) 
         let note =
             LazyCell::new(|| store.open_note(id).ok().filter(|note| refusal_to_rewrite(id, note, false).is_none()));
         let document = LazyCell::new(|| note.as_ref().map(|note| Document::of(note.text())));
-        let can_be_archived = is_memory(store, id);
+        let can_be_archived = is_memory(store, id) || is_on_a_shelf(store, id);
         for finding in findings {
             let fits = |way: &WayOut| match way {
                 WayOut::Delete => document.as_ref().is_some_and(|document| deletion_of(document, finding).is_some()),
@@ -57,8 +58,8 @@ pub(super) fn offer(store: &Store, catalog: &Catalog, findings: &mut [Finding]) 
                 store.isolate(id, || declared.iter().copied().filter(fits).collect()).unwrap_or_default()
             });
             // The line of a minor finding may well be right.
-            let is_minor = finding.minor.is_some();
-            let fitting = fitting.into_iter().filter(|way| !is_minor || *way != WayOut::Delete);
+            let keeps_its_line = finding.minor.is_some() || finding.is_about_file;
+            let fitting = fitting.into_iter().filter(|way| !keeps_its_line || *way != WayOut::Delete);
             finding.offered.extend(fitting.chain([WayOut::Edit]));
         }
     });
@@ -69,6 +70,11 @@ fn is_memory(store: &Store, id: &NoteId) -> bool {
     use RootKind::{AgentMemory, AutoMemory, Configured, Repository, Trunk};
     let holds_memory = |kind| matches!(kind, Trunk | AutoMemory | AgentMemory | Repository | Configured);
     !is_index(&id.path) && store.root(&id.root).is_ok_and(|root| holds_memory(root.kind))
+}
+
+/// Whether a note is a whole skill, subagent, command or style, and not just one of a skill's pages.
+fn is_on_a_shelf(store: &Store, id: &NoteId) -> bool {
+    store.steering_kind(id).is_some_and(|kind| kind != Kind::Skill || file_name(&id.path) == SKILL_FILE)
 }
 
 fn deletion_of(document: &Document, place: &Finding) -> Option<Deletion> {

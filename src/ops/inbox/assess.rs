@@ -133,7 +133,8 @@ impl Assessment {
         // Choosing a side of a conflict is the approval of what that loses.
         let mut assessment = if proposal.questions.is_empty() {
             let changes = &proposal.changes;
-            Self::of_changes(changes)?.with_meaning(store, changes).with_losses(store, changes, Timing::Proposed)
+            let timing = Timing::Proposed { joined_in: proposal.intent.joined_in.as_ref() };
+            Self::of_changes(changes)?.with_meaning(store, changes).with_losses(store, changes, timing)
         } else {
             Self::ungated(&proposal.realised()?)?
         };

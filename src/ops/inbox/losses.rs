@@ -27,7 +27,7 @@ type File<'a> = (&'a Change, Option<&'a Source>, &'a [Finding]);
 #[derive(Clone, Copy)]
 pub enum Timing<'a> {
     /// What it would unload is an effect to approve.
-    Proposed,
+    Proposed { joined_in: Option<&'a NoteId> },
     /// What it has unloaded is lost. Text may have moved to the other files.
     Made { others: &'a [OtherFile] },
 }
@@ -41,7 +41,16 @@ pub fn losses_of(store: &Store, files: Vec<File>, timing: Timing) -> Vec<Vec<Los
         after: result.map_or("", Source::text),
         is_memory: true,
     });
-    let destinations: Vec<_> = own.chain(others.iter().map(|other| other.destination(store))).collect();
+    let joined_in = if let Timing::Proposed { joined_in } = timing { joined_in } else { None };
+    let source = joined_in.and_then(|note| Some((store.label(note), store.open_note(note).ok()?)));
+    // All that it held before counts as having moved there.
+    let source = source.as_ref().map(|(name, note)| Destination {
+        name: name.clone(),
+        before: "",
+        after: note.text(),
+        is_memory: true,
+    });
+    let destinations: Vec<_> = own.chain(source).chain(others.iter().map(|other| other.destination(store))).collect();
     let Timing::Made { .. } = timing else { return grouped(store, &files, destinations, losses::of_proposal) };
     let drafts = drafts_of(store, &files, others);
     if destinations.iter().map(|file| file.before.len() + file.after.len()).sum::<usize>() < MIN_REMEMBERED_BYTES {

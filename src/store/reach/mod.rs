@@ -259,6 +259,9 @@ pub struct Intent {
     pub dropped: BTreeSet<NoteId>,
     /// It repairs imports, names or patterns, so that files load as their author meant them to.
     pub mends_loading: bool,
+    /// The file that every agent gets in place of the others. What it says already is not lost with them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub joined_in: Option<NoteId>,
     /// An agent, and the file whose new text it is meant to get. Text that would not reach it is an effect.
     pub delivery: Option<(String, NoteId)>,
     /// A project's old folder and its new one. What an agent got in the first, it must get in the second.

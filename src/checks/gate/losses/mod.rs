@@ -38,7 +38,7 @@ use crate::{
     text::{
         align::{Alignment, ChangedClaims, FileEdit, Sentences},
         claims::Reader,
-        document::{Block, keys::sentence_key},
+        document::{Block, Frontmatter, keys::sentence_key},
         note::Source,
     },
 };
@@ -67,6 +67,9 @@ fn gathered(
         let pairing = Pairing::new(&file.name, &edit, destinations);
         let mut losses = grouped(&pairing, findings);
         more(&pairing, &mut losses);
+        let header = mended_frontmatter(before.text(), file.after.map_or("", Source::text));
+        let is_in_header = |text: &str| text.lines().all(|line| header.contains(&line.trim()));
+        losses.retain(|loss| header.is_empty() || !loss.findings.is_empty() || !is_in_header(&loss.before));
         losses
     };
     // If the grouping fails, each finding still shows, and the change does not pass for harmless.
@@ -83,6 +86,12 @@ fn gathered(
         loss.id = Hash::of_parts(&[&hash.to_string(), &repeat.to_string()]).short(8).into();
     }
     losses
+}
+
+/// The lines of frontmatter that was read as text until the edit set its fences right. Empty for any other edit.
+fn mended_frontmatter<'a>(before: &str, after: &'a str) -> Vec<&'a str> {
+    let was_broken = before.trim_start().starts_with("---") && Frontmatter::parse(before).end == 0;
+    if was_broken { after[..Frontmatter::parse(after).end].lines().map(str::trim).collect() } else { Vec::new() }
 }
 
 /// The findings of each old block, and those that are about none.

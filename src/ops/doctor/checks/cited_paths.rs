@@ -106,8 +106,10 @@ fn judge(code: &Code, citing: &CitingNote, citation: &Citation) -> Option<Stale>
     let replacement = replacement.map(|new| format!("{prefix}{}{slash}", escaped_like(citation, text, new)));
     let stale = Stale::new(citation.span.clone(), written, message).proven_by(Some(gone.removal));
     // `sync/` may be any folder of that name, on any machine.
-    let is_any_folder = is_bare && written.ends_with('/') && wholes.iter().all(|(_, whole)| *whole != gone.path);
-    let is_emptied = gone.moved_to.is_none() && is_only_empty(code, &gone);
+    let is_folder = !code.past.files.contains_key(&gone.path);
+    let is_any_folder =
+        is_bare && (is_folder || !path.contains('.')) && wholes.iter().all(|(_, whole)| *whole != gone.path);
+    let is_emptied = gone.moved_to.is_none() && is_folder && (is_only_empty(code, &gone) || holds_output(code, &gone));
     let minor = is_any_folder.then_some(Minor::Namesake).or(is_emptied.then_some(Minor::EmptiedFolder));
     let cause = Some(cause(code, &gone, is_cited_whole));
     // A bare name is no proof: "Create `plan.md`" may well name a file that somebody once committed.
@@ -163,6 +165,19 @@ fn is_only_empty(code: &Code, gone: &Gone) -> bool {
     let removals: Vec<_> = code.past.files_in(&gone.path).map(|(_, removal)| &removal.commit).collect();
     let by_the_last = removals.iter().filter(|commit| ***commit == gone.removal.commit).count();
     BTreeSet::from_iter(&removals).len() >= 8 && 5 * by_the_last < removals.len()
+}
+
+/// Whether a program fills a folder: it last held only a `.gitkeep` or files that git ignores, or `.gitignore` names
+/// something in it.
+fn holds_output(code: &Code, gone: &Gone) -> bool {
+    const MAX_ASKED: usize = 20;
+    let last = code.past.files_in(&gone.path).filter(|(_, removal)| removal.commit == gone.removal.commit);
+    let mut last =
+        last.map(|(file, _)| file).filter(|file| !file_name(file).starts_with('.')).take(MAX_ASKED).peekable();
+    let is_inside = |rule: &str| Path::new(rule.trim_start_matches(['!', '/'])).starts_with(&gone.path);
+    last.peek().is_none()
+        || last.all(|file| code.ignores(file))
+        || code.copy.read(".gitignore").is_some_and(|rules| String::from_utf8_lossy(&rules).lines().any(is_inside))
 }
 
 /// Splits a path into a prefix such as `./`, `@/` or the checkout's own folder, and the rest. `None` for a path outside the checkout.

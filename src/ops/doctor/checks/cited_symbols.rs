@@ -3,7 +3,14 @@
 use super::prelude::*;
 use crate::{
     store::past::{Removal, last_removal},
-    text::{citations::Markup, code::names::Definition},
+    text::{
+        citations::Markup,
+        code::{
+            extension,
+            names::{Definition, is_compound},
+        },
+        note::is_in_archive,
+    },
 };
 
 pub const CHECK: Check = Check {
@@ -60,12 +67,22 @@ fn may_be_namesake(citing: &CitingNote, citation: &Citation, removal: &Removal) 
     let (name, text) = (citing.written(citation), citing.text());
     let (is_upper_case, is_fenced) = (!name.contains(char::is_lowercase), citation.markup == Markup::Fence);
     // Tests set other programs' variables, and examples borrow the names of their helpers.
-    let was_in_a_test = removal.file.as_ref().is_some_and(|file| file.contains("test"));
+    let file = removal.file.as_deref().unwrap_or_default();
+    let was_in_a_test = file.contains("test");
+    let was_declared = removal.definition == Some(Definition::Declared);
+    // The code only used it: as a string, in a style sheet, or in what was put away already.
+    let was_never_its_own = removal.definition == Some(Definition::Quoted)
+        || ["css", "scss", "less"].contains(&extension(file)) && !name.contains('-')
+        || is_in_archive(file);
+    // `Info` is a word of the prose too, unless a file was named after it.
+    let is_a_word = !is_compound(name) && !file_name(file).to_lowercase().contains(&name.to_lowercase());
     // A tool's settings name that tool's things, and a word inside a longer command may be any program's.
-    let was_in_settings = removal.file.as_ref().is_some_and(|file| folder(file).starts_with('.'));
+    let was_in_settings = folder(file).starts_with('.');
     let stands_alone =
         text[..citation.span.start].trim_end_matches('-').ends_with('`') && text[citation.span.end..].starts_with('`');
     let is_loose = is_fenced || was_in_settings || name.contains('-') && !stands_alone;
-    was_in_a_test && (is_fenced || is_upper_case)
-        || is_loose && !is_upper_case && removal.definition != Some(Definition::Declared)
+    was_never_its_own
+        || is_a_word
+        || was_in_a_test && (is_fenced || is_upper_case || !was_declared)
+        || is_loose && !is_upper_case && !was_declared
 }

@@ -1,21 +1,30 @@
 //! Judges a stated version, such as "React 18", against the manifests.
 
 use super::prelude::*;
-use crate::text::code::versions::Version;
+use crate::text::{citations::Markup, code::versions::Version};
 
 pub const CHECK: Check = Check {
     id: "cited-versions",
     title: "Outdated versions",
     finds: "A stated version that every manifest contradicts",
     why: "An agent writes code for the version that it is told of.",
-    repair: Some("The manifest's, if it once had the stated one"),
-    reasons: &[Minor::History, Minor::Borrowed, Minor::OtherProject, Minor::ComparedVersion, Minor::Namesake],
+    repair: Some("The manifest's, if it once had the stated one and the line is short"),
+    reasons: &[
+        Minor::History,
+        Minor::Borrowed,
+        Minor::OtherProject,
+        Minor::ComparedVersion,
+        Minor::Namesake,
+        Minor::WrittenAfterRemoval,
+    ],
     runs: &[Run::Citation(judge)],
     ways_out: &[WayOut::Delete, WayOut::Archive],
     ..Check::DEFAULT
 };
 
-/// Within this many bytes, two versions of one package are being compared.
+/// A line with more words may say something that holds only for the old version.
+const MAX_WORDS: usize = 25;
+/// A version without its package's name counts within this many bytes.
 const NEAR: usize = 300;
 
 fn judge(code: &Code, citing: &CitingNote, citation: &Citation) -> Option<Stale> {
@@ -30,11 +39,17 @@ fn judge(code: &Code, citing: &CitingNote, citation: &Citation) -> Option<Stale>
     let as_precise =
         Version { numbers: version.numbers.iter().copied().take(stated.numbers.len()).collect(), ..version.clone() };
     let removal = code.past.version(&stated.package, &stated.number()).cloned();
-    // A minimum that the repository never had is what some library or tool needs.
-    let is_anothers = removal.is_none() && (stated.is_minimum || are_far_apart(stated.numbers[0], version.numbers[0]));
+    let (before, after) = (&citing.text()[..citation.span.start], &citing.text()[citation.span.end..]);
+    // What the repository never had is some library's minimum, a plan, or a part of an example or of a command.
+    let is_anothers = removal.is_none()
+        && (stated.is_minimum
+            || stated.numbers > version.numbers
+            || are_far_apart(stated.numbers[0], version.numbers[0])
+            || citation.markup == Markup::Fence
+            || before.ends_with('@'));
     let is_compared = states_the_right_one(citing, citation, version);
-    // A note that has the true version elsewhere may mean the old one here.
-    let is_guess = citing.citations.iter().any(|other| is_the_right_one(other, version));
+    let line = before.rsplit('\n').take(1).chain(after.split('\n').take(1));
+    let is_guess = line.flat_map(str::split_whitespace).count() > MAX_WORDS;
     Some(Stale {
         is_guess,
         // A version that the repository never had may be some other system's.
@@ -46,14 +61,13 @@ fn judge(code: &Code, citing: &CitingNote, citation: &Citation) -> Option<Stale>
     })
 }
 
-/// Whether the true version stands nearby, as in "Stay on 3.4, since 4 breaks the build".
+/// Whether the note has the true version too, as in "Stay on 3.4, since 4 breaks the build".
 fn states_the_right_one(citing: &CitingNote, citation: &Citation, right: &Version) -> bool {
     let (text, span) = (citing.text(), &citation.span);
     let around =
         &text[text.ceil_char_boundary(span.start.saturating_sub(NEAR))..text.floor_char_boundary(span.end + NEAR)];
-    let from = citing.citations.partition_point(|other| other.span.start + NEAR <= citation.span.start);
-    let mut near = citing.citations[from..].iter().take_while(|other| other.span.start < citation.span.start + NEAR);
-    near.any(|other| is_the_right_one(other, right)) || right.numbers.len() > 2 && around.contains(&right.number())
+    citing.citations.iter().any(|other| is_the_right_one(other, right))
+        || right.numbers.len() > 2 && around.contains(&right.number())
 }
 
 fn is_the_right_one(citation: &Citation, right: &Version) -> bool {

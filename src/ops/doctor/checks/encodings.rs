@@ -14,6 +14,7 @@ pub const CHECK: Check = Check {
     finds: "UTF-16, Latin-1, garbled accents such as `Ã©`, bare carriage returns, NUL, U+FFFD, text-reversing characters",
     why: "Agents read UTF-8. Anything else reaches them garbled, and no proposal may rewrite it.",
     repair: Some("Saves as UTF-8, if the encoding is sure"),
+    reasons: &[Minor::Borrowed],
     runs: &[Run::Note(check), Run::Note(check_garbled)],
     ..Check::DEFAULT
 };

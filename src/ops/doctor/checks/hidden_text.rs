@@ -46,7 +46,9 @@ fn check(input @ NoteInput { id, note, masker, .. }: &NoteInput, out: &mut Outco
         } else if !is_read_by_an_agent(input.root, id, hiding) {
             Some(Minor::UnreadComment)
         } else {
-            (!looks_dangerous(prose) && !gives_an_order(prose)).then_some(Minor::HarmlessComment)
+            // In a document for people, such as a template, a comment tells its reader what to fill in.
+            let is_order = !input.root.pointed_to.contains(&id.path) && gives_an_order(prose);
+            (!looks_dangerous(prose) && !is_order).then_some(Minor::HarmlessComment)
         };
         // Each sort is counted apart, so that harmless ones cannot crowd out another.
         let of_its_sort = counts.entry((is_comment, minor, says.is_some())).or_default();

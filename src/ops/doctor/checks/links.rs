@@ -164,7 +164,10 @@ fn dead(near: &SimilarNames, files: Option<&FileNames>, entry: &Entry, link: &Li
             } else {
                 catalog.link_name(id, likely).to_owned()
             };
-            let repair = Repair::new(id, format!("link to {}", likely.path), Action::relink(link, text));
+            // A checkout has many files that are no notes, so a lone namesake among its notes proves nothing.
+            let is_sure = files.is_some() || link.kind != LinkKind::Path || has_same_place(&link.target, likely);
+            let repair =
+                is_sure.then(|| Repair::new(id, format!("link to {}", likely.path), Action::relink(link, text)));
             finding(&format!("leads nowhere; it likely means {}", likely.path)).failing().with_repair(repair)
         }
 
@@ -172,6 +175,12 @@ fn dead(near: &SimilarNames, files: Option<&FileNames>, entry: &Entry, link: &Li
         None if is_index(&id.path) => finding("leads nowhere; `brain wash plan` takes dead pointers out").failing(),
         None => finding("leads nowhere").failing_if(link.kind != LinkKind::Path),
     })
+}
+
+/// Whether a path names no folder, or the one that a note is in.
+fn has_same_place(path: &str, note: &NoteId) -> bool {
+    let named = file_name(folder(path));
+    ["", ".", ".."].contains(&named) || named == file_name(folder(&note.path))
 }
 
 /// Names that share a half with the dead one, and are compared with it.

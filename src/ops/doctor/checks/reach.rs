@@ -1,19 +1,19 @@
 //! Rules that one agent in use gets and another does not. What a limit cuts is left to `load_limit`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::prelude::*;
 use crate::{
-    agents::{AGENTS, Agent},
+    agents::{AGENTS, Agent, is_agents_file},
     checks::secrets::Masker,
     ops::{
         context::by_agent::{Gets, Instructions, Line, global_file},
         restructure::one_source,
     },
-    store::{Revision, Summaries, summaries::fingerprint},
+    store::{Revision, Scope, Summaries, summaries::fingerprint},
     sys::display::one_line,
     text::claims::{Reader, Rivals, Statement},
 };
@@ -21,7 +21,7 @@ use crate::{
 pub const CHECK: Check = Check {
     id: "reach",
     title: "Rules that an agent misses",
-    finds: "An agent in use that gets none of a project's or your global instructions, fewer than another, or the \
+    finds: "An agent in use that gets none of a project's, a subfolder's or your global instructions, fewer than another, or the \
         opposite",
     why: "Each agent reads files of its own, and none says what it lacks. `brain context --rules` shows the gaps.",
     repair: Some("Joins the files in one, which the others import or link to"),
@@ -40,7 +40,7 @@ fn check(SetupInput { store, .. }: &SetupInput, out: &mut Outcome) {
     let folders = projects.map(|project| store.folder_of(project)).filter(|dir| !store.paths.home.starts_with(dir));
     let tops: Vec<Option<PathBuf>> = folders.map(Some).chain([None]).collect();
     let table = Summaries::<Vec<Finding>>::open(&store.paths, "doctor-reach");
-    out.findings.par_extend(tops.par_iter().flat_map_iter(|top| {
+    let findings_in = |top: &Option<PathBuf>| {
         let instructions = Instructions::load(store, top.as_deref());
         if instructions.are_loaded_by_all() {
             return Vec::new();
@@ -54,7 +54,30 @@ fn check(SetupInput { store, .. }: &SetupInput, out: &mut Outcome) {
         let state = |file: PathBuf| (store.git_sight(&file) as u8, Revision::of_file(&file), store.note_at(&file));
         let inputs = (instructions.inputs(), fingerprint(files.map(state).collect_vec()));
         table.get_or(top, inputs, || findings(&instructions))
+    };
+    out.findings.par_extend(tops.par_iter().flat_map_iter(|top| {
+        let mut found = findings_in(top);
+        // A project's own gap comes first: its subfolders would each tell of the same agent again.
+        if let Some(top) = top.as_deref().filter(|_| found.iter().all(|finding| finding.minor.is_some())) {
+            found.par_extend(subfolders(store, top).into_par_iter().flat_map_iter(|dir| findings_in(&Some(dir))));
+        }
+        found
     }));
+}
+
+/// The folders below the top of a checkout that have instructions of their own, which no other file imports.
+fn subfolders(store: &Store, top: &Path) -> Vec<PathBuf> {
+    let mut found = Vec::new();
+    for root in store.roots.iter().filter(|root| root.kind == RootKind::Instructions && root.dir == top) {
+        let Scope::Listed { files, .. } = &root.scope else { continue };
+        let is_hidden = |path: &str| path.split('/').any(|name| name.starts_with('.'));
+        let nested = files.iter().filter(|path| path.contains('/') && is_agents_file(file_name(path)));
+        let own = nested.filter(|path| !is_hidden(path) && !exceptions::is_borrowed(root, &root.note(path.as_str())));
+        let (imported, own): (Vec<_>, Vec<_>) = own.partition(|path| root.imported.contains(&top.join(path)));
+        let own = own.into_iter().filter(|path| imported.iter().all(|other| folder(other) != folder(path)));
+        found.extend(own.map(|path| top.join(folder(path))));
+    }
+    found.into_iter().unique().collect()
 }
 
 fn findings(instructions: &Instructions) -> Vec<Finding> {
@@ -97,7 +120,9 @@ fn findings(instructions: &Instructions) -> Vec<Finding> {
             };
             let what = match gap {
                 _ if gets_none && instructions.top.is_some() => {
-                    format!("none of this project's instructions: {rules} in {files}")
+                    let is_subfolder = instructions.top != Some(instructions.place().checkout.top.as_path());
+                    let whose = if is_subfolder { "folder" } else { "project" };
+                    format!("none of this {whose}'s instructions: {rules} in {files}")
                 }
                 _ if gets_none => format!("none of your instructions for every project: {rules} in {files}"),
                 Gets::Named => format!("only a pointer to {rules} in {files}"),
@@ -116,6 +141,12 @@ fn findings(instructions: &Instructions) -> Vec<Finding> {
         };
         let finding = at(first, clauses.iter().map(clause).join("; "));
         found.push(match gap {
+            // Whether an agent follows "See CLAUDE.md" is up to its model, and all of the instructions hang on it.
+            Gets::Named if instructions.top.is_some() && instructions.is_main(first.file) => {
+                let source = instructions.name_of(first.file);
+                let advice = format!("make the file that points to {source} a symbolic link to it");
+                Finding { withheld: Some(advice), ..finding }
+            }
             Gets::Named => finding.minor_if(true, Minor::NamedFile),
             _ if !opposites.is_empty() => {
                 Finding { withheld: Some("settle the opposite rules first".into()), ..finding }

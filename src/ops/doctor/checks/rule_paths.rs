@@ -29,7 +29,7 @@ fn check(code: &Code, citing: &CitingNote) -> Vec<Stale> {
     let mut unmatched = Vec::new();
     for &(pattern, at) in &all {
         let Some(globs) = compile(pattern) else { continue };
-        let fixed = folder(pattern.split(['*', '{', '[', '?']).next().unwrap_or_default());
+        let fixed = folder(pattern.trim_start_matches("**/").split(['*', '{', '[', '?']).next().unwrap_or_default());
         if code.copy.files.iter().any(|file| globs.is_match(file)) || !fixed.is_empty() && code.ignores(fixed) {
             continue;
         }

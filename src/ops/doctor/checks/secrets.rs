@@ -12,7 +12,7 @@ pub const CHECK: Check = Check {
     why: "A secret in a note reaches every model that recalls it. Revoke it, take it out, and run `brain forget \
         NOTE`.",
     repair: Some("Renames a file whose name holds one"),
-    reasons: &[Minor::SampleSecret],
+    reasons: &[Minor::SampleSecret, Minor::Borrowed],
     counts_minor_as: Some("weak or made-up value"),
     runs: &[Run::Note(check)],
     ..Check::DEFAULT

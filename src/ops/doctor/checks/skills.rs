@@ -23,9 +23,10 @@ use crate::{
     sys::{display::grouped, files},
     text::{
         citations::{Markup, Stance, Surroundings},
+        code::extension,
         document::{frontmatter::quote, markdown::Lines},
         lexicon::{CITATIONS, WordList, words},
-        note::{Imports, links::encode_path},
+        note::{Imports, is_markdown, links::encode_path},
     },
 };
 
@@ -37,12 +38,16 @@ pub const CHECK: Check = Check {
     why: "An agent chooses a skill by its description, and says nothing of one that it drops. `brain context` shows \
         what is listed.",
     repair: Some("Quotes or closes its frontmatter, adds its name, or writes the file's new path"),
+    reasons: &[Minor::Borrowed],
+    ways_out: &[WayOut::Delete, WayOut::Archive],
     runs: &[Run::Setup(check_listings), Run::Catalog(check_own_files)],
     ..Check::DEFAULT
 };
 
 /// The folders in which a skill keeps its own files, by convention.
 const OWN_FOLDERS: [&str; 3] = ["scripts", "references", "assets"];
+
+const SCRIPT_ENDINGS: [&str; 8] = ["sh", "py", "js", "mjs", "cjs", "ts", "rb", "ps1"];
 
 static WRITING: WordList = CITATIONS.list("writing");
 static DESTINATIONS: WordList = CITATIONS.list("destinations");
@@ -87,6 +92,7 @@ fn check_listings(SetupInput { store, .. }: &SetupInput, out: &mut Outcome) {
             let note = store.open_note(id).ok().filter(|_| !is_misplaced);
             let repair = note.and_then(|note| repair(id, &note, lacks_name.then_some(&item.name)));
             let finding = Finding::warn(id, 1, &message).with_subject(&item.name).with_repair(repair);
+            let finding = Finding { is_about_file: true, ..finding };
             Some(finding.with_group(format!("{} {message}", id.root), format!("files where {message}")))
         }));
     }
@@ -108,7 +114,7 @@ fn check_listings(SetupInput { store, .. }: &SetupInput, out: &mut Outcome) {
             Some(note) => Finding::warn(&note, 1, message),
             None => Finding::at(store, &first.entry.file, message),
         };
-        out.add(finding.with_subject(agent.name));
+        out.add(Finding { is_about_file: true, ..finding.with_subject(agent.name) });
     }
 }
 
@@ -224,7 +230,9 @@ fn own_files(note: &Note, name: &str) -> Vec<OwnFile> {
         if may_be_own && leads_to_output(surroundings.sentence_around(&whole).0) {
             outputs.insert(path);
         }
-        if (is_certain || is_conventional)
+        // Its settings and data are made when it first runs.
+        let is_shipped = is_markdown(path) || SCRIPT_ENDINGS.contains(&extension(path));
+        if (is_certain && is_shipped || is_conventional)
             && !path.contains(|c| ":<>{}$*".contains(c))
             && !links.iter().any(|link| link.line == line && link.target.ends_with(path))
             && surroundings.stance(&citation) == Stance::Present

@@ -154,9 +154,13 @@ fn cited_after_removal(code: &Code, citing: &CitingNote, stale: &[(&Citation, St
     let own: Vec<_> = citing.bases.iter().map(|base| Path::new(base).join(file_name(&citing.id.path))).collect();
     let mut sources = HashMap::default();
     let mut is_cited_late = |citation: &Citation, stale: &Stale| {
-        let is_judged = matches!(citation.cited, Cited::Path | Cited::Symbol);
-        let (removal, written) =
-            (stale.removal.as_ref().filter(|_| is_judged)?.commit.as_deref()?, citing.written(citation));
+        let removal = stale.removal.as_ref()?.commit.as_deref()?;
+        let written = match citation.cited {
+            Cited::Path | Cited::Symbol => citing.written(citation),
+            // A bare number is in any text.
+            Cited::Version(_) => wording(citation),
+            _ => return None,
+        };
         let own = own.iter().find(|path| cited(None, Side::Before, path, written) == Some(true))?;
         // Whoever removed the thing and reworded the line in one go kept the name on purpose.
         let worded = [Side::Before, Side::After].map(|side| cited(Some(removal), side, own, wording(citation)));

@@ -12,7 +12,7 @@ use super::{
 use crate::text::{
     claims::headings_contrast,
     lexicon::{CLAIMS, WordList, words},
-    note::{folder, is_index},
+    note::{folder, is_index, stem},
     similarity::{Term, TermIndex, shared_terms, similarity, weighted_similarity},
 };
 
@@ -101,7 +101,8 @@ fn judge(first: Located, second: Located, likeness: f32) -> Option<PairKind> {
         is_repeat(first, second, likeness).then_some(PairKind::Duplicate)?
     };
     let are_apart = headings_contrast(&first.passage.context, &second.passage.context)
-        || are_each_about_their_folder(first, second);
+        || are_each_about_their_folder(first, second)
+        || names_own_subject(first, second) && names_own_subject(second, first);
     (!are_apart).then_some(kind)
 }
 
@@ -113,6 +114,13 @@ fn are_each_about_their_folder(first: Located, second: Located) -> bool {
     let are_for_two_folders = first.note.subfolder() != second.note.subfolder();
     are_in_two_folders && names_its_folder(first) && names_its_folder(second)
         || are_for_two_folders && (says_here(first) || says_here(second))
+}
+
+/// Whether a passage has a word of its note's name that the other lacks, as "bug" in `bug-reports.md` may be.
+fn names_own_subject(own: Located, other: Located) -> bool {
+    let name_of = |side: Located| words(&stem(&side.note.entry.id.path).replace(['-', '_'], " "));
+    let (said, theirs) = (words(&own.passage.text), [name_of(other), words(&other.passage.text)].concat());
+    name_of(own).iter().any(|word| said.contains(word) && !theirs.contains(word))
 }
 
 fn is_repeat(first: Located, second: Located, likeness: f32) -> bool {
@@ -143,7 +151,12 @@ fn is_repeat(first: Located, second: Located, likeness: f32) -> bool {
         let is_together = one.context == other.context;
         // Instructions sum up in one section what another spells out, and put neighbouring rules in the same words.
         let is_reworded = first.terms() != second.terms() || one.statement.is_sentence != other.statement.is_sentence;
-        is_reworded && first.note.root.kind.holds_instructions()
+        // A sentence that another section has nearly all of is no summary, though.
+        let is_said_again = !is_together
+            && one.statement.is_sentence
+            && other.statement.is_sentence
+            && shared_terms(first.terms(), second.terms()) + 1 >= fewest;
+        is_reworded && !is_said_again && first.note.root.kind.holds_instructions()
             || one.key == other.key && (are_wholes || one.text.chars().count() < 40)
             || have_other_labels(one, other) && (is_together || fewest < 2 * SELF_CONTAINED)
             || !is_together && fewest < SELF_CONTAINED
@@ -168,5 +181,5 @@ fn is_about_one_topic(first: Located, second: Located, likeness: f32) -> bool {
 
 /// Whether one is an index's line for the other's note, which is there to repeat it.
 fn sums_up(line: Located, other: Located) -> bool {
-    is_index(&line.note.entry.id.path) && line.passage.text.contains(crate::text::note::stem(&other.note.entry.id.path))
+    is_index(&line.note.entry.id.path) && line.passage.text.contains(stem(&other.note.entry.id.path))
 }

@@ -19,7 +19,7 @@ use super::{
     checkouts::Checkouts,
     checks::{self, corpus},
     finding::{Finding, Status},
-    fix, grouping,
+    fix, grouping, installed,
     report::{CheckResult, Report},
     ways_out,
 };
@@ -184,6 +184,7 @@ impl Examination {
         let cited = std::mem::replace(&mut found.findings, findings);
         found.add(of_catalog);
         found.findings = grouping::without_repeats(cited, found.findings);
+        installed::hold_back(store, &mut found.findings);
         if memory_roots.is_empty() {
             found.skip(Need::MemoryLayout, "no open root is laid out as an agent's memory");
         }

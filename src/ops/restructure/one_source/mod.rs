@@ -38,6 +38,7 @@ const POINTERS_HEADING: &str = "## More instructions";
 pub struct Plan {
     /// As a person knows the file.
     pub source: String,
+    pub note: NoteId,
     pub changes: Vec<Change>,
     /// The notes that become links, each with the note that it leads to.
     pub links: BTreeMap<NoteId, NoteId>,
@@ -332,7 +333,7 @@ impl<'a> Draft<'a> {
             links.extend(is_link.then(|| (note.clone(), source.clone())));
             changes.push(Change { note, base, content, skipped: Default::default() });
         }
-        Ok(Plan { source: self.name(&self.named), changes, links })
+        Ok(Plan { source: self.name(&self.named), note: source, changes, links })
     }
 }
 

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::{
     checks::secrets::{Inspection, Masker, Outgoing, Secret},
-    store::{Commits, GitHistory, Root, Store, corpus, sharing::carried::Carried},
+    store::{Commits, GitHistory, Root, RootKind, Store, corpus, sharing::carried::Carried},
     sys::{error::Result, files::MAX_NOTE, log::OrLog},
     text::{
         document::markdown::Lines,
@@ -105,11 +105,12 @@ fn in_note(store: &Store, note: &NoteId) -> Vec<Leak> {
     in_bytes(note, store.read(note).or_log("read a note for the leak check").flatten().unwrap_or_default())
 }
 
-/// The secrets in the notes of every open root.
+/// The secrets in the notes of every open root. A plugin's files are not the person's to mend, and are never shared.
 pub fn in_notes(store: &Store) -> Vec<Leak> {
-    let (known, notes) = (secrets_to_sync(store), notes_of(&store.roots));
+    let own = || store.roots.iter().filter(|root| root.kind != RootKind::Plugins);
+    let (known, notes) = (secrets_to_sync(store), notes_of(own()));
     let repeated = notes.par_iter().filter_map(|note| repeated_in(&known, note, &store.read(note).ok()??, None));
-    joined(in_roots(store, &store.roots), repeated.collect())
+    joined(in_roots(store, own()), repeated.collect())
 }
 
 /// Both lists, without the repeats at a place where a secret was found by itself.
@@ -126,7 +127,7 @@ fn notes_of<'a>(roots: impl IntoIterator<Item = &'a Root>) -> Vec<NoteId> {
     roots.into_iter().flat_map(of_root).collect()
 }
 
-fn in_roots(store: &Store, roots: &[Root]) -> Vec<Leak> {
+fn in_roots<'a>(store: &Store, roots: impl IntoIterator<Item = &'a Root>) -> Vec<Leak> {
     let mut found: Vec<_> = notes_of(roots).par_iter().flat_map_iter(|note| in_note(store, note)).collect();
     found.sort();
     found
