@@ -33,6 +33,11 @@ pub struct Repository {
     pub fates: Vec<Sentence<Fate>>,
     #[serde(skip)]
     pub findings: Vec<LabelledFinding>,
+    /// The sample of what is listed without `--all`, which no rule was adjusted on.
+    #[serde(skip)]
+    pub listed: Vec<LabelledFinding>,
+    #[serde(skip)]
+    pub repairs: Vec<LabelledRepair>,
 }
 
 impl Repository {
@@ -109,6 +114,14 @@ pub struct LabelledFinding {
 }
 
 #[derive(Deserialize)]
+pub struct LabelledRepair {
+    #[serde(flatten)]
+    pub place: Place,
+    /// The file's author would accept it as it is.
+    pub right: bool,
+}
+
+#[derive(Deserialize)]
 struct InRepository<Label> {
     repo: String,
     #[serde(flatten)]
@@ -120,6 +133,8 @@ pub fn load() -> Result<Vec<Repository>> {
     attach("labels/sentences.jsonl", &mut repositories, |repository| &mut repository.sentences)?;
     attach("labels/fates.jsonl", &mut repositories, |repository| &mut repository.fates)?;
     attach("labels/findings.jsonl", &mut repositories, |repository| &mut repository.findings)?;
+    attach("labels/listed.jsonl", &mut repositories, |repository| &mut repository.listed)?;
+    attach("labels/repairs.jsonl", &mut repositories, |repository| &mut repository.repairs)?;
     Ok(repositories)
 }
 
@@ -150,10 +165,10 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_lists_load_and_about_a_third_is_held_out() {
+    fn the_lists_load_and_the_sample_is_of_held_out_repositories() {
         let repositories = load().unwrap();
-        let held_out = repositories.iter().filter(|repository| repository.split() == Split::HeldOut).count();
-        assert!(repositories.len() >= 60, "only {} repositories", repositories.len());
-        assert!((30..=40).contains(&(100 * held_out / repositories.len())), "{held_out} are held out");
+        let (held_out, tuning): (Vec<_>, Vec<_>) = repositories.iter().partition(|it| it.split() == Split::HeldOut);
+        assert!(held_out.len() >= 20 && tuning.len() >= 40, "{} and {}", held_out.len(), tuning.len());
+        assert!(tuning.iter().all(|it| it.listed.is_empty() && it.repairs.is_empty()));
     }
 }

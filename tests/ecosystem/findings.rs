@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use crate::{
-    corpus::{LabelledFinding, Line, Place},
+    corpus::{LabelledFinding, LabelledRepair, Line, Place, Repository},
     difference::Row,
     report::Observation,
     score::Verdict,
@@ -65,6 +65,7 @@ struct Side {
 pub struct Found {
     pub place: Place,
     pub is_minor: bool,
+    pub has_repair: bool,
     pub message: String,
 }
 
@@ -80,6 +81,7 @@ pub fn all(survey: &Survey) -> Vec<Found> {
                 found.push(Found {
                     place: Place { check: check.name.clone(), at, other: None },
                     is_minor: finding.minor || one.minor,
+                    has_repair: one.repair.is_some(),
                     message: format!("{}: {}{repair}", one.status, one.message),
                 });
             }
@@ -90,12 +92,12 @@ pub fn all(survey: &Survey) -> Vec<Found> {
         sides.sort();
         let [at, other] = sides;
         let place = Place { check: pair.kind.clone(), at, other: Some(other) };
-        found.push(Found { place, is_minor: false, message: format!("a pair of {}s", pair.extent) });
+        found.push(Found { place, is_minor: false, has_repair: false, message: format!("a pair of {}s", pair.extent) });
     }
     found
 }
 
-pub fn observe(survey: &Survey, labels: &[LabelledFinding]) -> Observation {
+pub fn observe(survey: &Survey, repository: &Repository) -> Observation {
     let found = all(survey);
     let mut rows: Vec<Row> = found.iter().map(row).collect();
     // Findings also go when a build stops reading a note or running a check, so both are compared.
@@ -105,7 +107,10 @@ pub fn observe(survey: &Survey, labels: &[LabelledFinding]) -> Observation {
             rows.push(Row::new(&format!("skipped {name}"), "", detail.clone().unwrap_or_default()));
         }
     }
-    Observation { rows, verdicts: verdicts(&found, labels), ..Observation::default() }
+    let mut all = verdicts(&found, &repository.findings, "finding");
+    all.extend(verdicts(&found, &repository.listed, "listed finding"));
+    all.extend(repository.repairs.iter().map(|label| verdict_on_repair(&found, label)));
+    Observation { rows, verdicts: all, ..Observation::default() }
 }
 
 fn row(found: &Found) -> Row {
@@ -116,16 +121,21 @@ fn row(found: &Found) -> Row {
 }
 
 /// A place counts as reported only if it is listed without `--all`.
-fn verdicts(found: &[Found], labels: &[LabelledFinding]) -> Vec<Verdict> {
+fn verdicts(found: &[Found], labels: &[LabelledFinding], noun: &str) -> Vec<Verdict> {
     let judge = |label: &LabelledFinding| {
         let is_reported = found.iter().any(|found| found.place == label.place && !found.is_minor);
-        [format!("finding {}", label.place.check), "findings, all checks".to_owned()].map(|question| Verdict {
+        [format!("{noun} {}", label.place.check), format!("{noun}s, all checks")].map(|question| Verdict {
             question,
             is_true: label.wanted,
             is_reported,
         })
     };
     labels.iter().flat_map(judge).collect()
+}
+
+fn verdict_on_repair(found: &[Found], label: &LabelledRepair) -> Verdict {
+    let is_reported = found.iter().any(|found| found.place == label.place && !found.is_minor && found.has_repair);
+    Verdict { question: "repairs".into(), is_true: label.right, is_reported }
 }
 
 #[cfg(test)]
@@ -143,8 +153,8 @@ mod tests {
             ("another line", place("links", 4), false, false),
             ("another check", place("imports", 3), false, false),
         ] {
-            let found = [Found { place, is_minor, message: String::new() }];
-            assert_eq!(verdicts(&found, &labels)[0].is_reported, expected, "{case}");
+            let found = [Found { place, is_minor, has_repair: false, message: String::new() }];
+            assert_eq!(verdicts(&found, &labels, "finding")[0].is_reported, expected, "{case}");
         }
     }
 }

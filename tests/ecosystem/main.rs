@@ -76,7 +76,7 @@ impl Part {
             Self::Checkouts => {
                 let survey = Survey::take(brain, repository, clone)?;
                 let slims = slims::observe(&survey, repository, clone)?;
-                Ok([findings::observe(&survey, &repository.findings), slims].into_iter().collect())
+                Ok([findings::observe(&survey, repository), slims].into_iter().collect())
             }
             Self::Edits => edits::observe(brain, repository, clone),
             Self::Sentences => sentences::observe(brain, repository, clone),
