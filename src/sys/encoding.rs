@@ -17,7 +17,7 @@ pub enum Encoding {
 /// The text of a file that is only read, without its byte order mark.
 pub fn decode(bytes: &[u8]) -> String {
     match detect(bytes) {
-        (Encoding::Utf8, bom) => String::from_utf8_lossy(&bytes[bom..]).into_owned(),
+        (Encoding::Utf8, bom) => str::from_utf8(&bytes[bom..]).unwrap_or_default().to_owned(),
         (encoding, bom) => characters(&bytes[bom..], encoding).into_iter().map(|(c, _)| c).collect(),
     }
 }

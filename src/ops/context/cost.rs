@@ -52,15 +52,16 @@ pub fn since_review<'a>(store: &Store, changes: impl Iterator<Item = &'a Change>
         let (dir, drafts): (_, BTreeMap<_, _>) = (store.folder_of(project), old_texts.collect());
         let now = store.starting_place(&dir, Wanted::Start);
         let then = StartingPlace { drafts: &drafts, ..now.clone() };
+        let may_alter_listing = own.iter().any(|change| store.steering_kind(&change.note).is_some());
         let measure = |agent: &'static Agent| {
-            let [before, after] = [&then, &now].map(|place| {
-                let files: usize =
-                    agents::context(agent, place, Wanted::Start).at_start().map(ContextFile::tokens).sum();
-                files + agents::listing(agent, place, &library).tokens()
-            });
-            CostChange { project: project.id.clone(), agent, before, after }
+            let [before, after]: [usize; 2] = [&then, &now]
+                .map(|place| agents::context(agent, place, Wanted::Start).at_start().map(ContextFile::tokens).sum());
+            (may_alter_listing || after.abs_diff(before) >= NOTABLE).then(|| {
+                let [old, new] = [&then, &now].map(|place| agents::listing(agent, place, &library).tokens());
+                CostChange { project: project.id.clone(), agent, before: before + old, after: after + new }
+            })
         };
-        agents::to_show(&now).into_iter().map(measure).collect()
+        agents::to_show(&now).into_iter().filter_map(measure).collect()
     };
     let mut all: Vec<CostChange> = open.par_iter().flat_map_iter(in_project).collect();
     all.retain(|cost| cost.after.abs_diff(cost.before) >= NOTABLE);

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::{
@@ -38,7 +39,7 @@ impl Metrics {
     pub fn take(store: &Store, catalog: &Catalog, report: &Report) -> Self {
         let links = catalog
             .notes
-            .iter()
+            .par_iter()
             .map(|entry| entry.links.iter().filter(|link| catalog.target(&entry.id, link).is_some()).count());
         let (project, loaded_tokens) = (&store.projects.working.id, tokens_at_start(store));
         let mut today = Sample {

@@ -52,15 +52,18 @@ pub fn status(store: &Store, project: Option<&Project>) -> Result<Overview> {
         let proposals: Vec<_> = Proposal::all(store).into_iter().filter(is_shown).collect();
         Summary::of_all(store, &proposals).map(|summaries| (proposals, summaries))
     };
+    let read_changes = || -> Result<_> {
+        let changes = Changes::of(store, snapshot?)?.within(store, project).changes;
+        Ok((cost::since_review(store, changes.iter().map(|outside| &outside.change)), changes))
+    };
     let (review, (changes, inbox)) = rayon::join(
         || {
             Review::of_waiting(store, &catalog, coherence::disagreements, Patience::Quick, &|_, _| {})
                 .within(store, project)
         },
-        || rayon::join(|| Changes::of(store, snapshot?), read_inbox),
+        || rayon::join(read_changes, read_inbox),
     );
-    let (changes, (proposals, summaries)) = (changes?.within(store, project).changes, inbox?);
-    let costs = cost::since_review(store, changes.iter().map(|outside| &outside.change));
+    let ((costs, changes), (proposals, summaries)) = (changes?, inbox?);
     let agenda =
         Agenda::new(store, &summaries, &changes, &costs, &review, &agenda::snoozes(store), agenda::is_unused(store));
     let mut projects = projects::lines(store, &Waiting::by_project(store, &proposals, &changes), &review);

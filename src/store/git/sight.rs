@@ -3,7 +3,7 @@
 use std::{
     collections::BTreeMap,
     path::{Path, PathBuf},
-    sync::{Arc, Mutex, PoisonError},
+    sync::{Arc, Mutex, OnceLock, PoisonError},
     time::{Duration, Instant},
 };
 
@@ -46,7 +46,8 @@ struct View {
 struct KeptView {
     read_at: Instant,
     index_stamp: Option<Stamp>,
-    view: Result<Option<Arc<View>>>,
+    /// It is read outside the lock, so that one repository does not wait for another.
+    view: Arc<OnceLock<Result<Option<Arc<View>>>>>,
 }
 
 impl View {
@@ -55,14 +56,12 @@ impl View {
         let Some(git_dir) = checkout::git_dir(top) else { return Ok(None) };
         let index_stamp = git_dir.join("index").metadata().ok().map(|metadata| Stamp::of(&metadata));
         let mut kept = KEPT.lock().unwrap_or_else(PoisonError::into_inner);
-        kept.retain(|_, kept| kept.read_at.elapsed() < VIEW_LIFE);
-        if let Some(kept) = kept.get(top).filter(|kept| kept.index_stamp == index_stamp) {
-            return kept.view.clone();
-        }
+        kept.retain(|own, kept| kept.read_at.elapsed() < VIEW_LIFE && (own != top || kept.index_stamp == index_stamp));
+        let fresh = || KeptView { read_at: Instant::now(), index_stamp, view: Arc::default() };
+        let view = kept.entry(top.to_owned()).or_insert_with(fresh).view.clone();
+        drop(kept);
         let read = |git: Repository| Ok(Arc::new(Self { index: git.index()?, ignores: Ignores::of(&git, paths)? }));
-        let view = Repository::open(top).and_then(|repository| repository.map(read).transpose());
-        kept.insert(top.to_owned(), KeptView { read_at: Instant::now(), index_stamp, view: view.clone() });
-        view
+        view.get_or_init(|| Repository::open(top).and_then(|repository| repository.map(read).transpose())).clone()
     }
 
     fn first_from(&self, path: &str) -> Option<&IndexEntry> {

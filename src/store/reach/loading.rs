@@ -3,6 +3,7 @@
 use std::{
     collections::{BTreeMap, BTreeSet},
     path::{Path, PathBuf},
+    rc::Rc,
 };
 
 use foldhash::HashSet;
@@ -11,7 +12,7 @@ use super::{
     Intent,
     drafts::{Drafts, Matching},
     statements::{Role, Statement, statements},
-    view::{Arrival, View},
+    view::{Arrival, KnownPointers, View},
 };
 use crate::{
     agents::{AGENTS, Agent, StartingPlace, Wanted},
@@ -157,18 +158,19 @@ impl<'a> Comparison<'a> {
 
     /// Shows a visitor each agent in use, in each folder that it may start in.
     fn visit_sides(&self, mut visit: impl FnMut(&Sides, Start)) {
+        let known = Rc::<KnownPointers>::default();
         for (from, to) in self.folders() {
             let (before, after) =
                 (self.place(&from, &self.drafts.texts_before), self.place(&to, &self.drafts.texts_after));
             let is_named = |agent: &Agent| self.intent.delivery.as_ref().is_some_and(|(id, _)| id == agent.id);
             for agent in AGENTS.iter().copied().filter(|agent| is_named(agent) || agent.may_work_in(&after)) {
-                let sides =
-                    Sides { agent, before: View::new(agent, before.clone()), after: View::new(agent, after.clone()) };
+                let [old, new] = [&before, &after].map(|place| View::sharing(agent, place.clone(), known.clone()));
+                let sides = Sides { agent, before: old, after: new };
                 visit(&sides, if from == to { Start::Top } else { Start::Relocated });
                 // Such an agent reads a subfolder's file only when it starts there, and within the same limit.
                 let starts_below = agent.has_size_limit && from == to;
                 for dir in after.folders_below.iter().filter(|_| starts_below).take(MAX_SUBFOLDERS) {
-                    let [before, after] = [&before, &after].map(|place| started_in(agent, place, dir));
+                    let [before, after] = [&sides.before, &sides.after].map(|view| view.started_in(agent, dir));
                     visit(&Sides { agent, before, after }, Start::Subfolder(dir));
                 }
             }
@@ -362,16 +364,12 @@ fn gather(gathered: &mut Gathered, blank: Unloading, text: &str, statement: &Sta
     }
 }
 
-fn started_in<'a>(agent: &Agent, place: &StartingPlace<'a>, dir: &'a Path) -> View<'a> {
-    View::new(agent, StartingPlace { dir, folders_below: Vec::new(), ..place.clone() })
-}
-
 /// Whether it is loaded or, for an agent that loads nothing from subfolders, is loaded when it starts in that one.
 fn arrives_where_it_applies(sides: &Sides, file: &Path, statement: &Statement) -> bool {
     let place = &sides.after.place;
     let when_started_there = || {
         let dir = place.folders_below.iter().find(|dir| file.parent() == Some(dir));
-        dir.is_some_and(|dir| started_in(sides.agent, place, dir).arrival(file, &statement.span).is_loaded())
+        dir.is_some_and(|dir| sides.after.started_in(sides.agent, dir).arrival(file, &statement.span).is_loaded())
     };
     sides.after.arrival(file, &statement.span).is_loaded() || sides.agent.has_size_limit && when_started_there()
 }

@@ -1,11 +1,12 @@
 //! How each piece of text reaches one agent that starts in one folder.
 
 use std::{
-    cell::OnceCell,
+    cell::{OnceCell, RefCell},
     collections::BTreeSet,
     ffi::OsStr,
     ops::Range,
     path::{Path, PathBuf},
+    rc::Rc,
 };
 
 use foldhash::{HashMap, HashSet};
@@ -16,7 +17,10 @@ use super::{
     statements::{Statement, statements},
 };
 use crate::{
-    agents::{self, Agent, ContextFile, StartingPlace, Wanted, When, steering::SKILL_FILE},
+    agents::{
+        self, Agent, ContextFile, StartingPlace, Wanted, When,
+        steering::{self, Kind, SKILL_FILE},
+    },
     store::summaries::fingerprint,
     sys::paths::real,
     text::similarity::Term,
@@ -24,8 +28,6 @@ use crate::{
 
 /// An agent is taken to follow a pointer in its instructions, and one more in the file that it finds there.
 pub const POINTER_HOPS: usize = 2;
-/// Agents list what is in these folders of their own hidden ones, and read an entry when its description fits the task.
-const LISTED_FOLDERS: [&str; 3] = ["skills", "agents", "commands"];
 
 /// From the least to the most.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -54,21 +56,61 @@ impl Arrival {
     }
 }
 
+/// Where texts point to, by a fingerprint of the question. The views of one comparison mostly hold the same files, so
+/// they share this. It must not outlive them.
+#[derive(Default)]
+pub struct KnownPointers(RefCell<HashMap<u64, Rc<[PathBuf]>>>);
+
+impl KnownPointers {
+    fn get_or(&self, question: impl std::hash::Hash, find: impl FnOnce() -> Rc<[PathBuf]>) -> Rc<[PathBuf]> {
+        let key = fingerprint(question);
+        let known = self.0.borrow().get(&key).cloned();
+        known.unwrap_or_else(|| {
+            let found = find();
+            self.0.borrow_mut().insert(key, found.clone());
+            found
+        })
+    }
+}
+
 pub struct View<'a> {
     pub place: StartingPlace<'a>,
     files: Vec<ContextFile>,
     positions: HashMap<PathBuf, usize>,
+    /// The agent's own folder.
+    home: PathBuf,
     memory: Option<PathBuf>,
+    known: Rc<KnownPointers>,
     pointed_to: OnceCell<HashSet<PathBuf>>,
     loaded_statements: OnceCell<HashMap<Term, Vec<(usize, Statement)>>>,
 }
 
 impl<'a> View<'a> {
     pub fn new(agent: &Agent, place: StartingPlace<'a>) -> Self {
+        Self::sharing(agent, place, Rc::default())
+    }
+
+    pub(super) fn sharing(agent: &Agent, place: StartingPlace<'a>, known: Rc<KnownPointers>) -> Self {
         let files = agents::context(agent, &place, Wanted::Instructions).files;
         let positions = files.iter().map(|file| file.real.clone()).zip(0..).collect();
         let memory = (agent.memory_of)(place.paths, place.dir).first().map(|folder| real(&folder.dir));
-        Self { place, files, positions, memory, pointed_to: OnceCell::new(), loaded_statements: OnceCell::new() }
+        let home = real(&(agent.home)(place.paths));
+        Self {
+            place,
+            files,
+            positions,
+            home,
+            memory,
+            known,
+            pointed_to: OnceCell::new(),
+            loaded_statements: OnceCell::new(),
+        }
+    }
+
+    /// The view of the agent when it starts in a folder below.
+    pub(super) fn started_in<'b>(&'b self, agent: &Agent, dir: &'b Path) -> View<'b> {
+        let place = StartingPlace { dir, folders_below: Vec::new(), ..self.place.clone() };
+        View::sharing(agent, place, self.known.clone())
     }
 
     /// A fingerprint of what the agent gets and, if asked, of what that points to.
@@ -153,17 +195,18 @@ impl<'a> View<'a> {
 
     /// Whether it is part of a skill, subagent or command, which the agent has a list of.
     pub fn is_listed(&self, real: &Path) -> bool {
-        let is_list = |folder: &Path| {
-            folder.file_name().is_some_and(|own| LISTED_FOLDERS.iter().any(|name| own == *name))
-                && folder.parent().and_then(Path::file_name).is_some_and(is_hidden)
+        let kind_of = |file: &Path| {
+            let below = |folder: &Path| file.strip_prefix(folder).ok().and_then(|path| path.to_str());
+            let in_project = || steering::kind_in_project(below(&self.place.checkout.top).or(file.to_str())?);
+            below(&self.home).and_then(steering::kind_in_own_folder).or_else(in_project)
         };
-        let above = || real.ancestors().take_while(|folder| *folder != self.place.checkout.top);
         // A skill's further files are found only through its own.
-        let is_found = |list: &Path| {
-            let mut within = above().skip(1).take_while(|folder| *folder != list);
-            !list.ends_with("skills") || within.any(|folder| self.place.read(&folder.join(SKILL_FILE), real).is_some())
+        let is_in_a_skill = || {
+            let above = real.ancestors().skip(1).map(|folder| folder.join(SKILL_FILE));
+            let mut on_shelf = above.take_while(|own| kind_of(own) == Some(Kind::Skill));
+            on_shelf.any(|own| self.place.read(&own, real).is_some())
         };
-        real.ends_with(SKILL_FILE) || above().any(|folder| is_list(folder) && is_found(folder))
+        real.ends_with(SKILL_FILE) || matches!(kind_of(real), Some(Kind::Subagent | Kind::Command)) || is_in_a_skill()
     }
 
     /// The real paths that a file's text may point to. They need not exist.
@@ -175,14 +218,22 @@ impl<'a> View<'a> {
 
     fn pointed_to(&self) -> &HashSet<PathBuf> {
         self.pointed_to.get_or_init(|| {
+            let (top, side) = (&self.place.checkout.top, std::ptr::from_ref(self.place.drafts));
+            let in_text = |source: &Path, text: &str| {
+                self.known.get_or((top, source, text), || self.pointers_in(text, source).into())
+            };
+            let in_file = |file: &Path, named_in: &Path| {
+                let read = || self.place.read(file, named_in).map(|(real, text)| in_text(&real, &text));
+                self.known.get_or((top, side, file, named_in), || read().unwrap_or_default())
+            };
             let mut found = HashSet::default();
-            let mut sources: Vec<_> = self.loaded_files().map(|file| (file.file.clone(), file.kept_text())).collect();
-            for _ in 0..POINTER_HOPS {
-                for (source, text) in std::mem::take(&mut sources) {
-                    for target in self.pointers_in(&text, &source) {
-                        if !found.contains(&target) {
-                            sources.extend(self.place.read(&target, &source));
-                            found.insert(target);
+            let of_loaded = |file: &ContextFile| (file.file.clone(), in_text(&file.file, &file.kept_text()));
+            let mut pointers: Vec<_> = self.loaded_files().map(of_loaded).collect();
+            for hop in 1..=POINTER_HOPS {
+                for (source, targets) in std::mem::take(&mut pointers) {
+                    for target in targets.iter() {
+                        if found.insert(target.clone()) && hop < POINTER_HOPS {
+                            pointers.push((target.clone(), in_file(target, &source)));
                         }
                     }
                 }

@@ -1,10 +1,12 @@
 //! One file of the state, read and written by its kind's policy: a JSON value, or a log of one value a line.
 
 use std::{
+    collections::BTreeMap,
     fs,
     io::Write,
     marker::PhantomData,
     path::{Path, PathBuf},
+    sync::{Mutex, PoisonError},
 };
 
 use serde::{Serialize, de::DeserializeOwned};
@@ -20,6 +22,13 @@ use crate::sys::{
 /// A spare copy is a hidden file beside its original, with this ending.
 pub(super) const SPARE: &str = ".spare";
 const MAX_BYTES: u64 = u32::MAX as u64;
+
+/// The length and checksum of what this process last wrote to each file. Such bytes are whole without being parsed.
+static WRITTEN: Mutex<BTreeMap<PathBuf, (usize, u32)>> = Mutex::new(BTreeMap::new());
+
+fn digest(bytes: &[u8]) -> (usize, u32) {
+    (bytes.len(), crc32fast::hash(bytes))
+}
 
 /// Says that the files of a kind hold a `T`.
 pub struct Stored<T> {
@@ -52,7 +61,13 @@ impl<T: Serialize + DeserializeOwned> Checked for Stored<T> {
     }
 
     fn damage(&self, paths: &Paths, key: &str) -> Option<Damage> {
-        self.named(paths, key).inspect().err()
+        let file = self.named(paths, key);
+        let written = WRITTEN.lock().unwrap_or_else(PoisonError::into_inner).get(&file.path()).copied();
+        if written.is_some_and(|written| files::read(&file.path(), MAX_BYTES).is_ok_and(|now| digest(&now) == written))
+        {
+            return None;
+        }
+        file.inspect().err()
     }
 }
 
@@ -183,6 +198,8 @@ impl<T: Serialize + DeserializeOwned> StateFile<'_, T> {
         if self.kind.policy().has_spare() {
             files::write_private(&spare_of(&path), &bytes, Durability::Lazy)?;
         }
+        let written = digest(&bytes);
+        WRITTEN.lock().unwrap_or_else(PoisonError::into_inner).insert(path, written);
         Ok(())
     }
 

@@ -113,6 +113,12 @@ impl Resolver {
                 nearest(by_name.iter().copied().filter(|at| self.ids[*at].root == from.root).collect())
             }),
             _ if target.contains('/') => at_path("").or_else(beside).or_else(|| nearest(self.named(target))),
+            // Nearly every name is one note's, and then its folder does not matter.
+            _ if let Some(&[only]) = self.by_ending.get(&fold(target)).map(Vec::as_slice)
+                && self.ids[only].root == from.root =>
+            {
+                Some(only)
+            }
             _ => beside().or_else(|| {
                 let own_alias = || {
                     let found = self.by_alias.get(&fold_loosely(target))?.iter().copied();
