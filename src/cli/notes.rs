@@ -86,11 +86,9 @@ pub struct Filter {
 
 pub fn run(store: &Store, out: Output, command: Notes) -> Result<Exit> {
     match command {
-        Notes::List(Filter { project, kind }) => out.print(
-            store,
-            &read::list(store, &Catalog::for_browsing().reload(store), project.as_deref(), kind),
-            print_list,
-        ),
+        Notes::List(Filter { project, kind }) => {
+            out.print(store, &read::list(store, &Catalog::of_caller(store), project.as_deref(), kind), print_list)
+        }
         Notes::Show { note } => out.print(store, &read::show(store, &note)?, print_note),
         Notes::Remember { text, name, project, kind, rule, to } => {
             let text = if text == ["-"] { read_input("-".as_ref())?.into_text() } else { text.join(" ") };

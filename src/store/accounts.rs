@@ -1,4 +1,5 @@
 //! Which of the agents' config folders are watched: those that `brain` has run under, and those that the settings name.
+//! All accounts share the trunk, so this also records under which of them an agent wrote each note there.
 
 use std::{
     collections::BTreeSet,
@@ -7,49 +8,171 @@ use std::{
 
 use jiff::Timestamp;
 
-use super::{Root, Store, history::Actor, registry::Registry};
+use super::{
+    Root, Store,
+    history::{Actor, Operation, OperationKind},
+    registry::{Registry, WrittenUnder},
+};
 use crate::{
-    agents::{AGENTS, Agent},
+    agents::{AGENTS, Agent, OwnContent, steering::Base},
     sys::{
         config::Config,
         error::{Code, Error, Result},
         log::OrLog,
         paths::{Account, Paths, real},
     },
-    text::note::slug,
+    text::note::{MAIN_INDEX, NoteId, slug},
 };
 
 fn is_same(one: &Account, other: &Account) -> bool {
     one.variable == other.variable && one.folder == other.folder
 }
 
-/// An agent's own folder when its variable names this folder, or is not set.
-fn home_under(agent: &Agent, paths: &Paths, folder: Option<PathBuf>) -> Option<PathBuf> {
-    let variable = (*agent.folder_variables.first()?).into();
-    let account = Account { variable, folder, since: Timestamp::UNIX_EPOCH, was_used: false };
-    Some(real(&(agent.home)(&paths.under_account(&account))))
+/// An agent's own folder, which stands for its account.
+fn home(agent: &Agent, paths: &Paths) -> PathBuf {
+    real(&(agent.home)(paths))
+}
+
+/// The paths when an agent's variable names this folder, or is not set.
+fn under(agent: &Agent, paths: &Paths, folder: Option<&PathBuf>) -> Paths {
+    let Some(&variable) = agent.folder_variables.first() else { return paths.clone() };
+    let (variable, folder) = (variable.into(), folder.cloned());
+    paths.under_account(&Account { variable, folder, since: Timestamp::UNIX_EPOCH, was_used: false })
+}
+
+/// The folder that an agent's variable names, unless that changes nothing.
+fn selected_folder(agent: &Agent, paths: &Paths) -> Option<PathBuf> {
+    let variable = agent.folder_variables.first()?;
+    (home(agent, paths) != home(agent, &under(agent, paths, None))).then(|| real(&paths.movable(variable, "")))
+}
+
+fn named_folders(agent: &Agent, paths: &Paths, config: &Config) -> Vec<PathBuf> {
+    config.accounts.get(agent.id).into_iter().flatten().map(|typed| real(&paths.expand(typed, &paths.home))).collect()
+}
+
+/// Any program may leave an agent's usual folder behind, so that one must hold records, instructions or the like.
+fn is_in_use(agent: &Agent, paths: &Paths, folder: Option<&PathBuf>) -> bool {
+    let paths = under(agent, paths, folder);
+    let home = home(agent, &paths);
+    let instructions = (agent.own_folders)(&paths).into_iter().flat_map(|own| match own.content {
+        OwnContent::Instructions { files, .. } => files,
+        _ => Vec::new(),
+    });
+    let shelves = agent.shelves.iter().filter(|shelf| shelf.base == Base::Own).map(|shelf| shelf.folder.to_owned());
+    let has_content = || instructions.chain(shelves).any(|name| home.join(name).exists());
+    home.is_dir() && (folder.is_some() || agent.is_in_use(&paths) || has_content())
+}
+
+/// What a store knows of the accounts, whether or not they are open to it.
+#[derive(Debug, Default)]
+pub(super) struct Accounts {
+    used: Vec<Account>,
+    /// The paths of the trunk's notes that only other accounts' agents wrote.
+    pub withheld: BTreeSet<String>,
+}
+
+impl Accounts {
+    pub fn of(paths: &Paths, registry: &Registry, trunk: &Root) -> Self {
+        let is_apart = |written: &&WrittenUnder| {
+            AGENTS.iter().any(|agent| {
+                let (theirs, ours) = (written.folders.get(agent.id), selected_folder(agent, paths));
+                // The only account's notes follow it when its folder moves.
+                theirs != ours.as_ref()
+                    && (ours.is_some() || is_in_use(agent, paths, None))
+                    && (written.beside_others.contains(agent.id) || is_in_use(agent, paths, theirs))
+            })
+        };
+        let (others, own): (Vec<_>, Vec<_>) = registry.written.iter().partition(is_apart);
+        let files = others.into_iter().flat_map(|written| &written.files);
+        let files = files.filter(|file| own.iter().all(|written| !written.files.contains(*file)));
+        Self {
+            used: registry.accounts.iter().filter(|account| account.was_used).cloned().collect(),
+            withheld: files.filter_map(|file| Some(trunk.note_at(file)?.path)).collect(),
+        }
+    }
 }
 
 impl Store {
-    /// The selected account's folder, if the agent has several here. Those that are closed to this process count too.
+    /// The selected account's folder, if the agent has several in use. Those that are closed to this process count too.
     pub fn account_among_several(&self, agent: &Agent) -> Option<PathBuf> {
         let (paths, variable) = (&self.paths, agent.folder_variables.first()?);
-        let used = Registry::load(paths).accounts.into_iter().filter(|it| it.variable == *variable && it.was_used);
-        let named = self.config.accounts.get(agent.id).into_iter().flatten();
-        let named = named.map(|typed| Some(paths.expand(typed, &paths.home)));
-        let folders = used.map(|account| account.folder).chain(named).chain([None]);
-        let homes: BTreeSet<_> = folders.filter_map(|folder| home_under(agent, paths, folder)).collect();
-        let selected = real(&(agent.home)(paths));
-        homes.iter().any(|home| *home != selected && home.is_dir()).then_some(selected)
+        let used = self.accounts.used.iter().filter(|it| it.variable == *variable).map(|it| it.folder.clone());
+        let mut folders = used.chain(named_folders(agent, paths, &self.config).into_iter().map(Some)).chain([None]);
+        let selected = home(agent, paths);
+        let is_other = |folder: Option<PathBuf>| {
+            home(agent, &under(agent, paths, folder.as_ref())) != selected && is_in_use(agent, paths, folder.as_ref())
+        };
+        folders.any(is_other).then_some(selected)
     }
 
-    /// The folder of an account that a variable selects, and that is not its agent's only one.
-    pub fn second_account(&self) -> Option<PathBuf> {
-        let paths = &self.paths;
-        AGENTS.iter().find_map(|agent| {
-            let is_moved = home_under(agent, paths, None)? != real(&(agent.home)(paths));
-            is_moved.then(|| self.account_among_several(agent))?
+    /// Whether a note is in another account's folders, or is one that its agent wrote in the trunk.
+    pub fn is_of_other_account(&self, note: &NoteId) -> bool {
+        self.accounts.withheld.contains(&note.path) && note.root == self.trunk().id
+            || self.root(&note.root).is_ok_and(|root| root.is_of_other_account)
+    }
+
+    /// Whether the caller is an agent, and the note another account's, or the trunk's index with a line about one.
+    pub fn withholds(&self, note: &NoteId) -> bool {
+        let is_index = || note.path == MAIN_INDEX && note.root == self.trunk().id && !self.accounts.withheld.is_empty();
+        self.actor == Actor::Agent && (self.is_of_other_account(note) || is_index())
+    }
+
+    /// Records whose an operation's new notes in the trunk are. It runs first, so that none is ever there unrecorded.
+    pub(super) fn follow_accounts(&self, operation: &Operation) -> Result<()> {
+        let (mut new, mut moved) = (Vec::new(), Vec::new());
+        for step in operation.files.iter().filter(|step| step.before.is_none() && step.note.root == self.trunk().id) {
+            match &step.moved_from {
+                Some(from) => moved.push((self.file(from)?, self.file(&step.note)?)),
+                None if matches!(operation.kind, OperationKind::Remember | OperationKind::Accept) => {
+                    new.push(self.file(&step.note)?);
+                }
+                None => {}
+            }
+        }
+        let is_needed = || self.actor == Actor::Agent || !Registry::load(&self.paths).written.is_empty();
+        if new.is_empty() && moved.is_empty() || !is_needed() {
+            return Ok(());
+        }
+        Registry::update(&self.paths, |registry| {
+            for written in &mut registry.written {
+                new.iter().for_each(|file| _ = written.files.remove(file));
+                // The old name stays, since the move may be undone.
+                let names = Vec::from_iter(moved.iter().filter(|(from, _)| written.files.contains(from)));
+                written.files.extend(names.into_iter().map(|(_, to)| to.clone()));
+            }
+            self.record_writer(registry, new);
         })
+    }
+
+    /// The caller wrote a note's text once more. An agent gets to see the note, and the person shares it with all.
+    pub fn claim(&self, note: &NoteId) -> Result<()> {
+        let file = self.file(note)?;
+        let is_recorded = Registry::load(&self.paths).written.iter().any(|written| written.files.contains(&file));
+        if !is_recorded {
+            return Ok(());
+        }
+        Registry::update(&self.paths, |registry| match self.actor {
+            Actor::Agent => self.record_writer(registry, vec![file]),
+            _ => registry.written.iter_mut().for_each(|written| _ = written.files.remove(&file)),
+        })
+    }
+
+    fn record_writer(&self, registry: &mut Registry, files: Vec<PathBuf>) {
+        if self.actor != Actor::Agent || files.is_empty() {
+            return;
+        }
+        let folders = AGENTS.iter().filter_map(|agent| Some((agent.id.into(), selected_folder(agent, &self.paths)?)));
+        let with_several = AGENTS.iter().filter(|agent| self.account_among_several(agent).is_some());
+        let new = WrittenUnder {
+            folders: folders.collect(),
+            beside_others: with_several.map(|agent| agent.id.into()).collect(),
+            files: files.into_iter().collect(),
+        };
+        match registry.written.iter_mut().find(|it| it.folders == new.folders && it.beside_others == new.beside_others)
+        {
+            Some(written) => written.files.extend(new.files),
+            None => registry.written.push(new),
+        }
     }
 }
 
@@ -60,14 +183,12 @@ pub(super) fn watched(paths: &Paths, config: &Config, registry: &Registry, actor
         let Some(&variable) = agent.folder_variables.first() else { continue };
         let account =
             |folder, was_used| Account { variable: variable.into(), folder, since: Timestamp::now(), was_used };
-        let home_of = |account: &Account| real(&(agent.home)(&paths.under_account(account)));
+        let home_of = |account: &Account| home(agent, &paths.under_account(account));
         let usual = account(None, true);
         let usual_home = home_of(&usual);
-        let is_moved = real(&(agent.home)(paths)) != usual_home;
-        let mut wanted = Vec::from_iter(is_moved.then(|| account(Some(real(&paths.movable(variable, ""))), true)));
+        let mut wanted = Vec::from_iter(selected_folder(agent, paths).map(|folder| account(Some(folder), true)));
         if actor != Actor::Agent {
-            let named = config.accounts.get(agent.id).into_iter().flatten();
-            wanted.extend(named.map(|typed| account(Some(real(&paths.expand(typed, &paths.home))), false)));
+            wanted.extend(named_folders(agent, paths, config).into_iter().map(|folder| account(Some(folder), false)));
             wanted.extend(registry.accounts.iter().filter(|it| it.variable == variable && it.was_used).cloned());
             let is_named = wanted.iter().any(|account| home_of(account) == usual_home);
             watched.extend((is_named || registry.knows_instructions(&usual_home)).then_some(usual));
@@ -125,7 +246,7 @@ impl Store {
         let paths = &self.paths;
         let dir = real(&paths.expand(dir, &paths.cwd));
         let agent_of = |it: &Account| AGENTS.iter().find(|agent| agent.folder_variables.contains(&&*it.variable));
-        let home_of = |it: &Account| agent_of(it).map(|agent| real(&(agent.home)(&paths.under_account(it))));
+        let home_of = |it: &Account| agent_of(it).map(|agent| home(agent, &paths.under_account(it)));
         let known = Registry::load(paths).accounts;
         let is_meant = |it: &&Account| it.folder.as_ref() == Some(&dir) || home_of(it).as_ref() == Some(&dir);
         let (meant, shown) = (Vec::from_iter(known.iter().filter(is_meant)), paths.tilde(&dir));
@@ -137,12 +258,11 @@ impl Store {
         }
         for account in &meant {
             let Some(agent) = agent_of(account) else { continue };
-            if home_of(account) == Some(real(&(agent.home)(paths))) {
+            if home_of(account) == Some(home(agent, paths)) {
                 let hint = format!("Run this again without {}.", account.variable);
                 return Err(Error::new(Code::Invalid, format!("brain is running under {shown} now"), hint));
             }
-            let mut named = self.config.accounts.get(agent.id).into_iter().flatten();
-            if named.any(|typed| Some(real(&paths.expand(typed, &paths.home))) == account.folder) {
+            if account.folder.as_ref().is_some_and(|it| named_folders(agent, paths, &self.config).contains(it)) {
                 let hint = format!("Take it out first, with `brain config set accounts.{} LIST`.", agent.id);
                 return Err(Error::new(Code::Invalid, format!("the settings name {shown}"), hint));
             }

@@ -7,6 +7,7 @@ use std::{
 
 use super::{
     Project, Root, RootKind, Store,
+    history::Actor,
     projects::{InstructionFolders, InstructionNames},
     registry::Registry,
     sharing::unconfirmed::Unconfirmed,
@@ -23,6 +24,8 @@ pub struct AgentScope {
     cwd: PathBuf,
     /// The notes in its folders of the trunk that may be another repository's.
     withheld: BTreeSet<String>,
+    /// Those that another account's agent wrote there.
+    of_other_accounts: BTreeSet<String>,
     other_projects: bool,
     life: bool,
     /// Any folder was opened as the trunk, so its layout says nothing.
@@ -36,10 +39,18 @@ impl AgentScope {
             project: store.projects.working.clone(),
             cwd: store.paths.cwd.clone(),
             withheld: Unconfirmed::load(store).withheld_from(&store.projects.working),
+            of_other_accounts: store.accounts.withheld.clone(),
             other_projects: agents.other_projects,
             life: agents.life,
             is_any_folder: !store.discovers,
         }
+    }
+
+    /// The limits on a command that an agent runs. One that is trusted is kept only from other accounts' notes.
+    pub fn of_caller(store: &Store) -> Option<Self> {
+        let (scope, is_trusted) =
+            ((store.actor == Actor::Agent).then(|| Self::of(store))?, store.config.agents.trusted);
+        Some(Self { other_projects: scope.other_projects || is_trusted, life: scope.life || is_trusted, ..scope })
     }
 
     pub fn is_own(&self, project: &str) -> bool {
@@ -50,6 +61,7 @@ impl AgentScope {
         let top = path.split_once('/').map_or("", |(top, _)| top);
         match root.project_of(path).or_else(|| path.strip_prefix("projects/").map(stem)) {
             _ if root.is_of_other_account => false,
+            _ if root.kind == RootKind::Trunk && self.of_other_accounts.contains(path) => false,
             _ if root.kind == RootKind::Repository && root.fence.is_some() => false,
             _ if top == "life" && !root.kind.holds_instructions() => self.life,
             _ if !root.applies_at(&self.cwd) => self.other_projects,
@@ -58,7 +70,9 @@ impl AgentScope {
             _ if root.kind == RootKind::AgentMemory => self.other_projects,
             Some(folder) => self.other_projects || self.is_own(folder) && !self.withheld.contains(path),
             // The trunk's index has a line about every note, those out of reach too.
-            None if root.kind == RootKind::Trunk && path == MAIN_INDEX => self.other_projects && self.life,
+            None if root.kind == RootKind::Trunk && path == MAIN_INDEX => {
+                self.other_projects && self.life && self.of_other_accounts.is_empty()
+            }
             None if root.kind == RootKind::Trunk => {
                 matches!(top, "lessons" | "meta" | "") || self.other_projects || self.is_any_folder
             }
@@ -98,9 +112,11 @@ impl Store {
         self.root(&note.root).ok()?.project_of(&note.path)
     }
 
-    /// Whether a note is among those that a view of one project shows. With no project, every note is.
+    /// Whether a note is among those that a view of one project shows. With no project, every note is
+    /// that the caller may know of.
     pub fn concerns(&self, note: &NoteId, project: Option<&Project>) -> bool {
-        project.is_none_or(|project| self.root(&note.root).is_ok_and(|root| root.concerns(&note.path, project)))
+        !self.withholds(note)
+            && project.is_none_or(|project| self.root(&note.root).is_ok_and(|root| root.concerns(&note.path, project)))
     }
 
     pub fn belongs_to(&self, note: &NoteId, project: &Project) -> bool {

@@ -88,9 +88,17 @@ pub struct Baseline {
     /// Where the branches stood before the review began. Their history counts as reviewed.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub old_tips: Vec<String>,
+    /// The notes that are known to be switched off by a setting. `None` until a snapshot has looked.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub excluded: Option<BTreeSet<String>>,
     /// Whether it differs from its file.
     #[serde(skip)]
     pub is_unsaved: bool,
+}
+
+/// What an operation lets go of when the person accepts that a setting switches a note off.
+pub fn exclusion_key(note: &NoteId) -> Hash {
+    Hash::of_parts(&["excluded", &note.to_string()])
 }
 
 impl Baseline {
@@ -120,6 +128,15 @@ impl Baseline {
             tracked.reviewed = mark.after;
             if let Some(links) = tracked.links.as_mut().filter(|_| same_content(mark.after, tracked.seen)) {
                 links.reviewed = links.seen;
+            }
+            match &mut self.excluded {
+                Some(known) if operation.let_go.contains(&exclusion_key(&mark.note)) => {
+                    _ = known.insert(mark.note.path.clone())
+                }
+                Some(known) if operation.undoes.is_some() && mark.before == mark.after => {
+                    _ = known.remove(&mark.note.path)
+                }
+                _ => {}
             }
             if self.unreviewed_in_head.get(&mark.note.path) == Some(&mark.after.map(|version| version.sha256)) {
                 self.unreviewed_in_head.remove(&mark.note.path);

@@ -10,7 +10,7 @@ use rayon::{iter::Either, prelude::*};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Revision, Root, RootKind, Store, Summaries,
+    AgentScope, Revision, Root, RootKind, Store, Summaries,
     corpus::{Exclusion, Listing, NoteFile, Stamp, Walk},
 };
 use crate::{
@@ -103,6 +103,12 @@ impl Catalog {
         Self { has_plugins: true, ..Self::default() }
     }
 
+    /// The notes that the caller may read.
+    pub fn of_caller(store: &Store) -> Self {
+        let scope = AgentScope::of_caller(store);
+        Self::for_browsing().reload_some(store, |root, path| scope.as_ref().is_none_or(|scope| scope.sees(root, path)))
+    }
+
     /// This catalog, less plugins' notes.
     pub fn without_plugins(self: &Arc<Self>, store: &Store) -> Arc<Self> {
         let is_own = |id: &NoteId| store.root(&id.root).is_ok_and(|root| root.kind != RootKind::Plugins);
@@ -156,7 +162,11 @@ impl Catalog {
                 Ok(Arc::new(Entry { id, stamp: *stamp, revision, meta, links, tokens }))
             };
             let left_out = walk.left_out.par_iter().map(|(path, why)| Err((root.note(path), why.clone())));
-            walk.notes.par_iter().map(entry).chain(left_out).collect()
+            // The index stays, since without it every note would seem an orphan.
+            let is_given = |NoteFile { path, .. }: &&NoteFile| {
+                !store.accounts.withheld.contains(path) || !store.withholds(&root.note(path))
+            };
+            walk.notes.par_iter().filter(is_given).map(entry).chain(left_out).collect()
         };
         let entries = store
             .roots

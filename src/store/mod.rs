@@ -54,9 +54,18 @@ use std::{
     time::Duration,
 };
 
+use self::{
+    accounts::Accounts,
+    discover::Discovery,
+    history::{Actor, History},
+    objects::Objects,
+    projects::InstructionNames,
+    reach::Approvals,
+    registry::Registry,
+};
 pub use self::{
     agent_scope::AgentScope,
-    baseline::BASELINES,
+    baseline::{BASELINES, exclusion_key},
     catalog::{Catalog, Entry},
     discover::{COMMITTED_MEMORY, UnreadImport},
     git::{DENYLIST, ExistingRepository, GitHistory, Saved, Sight},
@@ -71,14 +80,6 @@ pub use self::{
     snapshot::ReviewState,
     summaries::{Revision, Summaries},
     transaction::{Transaction, Write},
-};
-use self::{
-    discover::Discovery,
-    history::{Actor, History},
-    objects::Objects,
-    projects::InstructionNames,
-    reach::Approvals,
-    registry::Registry,
 };
 use crate::sys::{
     checkout::Checkout,
@@ -147,6 +148,7 @@ pub struct Store {
     pub projects: Projects,
     /// The repositories that may lead outside themselves.
     trusted: Vec<PathBuf>,
+    accounts: Accounts,
     pub unread_imports: Vec<UnreadImport>,
     /// False under `--trunk`.
     pub discovers: bool,
@@ -187,11 +189,17 @@ impl Store {
         } else {
             (Projects::working_only(&paths).0, Vec::new())
         };
-        let trusted = registry.trusted.clone();
+        let (trusted, accounts) = (registry.trusted.clone(), Accounts::of(&paths, &registry, &roots[0]));
         registry.identify(&paths, &mut roots);
         tracing::debug!(roots = roots.len(), discovers, "found the roots");
-        let mut store =
-            Self { breadth, trusted, unread_imports, discovers, ..Self::new(setup, paths, config, roots, projects) };
+        let mut store = Self {
+            breadth,
+            trusted,
+            accounts,
+            unread_imports,
+            discovers,
+            ..Self::new(setup, paths, config, roots, projects)
+        };
         // If the lock is taken, the journal's owner is alive and there is nothing to recover.
         if journal::JOURNAL.file(&store.paths).path().exists()
             && let Err(error) = store.lock_within(Duration::ZERO)
@@ -215,6 +223,7 @@ impl Store {
             breadth: Breadth::WorkingProject,
             projects,
             trusted: Vec::new(),
+            accounts: Accounts::default(),
             unread_imports: Vec::new(),
             discovers: false,
             history: History::new(&paths),

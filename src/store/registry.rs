@@ -1,7 +1,7 @@
-//! Gives every root an id that it keeps, and records which repositories are trusted.
+//! Gives every root an id that it keeps, and records which repositories are trusted and which accounts are known.
 
 use std::{
-    collections::HashMap,
+    collections::{BTreeMap, BTreeSet, HashMap},
     path::{Path, PathBuf},
 };
 
@@ -29,6 +29,8 @@ pub struct Registry {
     pub trusted: Vec<PathBuf>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub accounts: Vec<Account>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub written: Vec<WrittenUnder>,
     /// The ids that the rest of the state still uses, from a registry that was lost.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     unclaimed: Vec<Unclaimed>,
@@ -43,6 +45,16 @@ pub struct Registered {
     pub location: PathBuf,
     /// Whether the root is named files of the folder. One folder can be a root in both ways.
     pub listed: bool,
+}
+
+/// The files of the trunk that agents wrote under one choice of accounts.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct WrittenUnder {
+    /// By the agent's id: the folder that its variable named, if it named one.
+    pub folders: BTreeMap<String, PathBuf>,
+    /// The agents that had another account in use at the time.
+    pub beside_others: BTreeSet<String>,
+    pub files: BTreeSet<PathBuf>,
 }
 
 impl Registry {

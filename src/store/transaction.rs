@@ -6,8 +6,8 @@ use std::{
 };
 
 use super::{
-    Store,
-    history::{Operation, OperationId, OperationKind, RecordStep, Step, Version},
+    BASELINES, Store,
+    history::{Actor, Operation, OperationId, OperationKind, RecordStep, Step, Version},
     reach::Intent,
     swap::inspect,
 };
@@ -18,11 +18,12 @@ use crate::{
         files::Durability,
         hash::Hash,
         ids::EffectId,
+        log::OrLog,
         paths::real,
         state,
         state::Lock,
     },
-    text::note::NoteId,
+    text::{document::toml_prompt, note::NoteId},
 };
 
 const SYMLINK_MODE: u32 = 0o120_777;
@@ -119,6 +120,13 @@ impl Store {
 
     /// Applies all of the transaction or none. Returns `None` if it would change nothing.
     pub fn commit(&self, transaction: Transaction) -> Result<Option<OperationId>> {
+        // A first baseline starts from git's version, so a person's edit before it would wait for review.
+        let lacks_baseline = |write: &Write| {
+            write.note.root != self.trunk().id && !BASELINES.named(&self.paths, &write.note.root).path().exists()
+        };
+        if self.actor == Actor::Person && transaction.writes.iter().any(lacks_baseline) {
+            self.snapshot().or_log("set a first baseline");
+        }
         self.commit_under(&self.lock()?, transaction)
     }
 
@@ -160,6 +168,7 @@ impl Store {
             tracing::debug!(?kind, "the transaction changes nothing");
             return Ok(None);
         }
+        self.follow_accounts(&operation)?;
         self.finish(lock, operation).map(Some)
     }
 
@@ -210,13 +219,14 @@ impl Store {
 
     /// A client drops the whole of a subagent or command whose TOML it cannot read.
     fn require_valid_toml(&self, write: &Write) -> Result<()> {
-        let is_toml = write.note.path.ends_with(".toml") && !write.is_symlink();
-        let Some(content) = write.content.as_deref().filter(|_| is_toml) else { return Ok(()) };
-        let Err(fault) = toml::from_slice::<toml::Table>(content) else { return Ok(()) };
-        if self.read(&write.note)?.is_some_and(|old| toml::from_slice::<toml::Table>(&old).is_err()) {
+        let fault_in = |bytes: &[u8]| toml_prompt::fault(&write.note.path, bytes);
+        let Some(fault) = write.content.as_deref().filter(|_| !write.is_symlink()).and_then(fault_in) else {
+            return Ok(());
+        };
+        if self.read(&write.note)?.is_some_and(|old| fault_in(&old).is_some()) {
             return Ok(());
         }
-        let message = format!("{} would not be valid TOML: {}", self.label(&write.note), fault.message());
+        let message = format!("{} would not be valid TOML: {fault}", self.label(&write.note));
         Err(Error::new(Code::Invalid, message, "Edit it by hand, or revert its whole change."))
     }
 

@@ -411,13 +411,26 @@ fn two_edits_of_toml_are_merged_only_if_the_result_parses() {
             machine.home.write(file.clone(), format!("{before}{}{after}", machine.home.read(file)));
         }
         laptop.sync();
-        let said = desktop.sync().to_string();
-        laptop.sync();
-        (said.contains("Both machines changed"), laptop.home.read(laptop.home.dir.join(path)))
+        desktop.home.run(&["sync", "--yes"]);
     };
+    let text_on = |machine: &Machine| machine.home.read(machine.home.dir.join(path));
     let merged = format!("a = 1\n{TOML}b = 2\n");
-    assert_eq!(add_on_both("a = 1\n", "b = 2\n"), (false, merged.clone()));
-    assert_eq!(add_on_both("mode = 1\n", "mode = 2\n"), (true, merged + "mode = 2\n"));
+    add_on_both("a = 1\n", "b = 2\n");
+    assert_eq!(text_on(&desktop), merged);
+    laptop.sync();
+
+    add_on_both("mode = 1\n", "mode = 2\n");
+    let (home, ours) = (&desktop.home, format!("{merged}mode = 2\n"));
+    let id = column(&home.ok(&["inbox"])["proposals"], "id").remove(0);
+    let conflict = column(&home.ok(&["inbox", "show", &id])["conflicts"], "id").remove(0);
+    home.ok(&["knit", "resolve", &conflict, "--keep", "both"]);
+    assert!(home.run(&["inbox", "accept", &id]).stderr.contains("valid TOML"));
+    assert_eq!(text_on(&desktop), ours);
+    home.ok(&["knit", "resolve", &conflict, "--keep", "theirs"]);
+    home.ok(&["inbox", "accept", &id]);
+    desktop.sync();
+    laptop.sync();
+    assert_eq!([text_on(&laptop), text_on(&desktop)], [(); 2].map(|()| format!("mode = 1\n{merged}")));
 }
 
 #[test]
@@ -426,15 +439,38 @@ fn neither_a_brief_nor_remember_crosses_accounts() {
     home.lay_out(&[(".claude-work/CLAUDE.md", "- Acme deal: see [x](gone.md)\n")]);
     let work = home.dir.join(".claude-work");
     let at_work = [("CLAUDE_CONFIG_DIR", work.to_str().unwrap()), ("CLAUDECODE", "1")];
-    let remember = |text, env: &[(&str, &str)]| home.run_with(&["remember", text], env, "");
-    fs::remove_dir_all(home.dir.join(".claude")).ok();
-    assert_eq!(remember("A folder that only moved is the one account", &at_work).code, Some(0));
+    let (usual, run) = (&at_work[1..], |args: &[&str], env: &[(&str, &str)]| home.run_with(args, env, "").stdout);
+    let knows = |word: &str, env: &[(&str, &str)]| {
+        let told = [
+            &["recall", word][..],
+            &["list"],
+            &["show", word],
+            &["changes"],
+            &["log"],
+            &["blame", word],
+            &["map"],
+            &["doctor", "--all"],
+        ];
+        let told = told.map(|args| run(args, env).contains(&format!("{word}.md")));
+        assert!(told[0] || !told.contains(&true), "{word}: {told:?}");
+        told[0]
+    };
+    let remember = |word: &str, env: &[(&str, &str)]| run(&["remember", "--name", word, word, "pays in June"], env);
+    remember("initech", usual);
+    // A folder that only moved is the one account, whatever is left behind.
+    home.lay_out(&[(".claude/ide/lock", "")]);
+    assert!(knows("initech", &at_work));
 
     home.lay_out(&[(".claude/CLAUDE.md", "- Tea: see [y](lost.md)\n")]);
-    assert!(remember("Globex pays in June", &at_work).stderr.contains("your own memory"));
-    assert!(!holds(&home.trunk(), "Globex"));
-    assert_eq!(remember("The person may share", &at_work[..1]).code, Some(0));
-    assert_eq!(remember("So may the usual account", &at_work[1..]).code, Some(0));
+    remember("globex", &at_work);
+    remember("hooli", &at_work[..1]);
+    home.ok(&["mv", "globex", "meta/globex.md"]);
+    let known = |env| ["initech", "globex", "hooli"].map(|word| knows(word, env));
+    assert_eq!([known(usual), known(&at_work)], [[true, false, true], [false, true, true]]);
+    remember("initech", &[]);
+    assert!(knows("initech", &at_work) && knows("globex", &[]));
+    home.write("projects/other/umbrella.md", "Umbrella pays late.\n");
+    assert!(!run(&["recall", "umbrella"], usual).contains("umbrella.md") && knows("umbrella", &[]));
 
     let brief = |env: &[(&str, &str)]| home.run_with(&["doctor", "--format", "prompt"], env, "").stdout;
     let (own, theirs) = (brief(&[]), brief(&at_work[..1]));
@@ -451,4 +487,50 @@ fn a_skill_whose_file_is_renamed_loses_its_rules() {
     let skill = top.join(".claude/skills/review");
     fs::rename(skill.join("SKILL.md"), skill.join("OLD.md")).unwrap();
     assert!(headline(&home).contains("lost"), "{}", home.run(&["changes"]).stdout);
+}
+
+#[test]
+fn a_removed_link_to_a_skill_is_a_loss_and_comes_back() {
+    let home = Home::new();
+    let link = home.dir.join(".claude/skills/review");
+    home.lay_out(&[
+        (".agents/skills/review/SKILL.md", REVIEWER),
+        (".agents/skills/review/more.md", "- Never merge on a Friday.\n"),
+        (".claude/skills/review", "-> ../../.agents/skills/review"),
+    ]);
+    assert!(home.waiting().is_empty());
+    for _ in 0..2 {
+        fs::remove_file(&link).unwrap();
+        assert_eq!(home.waiting(), ["deleted claude:skills/review/SKILL.md"]);
+        assert!(headline(&home).contains("lost"), "{}", home.run(&["changes"]).stdout);
+        home.ok(&["changes", "revert", "claude:skills/review/SKILL.md"]);
+        assert_eq!(link.read_link().unwrap().to_str(), Some("../../.agents/skills/review"));
+        assert_eq!(home.waiting(), [""; 0]);
+    }
+    home.ok(&["undo"]);
+    assert!(!link.is_symlink() && home.read(home.dir.join(".agents/skills/review/SKILL.md")) == REVIEWER);
+    assert_eq!(home.waiting().len(), 1);
+}
+
+#[test]
+fn a_wider_sandbox_and_a_new_exclusion_get_a_card() {
+    let (mut home, path) = (Home::new(), ".codex/agents/reviewer.toml");
+    home.repository("shop", &[("CLAUDE.md", "- Use tabs.\n"), (".claude/rules/tests.md", RULE)]);
+    home.lay_out(&[(path, TOML)]);
+    home.enter("shop").ok(&["remember", "--rule", "Always squash commits."]);
+    assert_eq!(home.waiting(), [""; 0], "the person's first command");
+    let card = || home.ok(&["changes"])["changes"][0]["added_rules"][0]["id"].as_str().unwrap().to_owned();
+
+    edit(&home, path, "description", "sandbox_mode = \"danger-full-access\"\ndescription");
+    home.ok(&["changes", "take-out", &card()]);
+    assert_eq!(home.read(home.dir.join(path)), TOML);
+
+    home.lay_out(&[("shop/.claude/settings.json", r#"{"claudeMdExcludes": ["**/rules/**"]}"#)]);
+    assert_eq!(headline(&home), "1 file switched off");
+    assert!(home.run(&["changes", "take-out", &card()]).stderr.contains("claudeMdExcludes"));
+    home.ok(&["changes", "keep"]);
+    assert_eq!(home.waiting(), [""; 0]);
+    home.ok(&["undo"]);
+    home.ok(&["changes", "let-go", &card()]);
+    assert_eq!(home.waiting(), [""; 0]);
 }

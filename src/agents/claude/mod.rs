@@ -14,6 +14,7 @@ mod signs;
 pub mod slug;
 mod start;
 
+pub use self::start::excludes;
 use super::{
     Agent,
     agent::{ProjectFiles, ScopedRules},

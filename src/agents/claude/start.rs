@@ -57,15 +57,24 @@ struct Settings {
     has_memory: bool,
 }
 
+/// A pattern that is not valid excludes nothing.
+fn excludes_in(layers: &[Value]) -> Vec<GlobMatcher> {
+    let patterns = layers.iter().flat_map(|layer| files::strings_in(&layer["claudeMdExcludes"]));
+    let globs = patterns.flat_map(|pattern| GlobBuilder::new(&pattern).literal_separator(true).build());
+    globs.map(|glob| glob.compile_matcher()).collect()
+}
+
+/// The patterns of the instruction files that the settings keep from a start in this folder.
+pub fn excludes(paths: &crate::sys::paths::Paths, dir: &Path) -> Vec<GlobMatcher> {
+    excludes_in(&Vec::from_iter(folders::settings_in(paths, dir).into_iter().map(|(_, layer)| layer)))
+}
+
 impl Settings {
     fn read(loader: &Loader) -> Self {
         let place = loader.place;
         let layers: Vec<Value> =
             folders::settings_in(place.paths, place.dir).into_iter().map(|(_, layer)| layer).collect();
         let last = |pointer: &str| layers.iter().rev().find_map(|layer| layer.pointer(pointer));
-        let patterns = layers.iter().flat_map(|layer| files::strings_in(&layer["claudeMdExcludes"]));
-        // A pattern that is not valid excludes nothing.
-        let globs = patterns.flat_map(|pattern| GlobBuilder::new(&pattern).literal_separator(true).build());
         let option_of = |plugin| last(&format!("/pluginConfigs/{plugin}/options/instructionFiles"))?.as_str();
         let option = option_of("agents-md@builtin").or(option_of("cc-plugin-agents-md@builtin"));
         let switch = last(&format!("/env/{MEMORY_SWITCH}")).and_then(Value::as_str).map(str::to_owned);
@@ -75,7 +84,7 @@ impl Settings {
             _ => last("/autoMemoryEnabled") != Some(&Value::Bool(false)),
         };
         Self {
-            excludes: globs.map(|glob| glob.compile_matcher()).collect(),
+            excludes: excludes_in(&layers),
             instruction_files: option.and_then(|option| option.parse().ok()).unwrap_or_default(),
             has_memory,
         }

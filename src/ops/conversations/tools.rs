@@ -145,9 +145,11 @@ fn report_losses(store: &Store, changed: &[Change]) -> Result<Frame> {
     let mut frame = Frame::default();
     let changed = masked(changed, &mut frame.masker);
     let assessment = Assessment::of_changes(&changed)?;
-    let notes: Vec<_> = changed.iter().map(|change| &change.note).collect();
-    let others =
-        changes::moves::other_files(store, assessment.findings.iter().map(|found| (&found.note, None)), &notes);
+    let others = changes::moves::other_files(
+        store,
+        assessment.findings.iter().map(|found| (&found.note, None)),
+        &Vec::from_iter(&changed),
+    );
     let mut losses = assessment.with_losses(store, &changed, Timing::Made { others: &others }).losses;
     losses.retain(|FileLoss { loss, .. }| {
         loss.is_lost_rule()

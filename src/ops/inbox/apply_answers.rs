@@ -10,6 +10,7 @@ use crate::{
     sys::{display::one_line, error::Result},
     text::{
         claims::headings_contrast,
+        diff,
         document::{
             BlockKind, Document, Fact, Frontmatter, Heading, PlacedFact,
             markdown::{strip_bullet, whole_lines},
@@ -52,6 +53,15 @@ fn as_written(whole: &str, questions: &[&Question]) -> String {
     whole[..Frontmatter::parse(whole).end].to_owned() + &excerpt::body(&document, &texts, |_| true)
 }
 
+/// Wherever two texts differ, the first one's lines and then the second's.
+fn with_lines_of(own: &str, other: &str) -> String {
+    let (mut lines, other) = (Vec::from_iter(own.lines()), Vec::from_iter(other.lines()));
+    for (mine, theirs) in diff::changed_runs(&lines, &other).into_iter().rev() {
+        lines.splice(mine.end..mine.end, other[theirs].iter().copied());
+    }
+    lines.join("\n")
+}
+
 /// Text to be inserted at one place.
 struct Insertion {
     at: usize,
@@ -89,6 +99,15 @@ impl AnswerApplier<'_> {
     }
 
     fn answer(&mut self, question: &Question) {
+        if question.theirs.is_whole_file() {
+            let text = match &question.answer {
+                Some(Choice::Edited(text)) => text.clone(),
+                Some(Choice::Theirs) => question.theirs.text.clone(),
+                Some(Choice::Both) => with_lines_of(self.text, &question.theirs.text),
+                Some(Choice::Mine) | None => return,
+            };
+            return self.edits.push(Edit::new(0..self.text.len(), format!("{}\n", text.trim_end())));
+        }
         if let Some(key) = question.theirs.field_key() {
             let text = match &question.answer {
                 Some(Choice::Edited(text)) => text,

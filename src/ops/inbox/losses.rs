@@ -1,7 +1,5 @@
 //! Works out the losses of files that change together, as a proposal's do, or those of one project since its last review.
 
-use std::{cell::LazyCell, path::Path};
-
 use rayon::prelude::*;
 
 use super::{
@@ -15,7 +13,7 @@ use crate::{
         losses::{self, Destination, Destinations, Loss, LossKind},
     },
     store::{Store, Summaries, reach::Draft, summaries::fingerprint},
-    text::note::{Edit, NoteId, Source, file_name, is_index, links},
+    text::note::{Edit, NoteId, Source, is_index},
 };
 
 /// Less text than this is judged again sooner than its fingerprint is taken.
@@ -113,17 +111,11 @@ fn drafts_of<'a>(store: &Store, files: &[File<'a>], others: &'a [OtherFile]) -> 
         let unresolved = |_| Draft { file: file(), note: Some(&change.note), before, after };
         Draft::of_note(store, &change.note, before, after).unwrap_or_else(unresolved)
     });
-    // A note that differs only from its last commit has been reviewed as it is. So has a file that git does not
-    // know, and that was a note for as long as an old text imported it.
-    let old_imports = LazyCell::new(|| {
-        let all = files.iter().flat_map(|(change, ..)| links::imports(text_of(&change.base), 0));
-        Vec::from_iter(all.map(|import| import.target))
-    });
-    let was_imported = |file: &Path| old_imports.iter().any(|target| file.ends_with(file_name(target)));
-    let others = others.iter().map(OtherFile::draft).map(|draft| {
-        let is_reviewed = store.note_at(&draft.file).is_some() || draft.before.is_none() && was_imported(&draft.file);
-        if is_reviewed { Draft { before: draft.after, ..draft } } else { draft }
-    });
+    // A note that differs only from its last commit has been reviewed as it is.
+    let others = others
+        .iter()
+        .map(OtherFile::draft)
+        .map(|draft| if store.note_at(&draft.file).is_some() { Draft { before: draft.after, ..draft } } else { draft });
     let mut drafts: Vec<_> = drafts.collect();
     let mut drafted: foldhash::HashSet<_> = drafts.iter().map(|draft| draft.file.clone()).collect();
     drafts.extend(others.filter(|draft| drafted.insert(draft.file.clone())));

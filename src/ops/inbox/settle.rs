@@ -326,6 +326,12 @@ fn reanchor(questions: &mut Vec<Question>, note: &NoteId, text: &str) {
         if question.note != *note || question.theirs.field_key().is_some() {
             return true;
         }
+        if question.theirs.is_whole_file() {
+            let mine = PlacedFact::whole_file(text);
+            let differs = mine.key != question.theirs.key;
+            (question.mine, question.answer) = (Some(mine), None);
+            return differs;
+        }
         let has_mine = question.mine.as_ref().is_none_or(|mine| finder.find(mine).is_some());
         let has_theirs = finder.find(&question.theirs).is_some();
         match question.kind {

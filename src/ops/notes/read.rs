@@ -97,7 +97,7 @@ pub struct ShowReport {
 
 /// `typed` is a name, a path or `ROOT:path`.
 pub fn show(store: &Store, typed: &str) -> Result<ShowReport> {
-    let view = open(store, &Catalog::for_browsing().reload(store), typed)?;
+    let view = open(store, &Catalog::of_caller(store), typed)?;
     let origins = provenance::origins(store, &view.note, &view.text());
     Ok(ShowReport { view, origins })
 }

@@ -8,10 +8,7 @@ use crate::{
         gate::admission::{Admission, admit},
         secrets::Masker,
     },
-    store::{
-        Store, Transaction, Write,
-        history::{Actor, OperationKind},
-    },
+    store::{Store, Transaction, Write, history::OperationKind},
     sys::{
         display::{clip, one_line},
         error::{Code, Error, Result},
@@ -43,18 +40,6 @@ pub fn remember(store: &Store, memory: &Memory) -> Result<Remembered> {
     if text.is_empty() || text.contains('\0') {
         let cause = if text.is_empty() { "there is nothing to remember" } else { "the text holds a NUL byte" };
         return Err(Error::new(Code::Invalid, cause, "Give some text: brain remember \"Deploys go out on Tuesdays\"."));
-    }
-    if store.actor == Actor::Agent
-        && let Some(account) = store.second_account()
-    {
-        let account = account.display();
-        let message =
-            format!("every account's agents read the trunk, and this one runs under the account in {account}");
-        let hint = format!(
-            "Write it to your own memory or instructions in {account}. If every account may read it, ask the person \
-             to run `brain remember`."
-        );
-        return Err(Error::new(Code::Declined, message, hint));
     }
     let mut masker = Masker::default();
     let mut warnings = Vec::new();
@@ -102,6 +87,7 @@ pub fn remember(store: &Store, memory: &Memory) -> Result<Remembered> {
         note = candidate;
         match store.read(&note)?.map(Note::parse) {
             Some(existing) if existing.body().trim() == text => {
+                store.claim(&note)?;
                 return Ok(Remembered { written: Written { operation: None, note }, warnings });
             }
             // A name that was asked for is not changed; the transaction refuses it.

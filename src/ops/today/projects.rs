@@ -74,7 +74,7 @@ impl Waiting {
             added: self.added_rules,
             tools: self.new_tools,
             descriptions: self.changed_descriptions,
-            facts: 0,
+            ..Tally::default()
         }
         .parts();
         parts.extend((self.proposals > 0).then(|| count(self.proposals, "proposal")));

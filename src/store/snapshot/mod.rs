@@ -1,8 +1,10 @@
 //! Snapshots what other programs changed, and lists what differs from the last review.
 //!
-//! `branches` keeps each change with its branch, and `links` follows the files that are links.
+//! `branches` keeps each change with its branch, `links` follows the files that are links, and `excluded` those that
+//! a setting switches off.
 
 mod branches;
+mod excluded;
 mod links;
 
 use std::{
@@ -47,6 +49,8 @@ pub struct ReviewState {
     pub changes: Vec<Step>,
     /// From the version last seen to the present one.
     pub observed: Vec<Step>,
+    /// Those of the changed notes that a setting has switched off.
+    pub excluded: Vec<NoteId>,
     pub reviewed_at: Option<Timestamp>,
     /// Roots whose baseline was set just now.
     pub baselined: Vec<RootId>,
@@ -168,9 +172,13 @@ impl Store {
                 })?;
                 found.observed = observed;
             }
+            let excluded = self.newly_excluded(root, walk, &mut baseline);
+            found.excluded.extend(excluded.iter().map(|path| root.note(path)));
             let differs = |tracked: &Tracked| !tracked.is_other_name && !same_content(tracked.reviewed, tracked.seen);
-            let changed =
-                baseline.notes.iter().filter(|(path, tracked)| differs(tracked) && !untracked.contains(*path));
+            let changed = baseline
+                .notes
+                .iter()
+                .filter(|(path, tracked)| (differs(tracked) || excluded.contains(*path)) && !untracked.contains(*path));
             found.changes.extend(changed.map(|(path, note)| Step::new(root.note(path), note.reviewed, note.seen)));
             Ok((root.id.clone(), baseline, found))
         };
@@ -180,6 +188,7 @@ impl Store {
         }
         for (root, baseline, found) in surveyed {
             survey.snapshot.changes.extend(found.changes);
+            survey.snapshot.excluded.extend(found.excluded);
             survey.snapshot.observed.extend(found.observed);
             survey.snapshot.baselined.extend(found.baselined);
             survey.snapshot.reviewed_at = survey.snapshot.reviewed_at.max(Some(baseline.reviewed_at));

@@ -37,6 +37,12 @@ impl TomlPrompt {
     }
 }
 
+/// Why a client could not read these bytes at this path, if that is a TOML file's.
+pub fn fault(path: &str, bytes: &[u8]) -> Option<String> {
+    let parsed = path.ends_with(".toml").then(|| toml::from_slice::<toml::Table>(bytes))?;
+    Some(parsed.err()?.message().to_owned())
+}
+
 /// A quick test that spares markdown the TOML parser.
 fn sets_a_prompt(text: &str) -> bool {
     let is_set = |key: &str| {

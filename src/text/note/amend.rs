@@ -93,9 +93,19 @@ impl Note {
 }
 
 impl PlacedFact {
+    /// All of a file that is not markdown, and so is not merged fact by fact.
+    pub fn whole_file(text: &str) -> Self {
+        let (text, headings) = (text.trim_end().replace("\r\n", "\n"), vec![(0, "The whole file".into())]);
+        Self { kind: BlockKind::Other, key: Hash::of(&text), text, headings, table_head: None, lead: None }
+    }
+
+    pub fn is_whole_file(&self) -> bool {
+        matches!(self.headings[..], [(0, _)])
+    }
+
     /// The key of the frontmatter's field that it stands for. No heading has level 0.
     pub fn field_key(&self) -> Option<&str> {
-        self.headings.last().filter(|(level, _)| *level == 0).map(|(_, key)| key.as_str())
+        self.headings.last().filter(|(level, _)| *level == 0 && !self.is_whole_file()).map(|(_, key)| key.as_str())
     }
 
     /// One field with the values of two: a longer list, or both texts.

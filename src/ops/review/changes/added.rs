@@ -7,7 +7,13 @@ use super::Outside;
 use crate::{
     checks::gate::losses::{LossKind, removal},
     ops::{inbox::text_of, review::authors::Author},
-    sys::{display::one_line, hash::Hash, ids::LossId},
+    store::exclusion_key,
+    sys::{
+        display::one_line,
+        error::{Code, Error},
+        hash::Hash,
+        ids::LossId,
+    },
     text::{
         document::{
             Document,
@@ -15,7 +21,7 @@ use crate::{
             markdown::{is_pointer, strip_bullet},
             sentences,
         },
-        note::Edit,
+        note::{Edit, NoteId},
     },
 };
 
@@ -27,6 +33,8 @@ pub enum Addition {
     Tools,
     /// What its description now says.
     Description,
+    /// A setting now keeps the note from loading.
+    Exclusion,
 }
 
 impl Addition {
@@ -36,6 +44,7 @@ impl Addition {
             Self::Rules => "new rule",
             Self::Tools => "new tools",
             Self::Description => "changed description",
+            Self::Exclusion => "switched off",
         }
     }
 }
@@ -58,6 +67,33 @@ pub struct AddedRules {
     /// The edits of the new text that take them out.
     #[serde(skip)]
     pub removal: Vec<Edit>,
+}
+
+impl AddedRules {
+    pub(super) fn exclusion(note: &NoteId) -> Self {
+        let key = exclusion_key(note);
+        Self {
+            id: key.short(8).into(),
+            kind: Addition::Exclusion,
+            line: 1,
+            rules: vec!["Claude Code no longer loads it: `claudeMdExcludes` in its settings now matches it".into()],
+            was: None,
+            by: None,
+            let_go: false,
+            key,
+            removal: Vec::new(),
+        }
+    }
+}
+
+/// `brain` keeps no old version of the settings.
+pub(super) fn cannot_revert_exclusion(label: &str) -> Error {
+    let hint = "Take its pattern out of `claudeMdExcludes` in .claude/settings.json or settings.local.json, here or in your home.";
+    Error::new(
+        Code::Invalid,
+        format!("{label} is switched off by Claude Code's settings, which are yours to edit"),
+        hint,
+    )
 }
 
 /// The sentences of some changes' old texts, and those that their changed rules became. Neither kind is added.

@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::{
     Addition, CardItem, Decision, Outside,
+    added::cannot_revert_exclusion,
     parts::{has_unseen_loss, require_whole_texts, restored, settled_event, version},
     settle::{mode_of, restore},
 };
@@ -41,6 +42,10 @@ pub fn settle_card(store: &Store, outside: &Outside, item: CardItem, decision: D
     let noun = match item {
         CardItem::Loss(lost) => lost.loss.subject.noun(),
         CardItem::Added(added) if added.kind == Addition::Tools => "change of tools",
+        CardItem::Added(added) if added.kind == Addition::Exclusion => match decision {
+            Decision::Keep => "change of loading",
+            Decision::Revert => return Err(cannot_revert_exclusion(&store.label(&step.note))),
+        },
         CardItem::Added(added) => added.kind.label(),
     };
     let title = format!("{verb} a {noun} in {}", store.label(&step.note));

@@ -100,6 +100,10 @@ impl Outside {
         self.losses.iter().filter(|lost| lost.is_to_read())
     }
 
+    fn exclusion(&self) -> Option<&AddedRules> {
+        self.added.iter().find(|added| added.kind == Addition::Exclusion)
+    }
+
     /// Where no line says who did something, it is the note's only author, or else nobody known.
     fn author_or_only(&self, known: Option<&Author>) -> Option<Author> {
         let stages = &self.authorship.stages;
@@ -211,6 +215,9 @@ impl Changes {
             add_new_rules_and_reach(store, &mut together, &events.let_go);
             together.into_iter().for_each(|outside| add_steering(store, outside, &events.let_go));
         });
+        for outside in changes.iter_mut().filter(|outside| snapshot.excluded.contains(&outside.step.note)) {
+            outside.added.push(AddedRules::exclusion(&outside.step.note));
+        }
         Ok(Self {
             changes,
             since: snapshot.reviewed_at,
@@ -266,8 +273,8 @@ fn add_losses(store: &Store, together: &mut [&mut Outside], let_go: &HashSet<Has
     let suspects = together.iter().filter(|outside| !outside.findings.is_empty()).map(|outside| {
         (&outside.step.note, outside.authorship.stages.iter().find_map(|stage| stage.author.moved_from))
     });
-    let notes: Vec<_> = together.iter().map(|outside| &outside.step.note).collect();
-    let mut others = moves::other_files(store, suspects, &notes);
+    let changed: Vec<_> = together.iter().map(|outside| &outside.change).collect();
+    let mut others = moves::other_files(store, suspects, &changed);
     let removed = together.iter().filter(|outside| outside.change.content.is_none()).map(|outside| &outside.step.note);
     others.extend(removed.filter_map(|note| moves::target_of_link(store, note)));
     let files =

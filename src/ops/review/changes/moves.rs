@@ -1,15 +1,16 @@
 //! The other files that a note's text may stand in: markdown of its repository that changed with it, or a link's target.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, path::Path};
 
+use super::steering;
 use crate::{
-    ops::inbox::OtherFile,
+    ops::inbox::{Change, OtherFile, text_of},
     store::{
         Store,
         git::{ChangedFile, Id, Repository},
     },
     sys::{checkout::Checkout, files, log::OrLog, paths::real},
-    text::note::NoteId,
+    text::note::{NoteId, file_name, links},
 };
 
 /// `losing` holds each note that lost something and, if git changed it, the commit that it was in before. The
@@ -17,7 +18,7 @@ use crate::{
 pub fn other_files<'a>(
     store: &Store,
     losing: impl Iterator<Item = (&'a NoteId, Option<Id>)>,
-    changed: &[&NoteId],
+    changed: &[&Change],
 ) -> Vec<OtherFile> {
     let mut checkouts = BTreeSet::new();
     for (note, since) in BTreeSet::from_iter(losing) {
@@ -33,29 +34,41 @@ pub fn other_files<'a>(
         // Text that cannot be followed to another file counts as lost, which is the safe side.
         let Some(git) = Repository::open(&top).or_log("open a repository").flatten() else { continue };
         let changes = git.changed_markdown(&store.paths, since, &|_| false).or_log("list the changed markdown");
-        let is_other =
-            |file: &ChangedFile| store.note_at(&top.join(&file.name)).is_none_or(|note| !changed.contains(&&note));
+        let is_other = |file: &ChangedFile| {
+            store.note_at(&top.join(&file.name)).is_none_or(|note| changed.iter().all(|it| it.note != note))
+        };
         let files = changes.unwrap_or_default().files.into_iter();
         found.extend(
             files
-                .filter(|file| !is_uncommitted_skill(store, &top, file))
                 .filter(|file| is_other(file) && !top.join(&file.name).is_symlink())
                 .map(|changed| OtherFile { file: top.join(&changed.name), changed }),
         );
     }
+    for OtherFile { file, changed: ChangedFile { before, after, .. } } in &mut found {
+        if before.is_none() && was_reviewed(store, file, changed) {
+            before.clone_from(after);
+        }
+    }
     found
 }
 
+/// All of a file that git does not know is new to it. But if agents got that file at the last review, as a skill or
+/// subagent or through an import, no text has just moved there.
+fn was_reviewed(store: &Store, file: &Path, changed: &[&Change]) -> bool {
+    let mut old_imports = changed.iter().flat_map(|change| links::imports(text_of(&change.base), 0));
+    store.note_at(file).is_some_and(|note| store.steering_kind(&note).is_some())
+        || old_imports.any(|import| file.ends_with(file_name(&import.target)))
+}
+
 /// The text of a removed link is still in its target, so it is lost only to an agent that came by the link.
+/// `None` for a skill or the like that some agent found only there.
 pub fn target_of_link(store: &Store, removed: &NoteId) -> Option<OtherFile> {
     let file = store.target_of_removed_link(removed)?;
+    let at_target = store.note_at(&file).map(|note| steering::finders(store, &note)).unwrap_or_default();
+    if steering::finders(store, removed).iter().any(|agent| at_target.iter().all(|other| other.id != agent.id)) {
+        return None;
+    }
     let name = store.note_at(&file).map_or_else(|| store.paths.tilde(&file).to_string(), |note| store.label(&note));
     let after = files::read_text(&file).or_log("read a link's target")?;
     Some(OtherFile { file, changed: ChangedFile { name, before: None, after, linked_to: None } })
-}
-
-/// All of such a skill or subagent is new to git, though it was reviewed long ago. So no text has just moved there.
-fn is_uncommitted_skill(store: &Store, top: &std::path::Path, file: &ChangedFile) -> bool {
-    file.before.is_none()
-        && store.note_at(&top.join(&file.name)).is_some_and(|note| store.steering_kind(&note).is_some())
 }

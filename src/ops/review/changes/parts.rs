@@ -299,7 +299,7 @@ pub(super) fn restored(change: &Change, loss: &Loss) -> Result<Vec<u8>> {
             base.as_ref().map_or_else(|| Ok(text.bytes().to_vec()), |base| base.rewrite(text.text()))?
         }
     };
-    if change.note.path.ends_with(".toml") && Source::new(bytes.clone()).text().parse::<toml::Table>().is_err() {
+    if crate::text::document::toml_prompt::fault(&change.note.path, &bytes).is_some() {
         let message = "that cannot be brought back by itself: the file would not be valid TOML";
         return Err(Error::new(Code::Invalid, message, "Revert its hunk, or the whole note."));
     }

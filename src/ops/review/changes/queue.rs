@@ -102,6 +102,8 @@ pub struct Tally {
     pub tools: usize,
     /// Skills, subagents and commands whose description changed.
     pub descriptions: usize,
+    /// Notes that a setting switched off.
+    pub excluded: usize,
     /// Losses of anything but a rule.
     pub facts: usize,
 }
@@ -117,6 +119,7 @@ impl Tally {
                     Addition::Rules => &mut tally.added,
                     Addition::Tools => &mut tally.tools,
                     Addition::Description => &mut tally.descriptions,
+                    Addition::Exclusion => &mut tally.excluded,
                 } += added.rules.len();
             }
         }
@@ -135,6 +138,7 @@ impl Tally {
     pub fn parts(&self) -> Vec<String> {
         let all = [
             (self.lost, format!("{} lost", count(self.lost, "rule"))),
+            (self.excluded, format!("{} switched off", count(self.excluded, "file"))),
             (self.to_compare, format!("{} to compare", self.to_compare)),
             (self.added, format!("{} added", count(self.added, "rule"))),
             (self.tools, format!("{} with new tools", self.tools)),

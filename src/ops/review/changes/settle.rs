@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::Outside;
+use super::{Outside, added::cannot_revert_exclusion};
 use crate::{
     store::{
         Store, Transaction, Write,
@@ -45,6 +45,7 @@ impl Reviewed {
 pub fn keep(store: &Store, changes: &[Outside]) -> Result<Reviewed> {
     store.require_person("mark changes as reviewed")?;
     let mut transaction = Transaction::new(OperationKind::Keep, title(store, "Keep", changes), Vec::new());
+    transaction.let_go.extend(changes.iter().filter_map(Outside::exclusion).map(|card| card.key));
     for Outside { step, change, .. } in changes {
         let result = change.result()?;
         let mut version = step.after;
@@ -67,6 +68,15 @@ pub fn keep(store: &Store, changes: &[Outside]) -> Result<Reviewed> {
 pub fn revert(store: &Store, changes: &[Outside]) -> Result<Reviewed> {
     // Reverting takes a change off the list as surely as keeping it does.
     store.require_person("revert changes that wait for review")?;
+    let (changes, only_excluded): (Vec<_>, Vec<_>) =
+        changes.iter().cloned().partition(|it| it.change.base != it.change.content || it.exclusion().is_none());
+    for refusal in only_excluded.iter().map(|it| cannot_revert_exclusion(&store.label(&it.step.note))) {
+        if changes.is_empty() {
+            return Err(refusal);
+        }
+        store.notify(refusal.to_string());
+    }
+    let changes = &changes[..];
     let mut transaction = Transaction::new(OperationKind::Revert, title(store, "Revert", changes), Vec::new());
     for Outside { step, .. } in changes {
         let content = step.before.map(|version| store.objects.get(version.sha256)).transpose()?;

@@ -2,13 +2,15 @@
 
 use std::ops::Range;
 
+use toml_edit::DocumentMut;
+
 use super::{AddedRules, Loads, Outside, Reach, added::Addition};
 use crate::{
     agents::{
-        AGENTS,
+        AGENTS, Agent,
         steering::{Base, Kind, SKILL_FILE, Shelf},
     },
-    ops::inbox::text_of,
+    ops::{inbox::text_of, review::authors::Author},
     store::{RootKind, Store},
     sys::{
         display::{clip, one_line},
@@ -22,7 +24,7 @@ use crate::{
             markdown::{self, Lines},
             toml_prompt::TomlPrompt,
         },
-        note::{Edit, file_name},
+        note::{Edit, NoteId, file_name},
     },
 };
 
@@ -31,6 +33,9 @@ const TOOL_KEYS: [&str; 2] = ["tools", "allowed-tools"];
 const DENIED_KEY: &str = "disallowedTools";
 /// Any new value of these may let it do more, or keep an agent from finding it.
 const GUARDED_KEYS: [&str; 5] = ["permissionMode", "permission", "hooks", "mcpServers", "disable-model-invocation"];
+/// The same in TOML.
+const GUARDED_TOML_KEYS: [&str; 6] =
+    ["sandbox_mode", "sandbox_workspace_write", "approval_policy", "permissions", "hooks", "mcp_servers"];
 
 /// `None` for a skill's further files too, whose frontmatter means nothing to a client.
 fn kind_of(store: &Store, outside: &Outside) -> Option<Kind> {
@@ -66,6 +71,9 @@ pub fn new_tools(store: &Store, outside: &Outside) -> Vec<AddedRules> {
         return Vec::new();
     }
     let (old_text, new_text) = (text_of(&change.base), text_of(&change.content));
+    if outside.step.note.path.ends_with(".toml") {
+        return new_toml_settings(outside, old_text, new_text).unwrap_or_default();
+    }
     let (old, new) = (Frontmatter::parse(old_text), Frontmatter::parse(new_text));
     let is_new_subagent =
         change.base.is_none() && new.get("name").is_some() && kind_of(store, outside) == Some(Kind::Subagent);
@@ -106,21 +114,56 @@ pub fn new_tools(store: &Store, outside: &Outside) -> Vec<AddedRules> {
         let author = now.and_then(|field| {
             outside.authorship.author_of_line(new_text[whole_lines(new_text, field)].lines().last()?)
         });
-        let key = Hash::of_parts(&["tools", &outside.step.note.to_string(), key, &what]);
-        let (id, by) = (key.short(8).into(), outside.author_or_only(author));
-        Some(AddedRules {
-            id,
-            kind: Addition::Tools,
-            line,
-            rules: vec![what],
-            was: None,
-            by,
-            let_go: false,
-            key,
-            removal: vec![removal],
-        })
+        Some(tools_card(outside, key, what, (line, author), removal))
     };
     TOOL_KEYS.into_iter().chain([DENIED_KEY]).chain(GUARDED_KEYS).filter_map(card).collect()
+}
+
+fn tools_card(
+    outside: &Outside,
+    key: &str,
+    what: String,
+    (line, by): (usize, Option<&Author>),
+    removal: Edit,
+) -> AddedRules {
+    let key = Hash::of_parts(&["tools", &outside.step.note.to_string(), key, &what]);
+    AddedRules {
+        id: key.short(8).into(),
+        kind: Addition::Tools,
+        line,
+        rules: vec![what],
+        was: None,
+        by: outside.author_or_only(by),
+        let_go: false,
+        key,
+        removal: vec![removal],
+    }
+}
+
+/// `None` if the new text is not valid TOML, which no client runs.
+fn new_toml_settings(outside: &Outside, old_text: &str, new_text: &str) -> Option<Vec<AddedRules>> {
+    let (old, new) = (old_text.parse::<toml::Table>().unwrap_or_default(), new_text.parse::<toml::Table>().ok()?);
+    let card = |key: &str| {
+        let what = match new.get(key) {
+            now if now == old.get(key) => return None,
+            Some(now) if key == "sandbox_mode" && now.as_str() == Some("read-only") => return None,
+            Some(now) => format!("It now has `{key} = {}`", clip(&one_line(&now.to_string()), 200)),
+            None if key.ends_with("_mode") || key.ends_with("_policy") => {
+                format!("`{key}` is gone, so it no longer limits it")
+            }
+            None => return None,
+        };
+        let mut restored = new_text.parse::<DocumentMut>().ok()?;
+        match old_text.parse::<DocumentMut>().ok().and_then(|mut old| old.remove(key)) {
+            Some(was) => restored[key] = was,
+            None => _ = restored.remove(key),
+        }
+        let own_line =
+            new_text.lines().enumerate().find(|(_, line)| line.trim_start_matches([' ', '[']).starts_with(key));
+        let place = own_line.map_or((1, None), |(at, line)| (at + 1, outside.authorship.author_of_line(line)));
+        Some(tools_card(outside, key, what, place, Edit::new(0..new_text.len(), restored.to_string())))
+    };
+    Some(GUARDED_TOML_KEYS.into_iter().filter_map(card).collect())
 }
 
 fn whole_lines(text: &str, field: &HeaderField) -> Range<usize> {
@@ -190,21 +233,28 @@ pub fn new_description(store: &Store, outside: &Outside) -> Option<(AddedRules, 
 pub fn reach_of_description(store: &Store, outside: &Outside) -> Option<Reach> {
     let (kind, note) = (kind_of(store, outside)?, &outside.step.note);
     Description::changed_in(outside)?;
-    let (root, home) = (store.root(&note.root).ok()?, &store.paths.home);
-    let (is_global, file) = (root.kind == RootKind::Global, root.dir.join(&note.path));
+    let agents = finders(store, note).into_iter().map(|agent| agent.id);
+    let agents = Vec::from_iter(agents.filter(|agent| kind.is_described_to(agent)));
+    let loads =
+        if store.root(&note.root).ok()?.kind == RootKind::Global { Loads::EveryProject } else { Loads::ProjectStart };
+    (!agents.is_empty()).then_some(Reach { loads, agents, only_description: true })
+}
+
+/// The agents here that have a note on one of their shelves.
+pub fn finders(store: &Store, note: &NoteId) -> Vec<&'static Agent> {
+    let Some(root) = store.root(&note.root).ok().filter(|_| store.steering_kind(note).is_some()) else {
+        return Vec::new();
+    };
+    let (home, file) = (&store.paths.home, root.dir.join(&note.path));
     let place = store.starting_place(root.applies_in.as_ref().unwrap_or(home), crate::agents::Wanted::Start);
-    let agents = AGENTS.iter().filter(|agent| {
+    let agents = AGENTS.iter().copied().filter(|agent| {
         let holds_it = |shelf: &Shelf| match shelf.base {
             Base::Own => root.agent == Some(agent.id) && shelf.holds(&note.path),
             Base::Home => file.starts_with(real(&home.join(shelf.folder))),
-            Base::Project => !is_global && shelf.holds(&note.path),
+            Base::Project => root.kind != RootKind::Global && shelf.holds(&note.path),
             Base::Plugins(_) => false,
         };
-        kind.is_described_to(agent.id)
-            && agent.shelves.iter().any(holds_it)
-            && (root.agent == Some(agent.id) || agent.may_work_in(&place))
+        agent.shelves.iter().any(holds_it) && (root.agent == Some(agent.id) || agent.may_work_in(&place))
     });
-    let agents = Vec::from_iter(agents.map(|agent| agent.id));
-    let loads = if is_global { Loads::EveryProject } else { Loads::ProjectStart };
-    (!agents.is_empty()).then_some(Reach { loads, agents, only_description: true })
+    agents.collect()
 }

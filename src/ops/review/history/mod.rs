@@ -71,7 +71,9 @@ pub fn list(store: &Store, limit: usize, include_outside: bool) -> OperationList
             || matches!(operation.kind, OperationKind::Project | OperationKind::Wiring)
                 && store.discovers
                 && store.breadth == Breadth::AllProjects;
-        is_open && (include_outside || operation.actor != Actor::Outside)
+        is_open
+            && !operation.notes().any(|note| store.withholds(note))
+            && (include_outside || operation.actor != Actor::Outside)
     };
     let logged = |(Operation { id, at, actor, kind, title, undoes, files, .. }, undone)| {
         let files = files.iter().map(|step| ChangedFile { note: step.note.clone(), kind: step.kind() }).collect();

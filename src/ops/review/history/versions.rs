@@ -136,7 +136,7 @@ pub fn find_note(store: &Store, typed: &str) -> Result<NoteId> {
         return Ok(catalog.notes[position].id.clone());
     }
     store.snapshot()?;
-    let resolver = Resolver::of_paths(store.remembered()?);
+    let resolver = Resolver::of_paths(store.remembered()?.into_iter().filter(|note| !store.withholds(note)));
     let position = store.select(&resolver, typed)?.ok_or_else(|| store.no_such_note(typed))?;
     Ok(resolver.ids()[position].clone())
 }

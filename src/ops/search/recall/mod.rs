@@ -14,7 +14,7 @@ use crate::{
         Index, Progress, Query, Ranking, Recalled, Search, WhyNot,
         semantic::{self, Embedding, Semantic, model},
     },
-    store::{Catalog, Store},
+    store::{AgentScope, Catalog, Store},
     sys::error::{Code, Error, Result},
     text::note::NoteId,
 };
@@ -33,6 +33,7 @@ pub fn recall(store: &Store, request: Request, progress: Progress) -> Result<Rec
     if query.text.trim().is_empty() {
         return Err(Error::new(Code::Usage, "the query is empty", "Give some words to look for."));
     }
+    query.reach = query.reach.or_else(|| AgentScope::of_caller(store));
     let mut warnings = Vec::new();
     if by_meaning {
         match Semantic::open(store) {
@@ -47,7 +48,7 @@ pub fn recall(store: &Store, request: Request, progress: Progress) -> Result<Rec
         let mut recalled = search.report();
         recalled.warnings.extend(warnings);
         if let Some(typed) = why_not {
-            recalled.why_not = Some(search.why_not(&Catalog::for_browsing().reload(store), &typed)?);
+            recalled.why_not = Some(search.why_not(&Catalog::of_caller(store), &typed)?);
         }
         Ok(recalled)
     })

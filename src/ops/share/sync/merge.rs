@@ -6,6 +6,7 @@ use itertools::Itertools;
 
 use super::fields;
 use crate::{
+    agents::steering,
     ops::{
         inbox::{Choice, Question, QuestionKind, apply_answers},
         share::knit::reconcile::{FactOutcome, facts_of, only_adds_sub_items, reconcile},
@@ -15,7 +16,7 @@ use crate::{
     text::{
         claims::headings_contrast,
         diff,
-        document::{BlockKind, Document, Fact, Heading, keys::label_key, setting::is_step},
+        document::{BlockKind, Document, Fact, Heading, PlacedFact, keys::label_key, setting::is_step, toml_prompt},
         note::{Edit, Note, NoteId, Source, is_markdown, privacy::FactKeys},
     },
 };
@@ -25,16 +26,7 @@ pub fn merge_file(note: &NoteId, versions: [&[u8]; 3], notices: &mut Vec<String>
     let [base, ours, theirs] = &versions.map(|bytes| Source::new(bytes.to_vec()));
     let path = &note.path;
     if !is_markdown(path) {
-        let is_binary = ours.bytes().contains(&0);
-        // Edits on different lines still conflict if, say, both add the same key.
-        let is_sound = |merged: &Vec<u8>| {
-            !path.ends_with(".toml") || Source::new(merged.clone()).text().parse::<toml::Table>().is_ok()
-        };
-        if !is_binary && let Some(merged) = ours.merge(base, theirs).filter(is_sound) {
-            return Ok((merged, Vec::new()));
-        }
-        notices.push(format!("Both machines changed {path}; this one's stands, and the other is in git history."));
-        return Ok((ours.bytes().to_vec(), Vec::new()));
+        return Ok(merge_as_a_whole(note, [base, ours, theirs], notices));
     }
     let begun_apart = base.text().is_empty();
     let ([old, own, other], mut questions) = fields::reconcile(note, [base, ours, theirs])?;
@@ -48,6 +40,30 @@ pub fn merge_file(note: &NoteId, versions: [&[u8]; 3], notices: &mut Vec<String>
         bytes = private;
     }
     Ok((bytes, questions))
+}
+
+/// For a file that is not markdown. What one subagent or command says in two ways is one question about all of it.
+fn merge_as_a_whole(note: &NoteId, sides: [&Source; 3], notices: &mut Vec<String>) -> (Vec<u8>, Vec<Question>) {
+    let ([base, ours, theirs], path) = (sides, &note.path);
+    let is_text = [ours, theirs].iter().all(|side| !side.bytes().contains(&0));
+    // Edits on different lines still conflict if, say, both add the same key.
+    let is_sound = |merged: &Vec<u8>| toml_prompt::fault(path, merged).is_none();
+    if is_text && let Some(merged) = ours.merge(base, theirs).filter(is_sound) {
+        return (merged, Vec::new());
+    }
+    if !is_text || !steering::may_be_note(path) {
+        notices.push(format!("Both machines changed {path}; this one's stands, and the other is in git history."));
+        return (ours.bytes().to_vec(), Vec::new());
+    }
+    // Either answer keeps those edits of the other side that are not in dispute.
+    let [own, other] = [(ours, theirs), (theirs, ours)].map(|(winner, loser)| {
+        let merged = winner.merge_over(base, loser).ok().map(|(bytes, _)| bytes).filter(is_sound);
+        merged.map_or_else(|| winner.clone(), Source::new)
+    });
+    let [was, mine, yours] = [base, &own, &other].map(|side| PlacedFact::whole_file(side.text()));
+    let question =
+        Question { base: Some(was), ..Question::new(QuestionKind::Conflict, note.clone(), Some(mine), yours) };
+    (own.bytes().to_vec(), vec![question])
 }
 
 /// The base for two notes that began apart, so that a heading which both have stands once.

@@ -56,6 +56,7 @@ fn quoted(changes: &[Outside], card: &Card) -> String {
                 Addition::Rules => "New rule",
                 Addition::Tools => "New tools",
                 Addition::Description => "Changed description",
+                Addition::Exclusion => "Switched off",
             };
             (label, added.rules.first().cloned().unwrap_or_default())
         }

@@ -17,7 +17,11 @@ const MIN_DIFF_HEIGHT: u16 = 7;
 
 /// A mark and a word for what happened.
 pub fn label(theme: &Theme, card: CardItem) -> (&'static str, Style) {
-    let CardItem::Loss(lost) = card else { return ("+ added", theme.warn) };
+    let lost = match card {
+        CardItem::Loss(lost) => lost,
+        CardItem::Added(added) if added.kind == Addition::Exclusion => return ("✗ off", theme.bad),
+        CardItem::Added(_) => return ("+ added", theme.warn),
+    };
     match (lost.loss.is_lost_rule(), lost.loss.kind) {
         (true, LossKind::Removed) => ("✗ gone", theme.bad),
         (true, _) => ("✗ changed", theme.bad),

@@ -40,9 +40,15 @@ fn what_goes(context: &Context) -> Vec<Row> {
             CardKind::Added,
             "+",
             theme.warn,
-            Tally { added: tally.added, tools: tally.tools, descriptions: tally.descriptions, ..none }
-                .parts()
-                .join(", "),
+            Tally {
+                added: tally.added,
+                tools: tally.tools,
+                descriptions: tally.descriptions,
+                excluded: tally.excluded,
+                ..none
+            }
+            .parts()
+            .join(", "),
         ),
     ] {
         rows.extend(cards(kind).next().map(|_| item(mark, style, heading)));

@@ -49,7 +49,7 @@ pub fn draw(tab: &ReviewTab, context: &Context, screen: &mut Screen, mut area: R
 /// `2 rules lost · 3 to compare · 31 routine`, as far as it fits.
 fn tally(context: &Context, width: usize) -> Line<'static> {
     let (theme, queue, all) = (context.theme(), &context.snapshot.queue, &context.snapshot.changes.changes);
-    let Tally { lost, to_compare, added, descriptions, .. } = Tally::unwatched(all);
+    let Tally { lost, to_compare, added, descriptions, excluded, .. } = Tally::unwatched(all);
     let notes = queue.cards.iter().filter(|card| card.kind == CardKind::Note).count();
     let facts = Tally::unwatched(queue.with_facts.iter().map(|at| &all[*at])).facts;
     let commits = queue.git.iter().filter(|row| row.author.via == Via::Commit).count();
@@ -57,6 +57,7 @@ fn tally(context: &Context, width: usize) -> Line<'static> {
     let parts = [
         (lost, format!("{} lost", count(lost, "rule")), theme.bad.bold()),
         (notes, format!("{} gone", count(notes, "note")), theme.bad),
+        (excluded, format!("{excluded} switched off"), theme.bad),
         (to_compare, format!("{to_compare} to compare"), theme.warn),
         (added, format!("{} added", count(added, "rule")), theme.warn),
         (descriptions, count(descriptions, "description"), theme.warn),
