@@ -1,4 +1,4 @@
-//! `hooks`, `tend`, `drain`, `audit`, `credit`, `utility` and `capsule`.
+//! `hooks`, `tend`, `drain`, `audit`, `credit` and `capsule`.
 
 use std::time::Duration;
 
@@ -29,7 +29,7 @@ use crate::{
             install::extras::{self, Placed},
         },
     },
-    store::{Catalog, Store, activity::usage::Utility},
+    store::Store,
     sys::{
         display::count,
         error::{Code, Error, Exit, Result},
@@ -81,8 +81,12 @@ pub enum Agents {
     },
     /// Ask the model provider whether it answers, and show the day's budget
     Credit,
-    /// Show which notes agents open, pass over, or never meet
-    Utility,
+    /// Show how often agents use each note, skill, subagent and command
+    Utility {
+        /// Propose to hide, archive or shorten what costs tokens at every start, and 30 conversations have not used
+        #[arg(long)]
+        propose: bool,
+    },
     /// Print Claude Code's status line
     Statusline,
     /// Print the status for a terminal or menu bar
@@ -175,7 +179,7 @@ pub fn run(store: &Store, out: Output, command: Agents) -> Result<Exit> {
         Agents::Audit { recover: true } => out.print(store, &audit::recover(store)?, print_audit),
         Agents::Audit { recover: false } => out.print(store, &AuditReport::of(store), print_audit),
         Agents::Credit => credit(store, out),
-        Agents::Utility => out.print(store, &Utility::of(&store.paths, &Catalog::load(store)), print_utility),
+        Agents::Utility { propose } => super::utility::run(store, out, propose),
         Agents::Hooks { .. } | Agents::Mcp | Agents::Statusline | Agents::Capsule { .. } => {
             Err(Error::new(Code::Usage, "that command is for an editor to run", "See `brain hooks --help`."))
         }
@@ -285,14 +289,4 @@ fn credit(store: &Store, out: Output) -> Result<Exit> {
         page.say(format!("{}; {} queued.", credit.spend(), count(credit.queued, "conversation")));
     })?;
     Ok(if credit.has_failed() { Exit::Failed } else { Exit::Done })
-}
-
-fn print_utility(page: &mut Page, store: &Store, utility: &Utility) {
-    let Utility { most_used, never_opened, unused, .. } = utility;
-    for (title, list) in [("Most used", most_used), ("Suggested, never opened", never_opened), ("Unused", unused)] {
-        page.line(Strong, format!("{title}: {}", list.len()));
-        for counted in list.iter().take(MAX_LISTED) {
-            page.put(Plain, format!("  {}  ", store.label(&counted.note))).line(Muted, counted.usage.words());
-        }
-    }
 }

@@ -22,6 +22,7 @@ mod recall;
 mod setup;
 mod status;
 mod sync;
+mod utility;
 mod wash;
 
 use std::{

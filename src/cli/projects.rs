@@ -121,6 +121,9 @@ pub fn context(store: &Store, out: Output, args: Context) -> Result<Exit> {
         return out.print(store, &context::rules(store, args.dir.as_deref())?, print_rules);
     }
     let agent = agents::named(&args.agent).unwrap_or(&claude::AGENT);
+    if !args.text {
+        super::utility::read_conversations(store)?;
+    }
     let report = context::context(store, agent, args.dir.as_deref())?;
     out.show(&report, |page| {
         if args.text {
@@ -154,12 +157,25 @@ fn print_files(page: &mut Page, store: &Store, report: &ContextReport) {
         for alike in files.chunk_by(|a, b| a.reason == b.reason && (a.listed_as.is_none() || a.limit == b.limit)) {
             if when == When::Start && alike[0].listed_as.is_none() || alike.len() <= MAX_ALIKE {
                 for file in alike {
-                    print_file(page, file);
+                    print_file(page, store, file);
                 }
             } else {
                 let tokens = size(alike[0], alike.iter().map(|file| file.tokens).sum());
                 let name = format!("{} and {} more", alike[0].name, alike.len() - 1);
                 page.put(Plain, format!("{tokens:>8}  {name}  ")).line(Muted, &alike[0].reason);
+                let (used, unused): (Vec<&FileReport>, Vec<_>) =
+                    alike.iter().copied().partition(|file| file.usage.is_some_and(|it| it.times > 0));
+                for (file, usage) in used.iter().filter_map(|file| Some((file, file.usage?))) {
+                    page.line(Muted, format!("{:>8}    {}: {}", "", file.short_name(), usage.words(store.clock)));
+                }
+                if let Some(out_of) =
+                    unused.iter().filter_map(|file| file.usage).map(|usage| usage.out_of).max().filter(|most| *most > 0)
+                {
+                    page.line(
+                        Muted,
+                        format!("{:>8}    {} not used, in up to {}", "", unused.len(), count(out_of, "conversation")),
+                    );
+                }
                 let shared = alike[0].limit.iter().filter(|_| alike[0].listed_as.is_some());
                 page.lines(Warn, shared.map(|limit| format!("{:>8}  {limit}", "!")));
             }
@@ -171,6 +187,9 @@ fn print_files(page: &mut Page, store: &Store, report: &ContextReport) {
     for (row, file) in agents::listing::NamedHook::rows(&report.hooks) {
         page.put(Plain, format!("{:>8}  {row}  ", "")).line(Muted, store.paths.tilde(file));
     }
+    if report.files.iter().any(|file| file.listed_as.is_some() || file.when == When::OnDemand) {
+        page.say("").line(Muted, &report.basis);
+    }
     if report.files.iter().any(|file| file.evidence == Evidence::Documented) {
         page.say("").line(Muted, "* From the agent's documentation only: it was not seen to do this.");
     }
@@ -180,12 +199,13 @@ fn size(file: &FileReport, tokens: usize) -> String {
     if file.is_uncounted() { "?".into() } else { grouped(tokens) }
 }
 
-fn print_file(page: &mut Page, file: &FileReport) {
+fn print_file(page: &mut Page, store: &Store, file: &FileReport) {
     let indent = "  ".repeat(file.depth);
     let (import, mark) =
         (if file.depth > 0 { "@" } else { "" }, if file.evidence == Evidence::Documented { " *" } else { "" });
     page.put(Plain, format!("{:>8}  {indent}{import}{}  ", size(file, file.tokens), file.name))
         .line(Muted, format!("{}{mark}", file.reason));
+    page.lines(Muted, file.usage.map(|usage| format!("{:>8}  {indent}  {}", "", usage.words(store.clock))));
     page.lines(Warn, file.caveats().into_iter().map(|caveat| format!("{:>8}  {indent}{caveat}", "!")));
     if file.when == When::Start && file.tokens > LARGE_FILE && file.sections.len() > 1 {
         let mut sections: Vec<_> = file.sections.iter().filter(|section| !section.title.is_empty()).collect();

@@ -10,12 +10,13 @@ use super::{
     read_input,
 };
 use crate::{
+    ops::conversations::search::{Origin, Past},
     ops::search::recall::{
         self, Request,
         eval::{self, RankingFile},
     },
     search::{
-        DEFAULT_BUDGET, Hit, Part, Query,
+        DEFAULT_BUDGET, Hit, Part, Query, Snippet,
         eval::{FORMAT_HINT, GOLDEN_FILE, Scores},
         semantic::model,
     },
@@ -49,11 +50,17 @@ pub struct Recall {
     /// Also rank by meaning; `embed` sets that up
     #[arg(long)]
     pub semantic: bool,
+    /// Search your own past prompts and the archived excerpts, in place of notes
+    #[arg(long, conflicts_with_all = ["explain", "why_not", "lines", "semantic", "kind"])]
+    pub conversations: bool,
     #[command(flatten)]
     pub filter: Filter,
 }
 
 pub fn recall(store: &Store, out: Output, args: Recall) -> Result<Exit> {
+    if args.conversations {
+        return in_conversations(store, out, &args);
+    }
     let Filter { project, kind } = args.filter;
     let is_filtered = project.is_some() || kind.is_some();
     let query = Query {
@@ -92,6 +99,39 @@ pub fn recall(store: &Store, out: Output, args: Recall) -> Result<Exit> {
     Ok(if recalled.results.is_empty() { Exit::NothingFound } else { Exit::Done })
 }
 
+fn in_conversations(store: &Store, out: Output, args: &Recall) -> Result<Exit> {
+    let past = output::with_progress(super::utility::READING, |progress| Past::read(store, progress))?;
+    let typed = args.filter.project.as_deref();
+    let project =
+        typed.map(|typed| store.projects.named(typed)).transpose()?.flatten().map(|project| project.id.as_str());
+    let found = past.search(&args.query.join(" "), project.or(typed), args.limit as usize);
+    out.show(&found, |page| {
+        for hit in &found.results {
+            let source = match hit.source {
+                Origin::Prompt => "",
+                Origin::Refusal => "  on refusing a call",
+                Origin::Archive => "  archived",
+            };
+            page.put(Accent, format!("{:>6.2}  ", hit.score)).put(Strong, store.clock.date(hit.time));
+            page.line(Muted, format!("  {}  {}{source}", hit.agent, hit.project.as_deref().unwrap_or_default()));
+            print_snippet(page, &hit.snippet);
+            page.lines(Plain, hit.resume.iter().map(|command| format!("        {command}")));
+        }
+        if found.results.is_empty() {
+            page.say(format!("Nothing matches in {}.", count(found.searched, "conversation")));
+        }
+    })?;
+    Ok(if found.results.is_empty() { Exit::NothingFound } else { Exit::Done })
+}
+
+fn print_snippet(page: &mut Page, snippet: &Snippet) {
+    page.put(Plain, "        ");
+    for (text, is_match) in snippet.pieces() {
+        page.put(if is_match { Strong } else { Muted }, text);
+    }
+    page.say("");
+}
+
 fn print_hit(page: &mut Page, store: &Store, hit: &Hit) {
     // The budget ran out before any passage of this note.
     if hit.passages.as_ref().is_some_and(Vec::is_empty) {
@@ -118,11 +158,7 @@ fn print_hit(page: &mut Page, store: &Store, hit: &Hit) {
             page.say("");
         }
     } else {
-        page.put(Plain, "        ");
-        for (text, is_match) in hit.snippet.pieces() {
-            page.put(if is_match { Strong } else { Muted }, text);
-        }
-        page.say("");
+        print_snippet(page, &hit.snippet);
     }
     if let Some(explanation) = &hit.explain {
         print_parts(page, &explanation.parts);

@@ -42,6 +42,7 @@ pub use self::{
     ranking_impact::{Displaced, ranking_impact},
     report::{Explanation, Hit, Placement, Recalled, WhyNot},
     score::Part,
+    snippet::Snippet,
 };
 use crate::{
     store::{AgentScope, Project, Store},

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::{syntax::Phrase, terms::QueryTerm};
 use crate::{
-    sys::display::marked,
+    sys::display::{marked, one_line},
     text::{
         document::markdown::is_fence,
         note::{Note, language::Language, plain, words::Analyser},
@@ -39,6 +39,20 @@ pub struct Snippet {
 }
 
 impl Snippet {
+    /// Of a text that is no note. `marks` gives the matches in a text, in order.
+    pub fn of_plain(text: &str, mut marks: impl FnMut(&str) -> Vec<Range<usize>>) -> Self {
+        let flat = one_line(text);
+        let found = marks(&flat);
+        let word = |span: &Range<usize>| flat[span.clone()].to_lowercase();
+        let variety = |from: &usize| {
+            let near = found[*from..].iter().take_while(|span| span.end <= found[*from].start + WIDTH - LEAD);
+            near.map(word).collect::<BTreeSet<_>>().len()
+        };
+        let shown = cut(&flat, (0..found.len()).rev().max_by_key(variety).map_or(0, |best| found[best].start), false);
+        let words = found.iter().map(word).collect::<BTreeSet<_>>().into_iter().take(MAX_WORDS).collect();
+        Self { line: 1, section: None, words, highlights: marks(&shown), text: shown }
+    }
+
     /// The text in pieces, each with whether it is a match.
     pub fn pieces(&self) -> impl Iterator<Item = (&str, bool)> {
         marked(&self.text, &self.highlights).into_iter()

@@ -13,6 +13,8 @@ pub enum Lane {
     Search,
     Detail,
     Highlight,
+    /// Reads conversations, to count what they used.
+    Usage,
     Check,
     /// Reads repositories' histories for the checks, which never wait for it.
     History,

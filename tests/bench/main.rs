@@ -4,6 +4,7 @@
 mod check;
 mod commands;
 mod console;
+mod conversations;
 mod corpus;
 mod daily;
 mod growth;
@@ -33,7 +34,8 @@ const BY_SIZE: [(&str, Suite); 4] = [
     ("commands", commands::measure),
 ];
 /// These make homes of their own, and run once.
-const ONCE: [(&str, Suite); 5] = [
+const ONCE: [(&str, Suite); 6] = [
+    ("conversations", conversations::measure),
     ("real", daily::in_real_repositories),
     ("projects", projects::measure),
     ("upkeep", upkeep::measure),
@@ -61,6 +63,9 @@ struct Options {
     /// Clones, bare or not, for the suite `real`
     #[arg(long, num_args = 1..)]
     repositories: Vec<PathBuf>,
+    /// A folder of Claude Code's transcripts, at any depth, for the suite `conversations`; by default, made-up ones
+    #[arg(long)]
+    conversations: Option<PathBuf>,
     /// Cargo passes this.
     #[arg(long = "bench", hide = true)]
     _bench: bool,

@@ -13,6 +13,7 @@ mod coherence;
 mod compatibility;
 mod context;
 mod contract;
+mod conversations;
 mod daily;
 mod damage;
 mod doctor;

@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::folders;
 use crate::agents::transcript::{History, PastPrompt, Sign, Signs, claude as typed, lines::has, text_in};
+use crate::sys::files::strings_in;
 
 pub const SIGNS: Signs = Signs {
     is_idle,
@@ -54,7 +55,8 @@ fn in_line(line: &Value) -> Vec<Sign> {
     let as_if_typed = |content: &Value| typed::in_turn(text_in(content));
     match line["type"].as_str().unwrap_or_default() {
         "queue-operation" if line["operation"] == "enqueue" => {
-            signs.extend(as_if_typed(&line["content"]).map(Sign::Queued))
+            signs.push(Sign::QueueUsed);
+            signs.extend(as_if_typed(&line["content"]).map(Sign::Queued));
         }
         "queue-operation" if line["operation"] == "popAll" => {
             signs.extend(as_if_typed(&line["content"]).map(Sign::Unqueued))
@@ -63,6 +65,7 @@ fn in_line(line: &Value) -> Vec<Sign> {
         "user" if typed::in_line(line).is_none() => signs.extend(as_if_typed(content).map(Sign::Unqueued)),
         "attachment" => signs.extend(match attachment["type"].as_str().unwrap_or_default() {
             "nested_memory" => Sign::file(&attachment["path"]),
+            "skill_listing" => Some(Sign::Listed(strings_in(&attachment["names"]))),
             "file" => Sign::file(&attachment["filename"]),
             "queued_command" if typed::in_line(line).is_none() => {
                 as_if_typed(&attachment["prompt"]).map(Sign::Unqueued)

@@ -117,12 +117,11 @@ const REQUEST: &str = "## My request for Codex:";
 /// Older versions write a `user_message`. A `response_item` repeats either, among what the client adds.
 fn typed(line: &Value) -> Option<Typed> {
     let (payload, item) = (&line["payload"], &line["payload"]["item"]);
-    match payload["type"].as_str().filter(|_| line["type"] == "event_msg")? {
+    match payload["type"].as_str().unwrap_or_default() {
+        "item_started" => None,
         "user_message" => in_turn(payload["message"].as_str()?),
-        "item_completed" if item["type"] == "UserMessage" => in_turn(&text_in(&item["content"])),
-        "item_completed" if item["source"] == "user_shell" => {
-            Typed::new(Form::Shell, shell_line(&item["command"]).as_str()?)
-        }
+        _ if item["type"] == "UserMessage" => in_turn(&text_in(&item["content"])),
+        _ if item["source"] == "user_shell" => Typed::new(Form::Shell, shell_line(&item["command"]).as_str()?),
         _ => None,
     }
 }

@@ -68,5 +68,7 @@ pub fn is_refused(line: &Value, result: &Value) -> bool {
 fn reason(line: &Value, result: &Value) -> Option<Typed> {
     let text = text_in(&result["content"]);
     let quoted = || text.split_once("the user said:")?.1.split("\n\nNote: The user's next message").next();
-    Typed::new(Form::Refusal, &super::unwrapped(line["userFeedback"].as_str().or_else(quoted)?.into()))
+    let reason = super::unwrapped(line["userFeedback"].as_str().or_else(quoted)?.into());
+    // Putting off the agent's questions is a refusal whose reason the client writes.
+    Typed::new(Form::Refusal, &reason).filter(|reason| !reason.text.starts_with("The user "))
 }

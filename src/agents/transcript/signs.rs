@@ -56,9 +56,13 @@ pub enum Sign {
     ForkOf(String),
     /// Typed while the agent was busy. If it is sent as a turn of its own, a later line has it again.
     Queued(Typed),
+    /// Something entered the queue. The line may not say what.
+    QueueUsed,
     /// This text is no longer in the queue.
     Unqueued(Typed),
     Used(Used),
+    /// The agent was told of these skills, so they existed then.
+    Listed(Vec<String>),
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]

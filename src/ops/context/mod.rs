@@ -5,6 +5,7 @@
 pub mod by_agent;
 pub mod cost;
 pub mod load_change;
+pub mod utility;
 
 use std::{
     ops::Range,
@@ -16,7 +17,11 @@ use serde::Serialize;
 
 use crate::{
     agents::{self, Agent, AgentContext, ContextFile, Evidence, FileKind, Wanted, When, listing::NamedHook},
-    store::{Breadth, Store, history::Actor},
+    store::{
+        Breadth, Store,
+        conversations::{self, Tally, Usage},
+        history::Actor,
+    },
     sys::error::{Code, Error, IoContext, Result},
     text::{
         document::Document,
@@ -33,6 +38,11 @@ pub struct ContextReport {
     pub tokens: usize,
     pub rules: usize,
     pub files: Vec<FileReport>,
+    /// How many of the agent's conversations are on record, in any project.
+    pub conversations: usize,
+    /// That, as a sentence.
+    #[serde(skip)]
+    pub basis: String,
     /// They are never run, so what they add is not counted.
     pub hooks: Vec<NamedHook>,
     pub text: String,
@@ -64,6 +74,8 @@ pub struct FileReport {
     /// It was not opened, because a repository that is not trusted leads to it. Its tokens are from its size.
     pub unread: bool,
     pub sections: Vec<Section>,
+    /// By this agent, for what it uses only when it chooses to. `None` too with no conversation on record.
+    pub usage: Option<Usage>,
 }
 
 impl FileReport {
@@ -165,9 +177,24 @@ fn report(store: &Store, dir: &Path, agent: &'static Agent) -> ContextReport {
             limit: file.cut.as_ref().map(|cut| cut.limit.clone()).or_else(|| file.shortfall.clone()),
             unread: file.unread_bytes.is_some(),
             sections,
+            usage: None,
         }
     };
-    let files: Vec<_> = loaded.files.par_iter().map(describe).collect();
+    let mut files: Vec<_> = loaded.files.par_iter().map(describe).collect();
+    let mut reading = conversations::known(store);
+    reading.conversations.retain(|conversation| conversation.agent == agent.id);
+    let mut tally = Tally::of(&reading.conversations);
+    let conversations = tally.on_record();
+    for (report, file) in
+        files.iter_mut().zip(&loaded.files).filter(|(_, file)| conversations > 0 && file.when != When::Never)
+    {
+        let is_listed = matches!(file.kind, FileKind::Skill | FileKind::Subagent | FileKind::Command);
+        if is_listed || file.listed_as.is_none() && file.when == When::OnDemand {
+            let usage = tally.count(&file.real, &[utility::audience_from(store, agent, &place, file)]);
+            // Not every client records the files that it loads by itself.
+            report.usage = Some(usage).filter(|usage| usage.times > 0 || is_listed || file.scope.is_empty());
+        }
+    }
     let at_start = || files.iter().filter(|file| file.when == When::Start);
     ContextReport {
         agent: agent.id,
@@ -177,6 +204,8 @@ fn report(store: &Store, dir: &Path, agent: &'static Agent) -> ContextReport {
         rules: at_start().map(|file| file.rules).sum(),
         text: loaded.text(),
         files,
+        conversations,
+        basis: utility::basis(conversations, reading.is_off),
         hooks,
         loaded,
     }

@@ -48,6 +48,7 @@ const QUICK_BYTES: u64 = 4 << 20;
 /// How long a late transcript is waited for, and for how long the next round of the worker reads it again.
 const LATE_WRITE: Duration = Duration::from_secs(2);
 const LATEST_WRITE: Duration = Duration::from_secs(60);
+pub const FOLDER: &str = "sessions/archive";
 const FENCE: &str = "~~~~~~~~";
 
 /// One ended conversation, from the hook that saw it end until it is distilled.
@@ -164,7 +165,8 @@ pub fn write(store: &Store, record: &Record, lock_timeout: Duration) -> Result<(
     let fields =
         [("name", stem(&note.path)), ("description", &opening), ("project", &project), ("session", &record.id)]
             .map(|(key, value)| format!("{key}: {}\n", quote(value)));
-    let (fields, kind) = (fields.concat(), NoteType::Reference.name());
+    let agent = record.agent.iter().filter(|agent| *agent != claude::AGENT.id).map(|agent| format!("agent: {agent}\n"));
+    let (fields, kind) = (String::from_iter(fields.into_iter().chain(agent)), NoteType::Reference.name());
     let content = format!("---\n{fields}metadata:\n  type: {kind}\n---\n\n{FENCE}text\n{text}{FENCE}\n");
     let mut writes = vec![Write::new(note.clone(), store.read(&note)?.as_deref(), Some(content.into()))];
     let (gitignore, file) = (store.trunk().note("sessions/.gitignore"), store.file(&note)?);
@@ -185,9 +187,8 @@ pub fn write(store: &Store, record: &Record, lock_timeout: Duration) -> Result<(
 /// `sessions/archive/<date>_<project>_<id>.md`, with more of the id if another conversation has that name.
 fn place(store: &Store, record: &Record, project: &str) -> Result<NoteId> {
     let id: String = record.id.chars().filter(|c| c.is_ascii_alphanumeric() || *c == '-').take(8).collect();
-    let named = |id: &str| {
-        store.trunk().note(format!("sessions/archive/{}_{}_{id}.md", store.clock.date(record.ended), slug(project)))
-    };
+    let named =
+        |id: &str| store.trunk().note(format!("{FOLDER}/{}_{}_{id}.md", store.clock.date(record.ended), slug(project)));
     let present = store.read(&named(&id))?.map(Note::parse);
     let is_taken = present.is_some_and(|note| note.frontmatter.text("session") != Some(&record.id));
     Ok(if is_taken { named(&format!("{id}-{}", Hash::of(&*record.id).short(6))) } else { named(&id) })

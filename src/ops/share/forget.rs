@@ -16,7 +16,6 @@ use crate::{
         conversations::{self, Forget},
         knit::{self, Peer, Share},
         sharing::carried,
-        summaries,
     },
     sys::{
         display::count,
@@ -102,8 +101,8 @@ pub fn purge(store: &Store, note: &NoteId) -> Result<Forgotten> {
     let holds_it = |proposal: &Proposal| proposal.notes().iter().any(|note| purged.names.contains(note));
     let in_proposals = Proposal::all(store).into_iter().filter(holds_it).map(|proposal| proposal.id).collect();
     let catalog = Catalog::load(store);
+    // This deletes every table of the cache too.
     let prompts = conversations::forget(store, Forget::Typed)?;
-    summaries::clear(&store.paths)?;
     let points_there = |link: &Link| purged.names.iter().any(|name| stem(&name.path) == stem(&link.target));
     let indexes = catalog.notes.iter().filter(|entry| is_index(&entry.id.path) && entry.links.iter().any(points_there));
     let has_its_name = |file: &PathBuf| purged.names.iter().any(|name| file.ends_with(file_name(&name.path)));

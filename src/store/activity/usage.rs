@@ -5,13 +5,12 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    store::Catalog,
     sys::{
         error::Result,
         paths::Paths,
         state::{Kind, StateLog},
     },
-    text::note::{NoteId, is_index},
+    text::note::NoteId,
 };
 
 pub const LOG: StateLog<(NoteId, Use)> = StateLog::new(Kind::Usage);
@@ -59,37 +58,4 @@ pub fn fold(paths: &Paths) -> Result<()> {
         LOG.replace(paths, "", &Vec::from_iter(load(paths)))?;
     }
     Ok(())
-}
-
-#[derive(Debug, Clone, Serialize)]
-pub struct Counted {
-    #[serde(flatten)]
-    pub note: NoteId,
-    #[serde(flatten)]
-    pub usage: Use,
-}
-
-#[derive(Debug, Clone, Default, Serialize)]
-pub struct Utility {
-    pub most_used: Vec<Counted>,
-    pub never_opened: Vec<Counted>,
-    pub unused: Vec<Counted>,
-}
-
-impl Utility {
-    pub fn of(paths: &Paths, catalog: &Catalog) -> Self {
-        let (all, mut utility) = (load(paths), Self::default());
-        for entry in catalog.notes.iter().filter(|entry| !is_index(&entry.id.path)) {
-            let usage = all.get(&entry.id).copied().unwrap_or_default();
-            match usage {
-                Use { opened: 1.., .. } => &mut utility.most_used,
-                Use { suggested: 1.., .. } => &mut utility.never_opened,
-                _ => &mut utility.unused,
-            }
-            .push(Counted { note: entry.id.clone(), usage });
-        }
-        utility.most_used.sort_by_key(|counted| std::cmp::Reverse(counted.usage.opened));
-        utility.never_opened.sort_by_key(|counted| std::cmp::Reverse(counted.usage.suggested));
-        utility
-    }
 }

@@ -1,7 +1,7 @@
 //! Makes one list of conversations from the record, in which nothing counts twice and no program poses as the person.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     path::{Path, PathBuf},
 };
 
@@ -33,6 +33,8 @@ pub struct Conversation {
     /// The oldest first.
     pub prompts: Vec<Prompt>,
     pub uses: Vec<Use>,
+    /// Checksums of the names of the skills that it was told of.
+    pub listed: BTreeSet<u32>,
     /// The agent was given a task, and a transcript showed what it then used. A prompt history shows no use.
     pub shows_use: bool,
 }
@@ -92,6 +94,7 @@ pub fn reading(store: &Store, record: Record) -> Reading {
             last: talk.last,
             prompts,
             uses,
+            listed: talk.listed,
             shows_use,
         });
     }

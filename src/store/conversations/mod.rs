@@ -3,6 +3,7 @@
 //! It is state and not cache, since it outlives the transcripts that clients delete. [`read`] brings it up to date, and
 //! [`known`] gives it as it stands. `source` reads what is new in one file into a `talk`, and `revealed` finds the secrets that the rest
 //! of that file gives away. `record` stores the result, and `joined` makes one list of it in which nothing counts twice.
+//! `tally` counts the use of a file in that list.
 //!
 //! A process that an agent started is never given typed text. Whatever else is derived from that text belongs in a
 //! kind of state under `typed/`, or in the cache: [`forget`] and the setting that turns this off clear both.
@@ -12,6 +13,7 @@ mod record;
 mod revealed;
 mod source;
 mod talk;
+mod tally;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -21,7 +23,7 @@ pub use self::{
     joined::{Conversation, Reading},
     record::{FORGOTTEN, Forget, RECORD, clear, forget},
     source::Skipped,
-    talk::{Prompt, Use},
+    tally::{Audience, Tally, Usage},
 };
 use self::{record::Record, source::Origin};
 use super::{Store, history::Actor, summaries::fingerprint};

@@ -28,7 +28,7 @@ use crate::{
             lines::{self, Bookmark, Lines},
         },
     },
-    checks::secrets::Masker,
+    checks::secrets::{self, Masker},
     store::Store,
     sys::{display::count, files, paths::Paths},
 };
@@ -213,8 +213,15 @@ impl Origin {
         let whole = lines::parse(&files::read(&self.file, files::MAX_INPUT)?);
         let entries = whole.as_ref().and_then(|whole| whole.pointer(pointer)?.as_array());
         source.is_cut_off = entries.is_none();
-        let is_new = |entry: &&Value| source.seen.insert(crc32fast::hash(entry.to_string().as_bytes()));
-        let past = entries.into_iter().flatten().filter(is_new).filter_map(self.format.signs.in_history);
+        // A checksum of unmasked text would let a password be guessed.
+        let is_new = |past: &PastPrompt| {
+            let mark = match past.time {
+                Some(time) => format!("{time} {:?} {}", past.conversation, past.typed.text.len()),
+                None => secrets::mask(&past.typed.line()),
+            };
+            source.seen.insert(crc32fast::hash(mark.as_bytes()))
+        };
+        let past = entries.into_iter().flatten().filter_map(self.format.signs.in_history).filter(is_new);
         Ok(past.flat_map(|past| told_by(past, undated)).collect())
     }
 

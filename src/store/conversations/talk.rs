@@ -1,6 +1,9 @@
 //! What one file holds of one conversation, and how each thing that a line tells is added to that.
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::BTreeSet,
+    path::{Path, PathBuf},
+};
 
 use itertools::Itertools;
 use jiff::Timestamp;
@@ -59,6 +62,8 @@ pub struct Talk {
     pub is_relayed: bool,
     pub prompts: Vec<Marked<Prompt>>,
     pub uses: Vec<Marked<Use>>,
+    /// The [`name_sum`] of each skill that it was told of.
+    pub listed: BTreeSet<u32>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -122,13 +127,12 @@ impl Talk {
     fn take_sign(&mut self, sign: Sign, time: Timestamp, line: Option<u32>) {
         match sign {
             Sign::Id(_) => {}
+            Sign::Listed(names) => self.listed.extend(names.iter().map(|name| name_sum(name))),
             Sign::Folder(folder) => _ = self.cwd.get_or_insert(folder),
             Sign::Headless => self.is_headless = true,
             Sign::ForkOf(id) => _ = self.fork_of.get_or_insert(id),
-            Sign::Queued(typed) => {
-                self.is_relayed |= !self.has_task && self.uses.is_empty();
-                self.add_prompt(typed, time, line, true);
-            }
+            Sign::QueueUsed => self.is_relayed |= !self.has_task && self.uses.is_empty(),
+            Sign::Queued(typed) => self.add_prompt(typed, time, line, true),
             Sign::Unqueued(typed) => self.unqueue(&typed),
             Sign::Used(what) => self.uses.push(Marked { item: Use { what, time }, line, is_queued: false }),
         }
@@ -191,4 +195,8 @@ fn is_close(one: Timestamp, other: Timestamp) -> bool {
 /// The name that a worktree's file has in the main checkout.
 pub fn in_main_checkout(checkout: &Checkout, file: PathBuf) -> PathBuf {
     file.strip_prefix(&checkout.top).map_or(file.clone(), |within| checkout.main.join(within))
+}
+
+pub fn name_sum(name: &str) -> u32 {
+    crc32fast::hash(name.as_bytes())
 }

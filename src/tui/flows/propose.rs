@@ -4,16 +4,18 @@ use crate::{
     agents::AGENTS,
     llm::Purpose,
     ops::{
+        context::utility::Utility,
         doctor,
         inbox::Submitted,
         restructure::{
             extract::{self, Heading, Target},
+            idle,
             promote::{self, PromoteRequest, Reach},
             slim::{self, SlimRequest},
             wash::{plan, semantic::RewriteRequest},
         },
     },
-    store::Store,
+    store::{Store, conversations},
     sys::display::{count, one_line},
     text::{
         document::{Document, markdown::strip_bullet},
@@ -37,6 +39,21 @@ pub fn wash(notes: Vec<NoteId>) -> Command {
         ("Tidy", "repeats, blank space and pointers", tidy),
     ];
     Dialog::picker("Wash", choices, |command| command).into()
+}
+
+/// Proposes to stop loading what conversations no longer use.
+pub fn trim_idle() -> Command {
+    Command::write(Touches::Inbox, |Snapshot { store, catalog, focus, .. }| {
+        let utility = Utility::of(store, catalog, &conversations::known(store), focus.project());
+        let trimmed = idle::propose(store, catalog, &utility)?;
+        Ok(match idle::summary(&trimmed.idle) {
+            Some(offer) => {
+                show(store, &trimmed.submitted).and(Command::say(format!("{offer}. It waits for your review.")))
+            }
+            None if utility.conversations == 0 => Command::say(utility.basis()),
+            None => Command::say("Nothing that could be left out of the start has gone unused for long."),
+        })
+    })
 }
 
 /// Shows what would go to the model, and sends it on a yes.

@@ -275,3 +275,20 @@ fn listing_the_first_note_starts_an_index() {
     rig.keys("u").shows("3 unreached");
     assert!(!rig.file("MEMORY.md").exists());
 }
+
+#[test]
+fn conversations_are_searched_in_recall_and_counted_in_notes() {
+    let mut rig = Rig::new(|store| {
+        put(store, "lessons/a.md", "Apples.\n");
+        let (note, at) = (store.trunk().dir.join("lessons/a.md"), "2026-03-20T10:00:00Z");
+        let call = serde_json::json!([{ "type": "tool_use", "name": "Read", "input": { "file_path": note } }]);
+        let line =
+            |kind, content| serde_json::json!({ "type": kind, "timestamp": at, "message": { "content": content } });
+        let lines = format!("{}\n{}\n", line("user", "open it as a draft".into()), line("assistant", call));
+        write(store.paths.home.join(".claude/projects/shop/talk.jsonl"), &lines);
+    });
+    rig.keys("2").shows("Used 1× in 1 of 1 conversation");
+    rig.keys("9i").shows("has gone unused");
+    rig.keys("3<ctrl-t>drafts").shows("open it as a draft").shows("claude --resume talk");
+    rig.keys("<ctrl-t>").shows("Nothing matches");
+}

@@ -9,7 +9,7 @@ pub mod listing;
 pub mod merge;
 pub mod relocate;
 mod renaming;
-mod skill;
+pub mod skill;
 pub mod unlink;
 
 use std::collections::BTreeMap;

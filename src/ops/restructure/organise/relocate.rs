@@ -163,7 +163,7 @@ impl MovePlan {
     }
 }
 
-pub(super) fn archive_in(store: &Store, drafts: &mut Drafts, from: &NoteId) -> Result<MovedNote> {
+pub fn archive_in(store: &Store, drafts: &mut Drafts, from: &NoteId) -> Result<MovedNote> {
     let to = free_name(store, &NoteId::new(&from.root, format!(".archive/{}", from.path)));
     store.write_target(from)?;
     store.require_as_private(from, &to)?;
@@ -184,7 +184,7 @@ fn list_in_index(store: &Store, catalog: &Catalog, drafts: &mut Drafts, entry: &
 }
 
 /// A symbolic link to one of these notes would lead nowhere once it has moved, and only its owner can make it anew.
-pub(super) fn require_no_link_to(store: &Store, catalog: &Catalog, notes: &[NoteId]) -> Result<()> {
+pub fn require_no_link_to(store: &Store, catalog: &Catalog, notes: &[NoteId]) -> Result<()> {
     let files: BTreeSet<_> = notes.iter().map(|note| store.file(note)).collect::<Result<_>>()?;
     let folders: BTreeSet<_> = files.iter().filter_map(|file| file.parent()).collect();
     let beside = folders.into_iter().flat_map(|dir| files::names_in(dir).into_iter().map(|name| dir.join(name)));

@@ -6,7 +6,10 @@ use super::ContextTab;
 use crate::{
     agents::{ContextFile, Evidence, FileKind, When, listing::NamedHook},
     ops::context::{ContextReport, by_agent::RulesByAgent},
-    sys::display::{clip, count, grouped},
+    sys::{
+        clock::Clock,
+        display::{capitalised, clip, count, grouped},
+    },
     text::document::markdown::Lines,
     tui::prelude::*,
 };
@@ -58,8 +61,8 @@ pub fn rules_by_agent(theme: &Theme, table: &RulesByAgent) -> Vec<Row> {
 }
 
 /// What the right pane says of a row.
-pub fn detail(theme: &Theme, report: &ContextReport, row: ContextRow) -> Vec<Row> {
-    let Some(at) = row.file() else { return summary(theme, report, row) };
+pub fn detail(theme: &Theme, clock: Clock, report: &ContextReport, row: ContextRow) -> Vec<Row> {
+    let Some(at) = row.file() else { return summary(theme, clock, report, row) };
     let (file, loaded) = (&report.files[at], &report.loaded.files[at]);
     let (tokens, rules, span) = match row {
         ContextRow::Section { section, .. } => {
@@ -81,6 +84,10 @@ pub fn detail(theme: &Theme, report: &ContextReport, row: ContextRow) -> Vec<Row
     if !file.is_uncounted() {
         rows.push(Row::plain(format!("{}{share}. {}.", count(tokens, "token"), count(rules, "rule"))));
     }
+    rows.extend(file.usage.map(|usage| Row::plain(capitalised(&usage.words(clock)) + ".")));
+    if report.conversations == 0 && (file.listed_as.is_some() || file.when == When::OnDemand) {
+        rows.push(Row::styled(&report.basis, theme.muted));
+    }
     rows.extend(file.caveats().iter().map(|caveat| Row::styled(caveat, theme.bad).after(text("! ", theme.bad))));
     if file.evidence == Evidence::Documented {
         rows.push(Row::styled("This is from the agent's documentation only.", theme.muted));
@@ -90,7 +97,7 @@ pub fn detail(theme: &Theme, report: &ContextReport, row: ContextRow) -> Vec<Row
     rows
 }
 
-fn summary(theme: &Theme, report: &ContextReport, row: ContextRow) -> Vec<Row> {
+fn summary(theme: &Theme, clock: Clock, report: &ContextReport, row: ContextRow) -> Vec<Row> {
     let (opening, files): (_, Vec<_>) = match row {
         ContextRow::Group { when: When::Never, .. } => {
             ("The agent never gets these.", report.files_that_load(When::Never).collect())
@@ -107,6 +114,15 @@ fn summary(theme: &Theme, report: &ContextReport, row: ContextRow) -> Vec<Row> {
         _ => return hooks(theme, report),
     };
     let mut rows = vec![Row::plain(opening)];
+    if files.iter().any(|file| file.when != When::Never) {
+        rows.push(Row::styled(&report.basis, theme.muted));
+    }
+    let mut counted = Vec::from_iter(files.iter().filter_map(|file| Some((file.short_name(), file.usage?))));
+    counted.sort_by_key(|(_, usage)| std::cmp::Reverse(usage.used_in));
+    rows.extend((!counted.is_empty()).then(Row::default));
+    rows.extend(
+        counted.iter().map(|(name, usage)| Row::new([raw(format!("{name}  ")), text(usage.words(clock), theme.muted)])),
+    );
     for alike in files.chunk_by(|a, b| a.reason == b.reason && a.limit == b.limit) {
         let more = if alike.len() > 1 { format!(" and {} more", alike.len() - 1) } else { String::new() };
         rows.extend([
@@ -342,6 +358,11 @@ fn row(theme: &Theme, report: &ContextReport, row: ContextRow, largest: usize, w
             let mark = |line| if width >= WIDE { format!(" ! cut at {line}") } else { " !".into() };
             spans.extend(file.cut_at_line.map(|line| text(mark(line), theme.bad)));
             spans.extend((file.listed_as.is_some() && file.limit.is_some()).then(|| text(" !", theme.bad)));
+            spans.extend(
+                file.usage
+                    .filter(|usage| usage.out_of > 0)
+                    .map(|it| text(format!("  {} of {}", it.used_in, it.out_of), theme.muted)),
+            );
             ((file.when, file.depth + usize::from(file.listed_as.is_some())), spans, file.tokens)
         }
         ContextRow::Section { file, section } => {

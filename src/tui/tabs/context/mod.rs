@@ -8,6 +8,7 @@ use self::draw::{ContextRow, Fold};
 use crate::{
     agents::{AGENTS, Agent, When},
     ops::context::{self, ContextReport},
+    store::conversations,
     text::note::NoteId,
     tui::{flows::propose, prelude::*},
 };
@@ -17,6 +18,7 @@ pub struct ContextTab {
     /// A position in the table of agents.
     agent: usize,
     is_loaded: bool,
+    has_read_conversations: bool,
     report: Arc<ContextReport>,
     opened: HashMap<Fold, bool>,
     rows: Vec<ContextRow>,
@@ -68,7 +70,7 @@ impl ContextTab {
         let Some(row) = self.row() else { return Command::None };
         let report = self.report.clone();
         Command::read(Lane::Highlight, move |snapshot| {
-            let detail = Pager::new(draw::detail(&snapshot.theme, &report, row));
+            let detail = Pager::new(draw::detail(&snapshot.theme, snapshot.store.clock, &report, row));
             Ok(Command::update(|tab: &mut Self, _| tab.panes.pager = detail))
         })
     }
@@ -83,7 +85,36 @@ impl ContextTab {
             self.panes.list.select(0);
         }
         (self.report, self.is_loaded) = (Arc::new(report), true);
-        self.lay_out()
+        self.lay_out().and(self.read_conversations())
+    }
+
+    /// What is on record shows at once, and the counts are renewed once the new conversations are read.
+    fn read_conversations(&self) -> Command {
+        if self.has_read_conversations {
+            return Command::None;
+        }
+        let agent = self.agent();
+        Command::read(Lane::Usage, move |Snapshot { store, .. }| {
+            let before = conversations::revision(store);
+            conversations::read(store, &|_, _| {})?;
+            let has_news = conversations::revision(store) != before;
+            let report = has_news.then(|| context::context(store, agent, None)).transpose()?;
+            Ok(Command::update(move |tab: &mut Self, context| tab.renew_counts(report, context)))
+        })
+    }
+
+    fn renew_counts(&mut self, report: Option<ContextReport>, context: &Context) {
+        self.has_read_conversations = true;
+        let files = |report: &ContextReport| {
+            Vec::from_iter(report.files.iter().map(|file| (file.file.clone(), file.sections.len())))
+        };
+        let is_shown =
+            |report: &ContextReport| report.agent == self.report.agent && files(report) == files(&self.report);
+        let Some(report) = report.filter(is_shown) else { return };
+        self.report = Arc::new(report);
+        if let Some(row) = self.row() {
+            self.panes.pager.replace(draw::detail(context.theme(), context.store().clock, &self.report, row));
+        }
     }
 
     fn load_rules() -> Command {
@@ -148,6 +179,11 @@ impl Tab for ContextTab {
             let (text, owners) = draw::assembled(&snapshot.theme, &report);
             Ok(Command::update(move |tab: &mut Self, _| tab.show(report, text, owners)))
         })
+    }
+
+    fn enter(&mut self, context: &Context) -> Command {
+        self.has_read_conversations = false;
+        self.refresh(context)
     }
 
     fn status(&self, _: &Context) -> TabStatus {
@@ -230,6 +266,8 @@ impl TabKeys for ContextTab {
                 },
             ),
             Self::key("w", "slim", "Propose to slim or tidy what is loaded").does(|_, _| propose::wash(Vec::new())),
+            Self::key("i", "idle", "Propose to hide, archive or shorten what has gone unused")
+                .does(|_, _| propose::trim_idle()),
             Self::key("p", "", "Promote the note, or one of its facts, to instructions")
                 .on_line(|_, note, _| propose::promote(vec![note])),
             Self::key("o", "open", "Open the file in Notes")

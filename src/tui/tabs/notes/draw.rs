@@ -86,10 +86,13 @@ fn draw_note(tab: &NotesTab, context: &Context, screen: &mut Screen, right: Rect
     };
     let title = tab.reading.progress().map_or(title.clone(), |progress| format!("{progress} · {title}"));
     let inner = screen.panel(above, &title, Emphasis::when(tab.is_reading && *shown == selected));
-    let [page, line] = cut_bottom(inner, tab.search.is_some().into());
+    let usage = tab.usage.get(shown).filter(|_| inner.height > 6);
+    let [page, line] = cut_bottom(inner, (tab.search.is_some() || usage.is_some()).into());
     tab.reading.pager.draw_marked(screen, page, tab.reading.current());
     if let Some(search) = &tab.search {
         search.draw(screen, line, "text in this note", true);
+    } else if let Some(usage) = usage {
+        screen.put(line, Line::from(text(usage, theme.muted)));
     }
     if links > 0 {
         let inner = screen.panel(below, &count(tab.links.len(), "link"), Emphasis::Off);

@@ -15,6 +15,9 @@ use self::{
     tree::{Order, Tree, TreeRow},
 };
 use crate::{
+    ops::context::utility::Utility,
+    store::conversations,
+    sys::display::capitalised,
     text::note::{NoteId, short_name},
     tui::{
         prelude::*,
@@ -39,6 +42,8 @@ pub struct NotesTab {
     search: Option<Field>,
     links: Vec<Neighbour>,
     link_list: List,
+    /// How each note has been used, in a sentence.
+    usage: HashMap<NoteId, String>,
     /// Where Esc leads back to.
     trail: Vec<ReturnPoint>,
 }
@@ -94,7 +99,25 @@ impl NotesTab {
         self.finder = None;
         self.set_rows(self.tree(Some(note), context), Some(note.to_string()));
         self.opened.extend(self.rows.iter().filter(|row| row.is_open == Some(true)).map(|row| (row.key.clone(), true)));
-        self.load_at(opening)
+        let loaded = self.load_at(opening);
+        if self.usage.is_empty() { loaded.and(Self::count_use()) } else { loaded }
+    }
+
+    fn count_use() -> Command {
+        Command::read(Lane::Usage, |Snapshot { store, browsable, focus, .. }| {
+            let reading = conversations::read(store, &|_, _| {}).unwrap_or_else(|_| conversations::known(store));
+            let utility = Utility::of(store, browsable, &reading, focus.project());
+            let usage = utility.all().map(|counted| {
+                let is_unknown =
+                    utility.conversations == 0 && counted.loads.is_none() && counted.by_hooks == Default::default();
+                (
+                    counted.note.clone(),
+                    if is_unknown { "No records of use".into() } else { capitalised(&counted.words(store.clock)) },
+                )
+            });
+            let usage = usage.collect();
+            Ok(Command::update(move |tab: &mut Self, _| tab.usage = usage))
+        })
     }
 
     fn load(&mut self) -> Command {
@@ -226,7 +249,7 @@ impl Tab for NotesTab {
             return self.find(keep);
         }
         self.set_rows(self.tree(None, context), keep);
-        self.load()
+        self.load().and(Self::count_use())
     }
 
     fn open(&mut self, to: &Destination, from: Option<TabId>, context: &Context) -> Option<Command> {

@@ -1,6 +1,6 @@
 //! Draws the Recall tab: the query, the results, and why the selected one scores what it does, in brief or in full.
 
-use super::RecallTab;
+use super::{RecallTab, snippet::snippet_line};
 use crate::{
     search::{Explanation, Hit, Part},
     sys::display::{clip, count, grouped},
@@ -8,23 +8,32 @@ use crate::{
     tui::prelude::*,
 };
 
-const HINTS: [(&str, &str); 5] = [
+const HINTS: [(&str, &str); 6] = [
     ("why is the cache stale", "Any words. None is required."),
     ("\"git add -A\"", "Notes with this phrase come first."),
     ("project:shop type:feedback", "Only that project, or that type."),
     ("tag:deploy path:rules/", "Only that tag, or that folder."),
     ("/ 4.8.1", "Press / first to begin with a digit."),
+    ("ctrl-t", "Search your past conversations."),
 ];
 
 impl Draw for RecallTab {
     fn draw(&self, context: &Context, screen: &mut Screen, area: Rect) {
         let recalled = &self.recalled;
         let [top, below] = cut_top(area, 3);
-        let title = if self.is_semantic { "Recall, by words and meaning" } else { "Recall" };
+        let title = match self.past {
+            Some(_) => "Recall, in conversations",
+            None if self.is_semantic => "Recall, by words and meaning",
+            None => "Recall",
+        };
         let inner = screen.panel(top, title, Emphasis::when(self.is_typing));
         self.field.draw(screen, inner, "any words, or a whole sentence", self.is_typing);
 
         let [left, right] = split(below, 45);
+        if let Some(past) = &self.past {
+            past.draw_list(context, screen, left, &self.list, self.is_blank(), Emphasis::when(!self.is_typing));
+            return self.preview.draw_panel(screen, right, super::past::title(self.past_hit()), Emphasis::Off);
+        }
         let title = if self.is_blank() {
             "Results".into()
         } else {
@@ -61,19 +70,8 @@ fn hit_row(context: &Context, hit: &Hit, width: usize) -> [Line<'static>; 2] {
     let place = text(clip(if is_implied { "" } else { place }, width / 3), theme.accent);
     let section = hit.snippet.section.as_ref().map(|section| format!(" › {section}")).unwrap_or_default();
     let head = Line::from(vec![text(&hit.name, Style::new().bold()), raw(section)]);
-    let pieces = hit.snippet.pieces().enumerate().map(|(at, (piece, is_match))| match is_match {
-        true => text(piece, theme.found),
-        false if at == 0 && hit.snippet.pieces().count() > 1 => text(last_words(piece, width / 4), theme.muted),
-        false => text(piece, theme.muted),
-    });
     let head = fit(head, width.saturating_sub(place.width() + 1));
-    [spread(head, place, width), [text("  ", theme.muted)].into_iter().chain(pieces).collect()]
-}
-
-/// Shortens the text before the first match to about `most` bytes, so that the match shows in a narrow list.
-fn last_words(lead: &str, most: usize) -> String {
-    let end = &lead[lead.ceil_char_boundary(lead.len().saturating_sub(most))..];
-    if end == lead { lead.into() } else { format!("…{}", end.split_once(' ').map_or(end, |(_, words)| words)) }
+    [spread(head, place, width), snippet_line(theme, &hit.snippet, width)]
 }
 
 /// The note at its best passage, and under it the parts of its score.

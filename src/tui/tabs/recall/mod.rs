@@ -1,15 +1,18 @@
 //! Recall: results as you type, and why each scores what it does. The index stays open between queries.
 //!
-//! This file holds the state and runs the searches, and `draw` shows the results.
+//! This file holds the state and runs the searches, and `draw` shows the results. `past` does both for conversations.
 
 mod draw;
+mod past;
+mod snippet;
 
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use crossterm::event::Event as Input;
 
+use self::past::PastSearch;
 use crate::{
-    ops::search::recall::Session,
+    ops::{conversations, search::recall::Session},
     search::{Hit, Query, Recalled, semantic::model},
     store::Catalog,
     sys::error::Result,
@@ -27,6 +30,8 @@ use crate::{
 const RESULTS: usize = 30;
 const TYPING_KEYS: KeyHints =
     &[("↑↓", "choose"), ("enter", "open"), ("ctrl-x", "explain"), ("pgdn", "scroll"), ("esc", "stop typing")];
+const PAST_TYPING_KEYS: KeyHints =
+    &[("↑↓", "choose"), ("enter", "copy resume"), ("ctrl-t", "notes"), ("esc", "stop typing")];
 
 #[derive(Default)]
 pub struct RecallTab {
@@ -45,6 +50,8 @@ pub struct RecallTab {
     preview: Pager,
     /// Shared by the jobs, so that one whose answer is dropped has still done its indexing.
     index: Arc<Mutex<OpenIndex>>,
+    /// Set while conversations are searched in place of notes.
+    past: Option<PastSearch>,
 }
 
 #[derive(Default)]
@@ -68,6 +75,34 @@ impl RecallTab {
 
     fn hit(&self) -> Option<&Hit> {
         self.recalled.results.get(self.list.selected()?)
+    }
+
+    fn past_hit(&self) -> Option<&conversations::search::Hit> {
+        self.past.as_ref()?.found.results.get(self.list.selected()?)
+    }
+
+    fn switch(&mut self) -> Command {
+        (self.past, self.recalled, self.preview) =
+            (self.past.is_none().then(PastSearch::default), Recalled::default(), Pager::default());
+        self.list.resize(0);
+        self.search(Selection::Reset)
+    }
+
+    fn search_past(&self, past: &PastSearch, selection: Selection) -> Command {
+        let on_progress = |progress| {
+            Command::update(move |tab: &mut Self, _| tab.past.iter_mut().for_each(|past| past.progress = progress))
+        };
+        past.search(self.field.text().to_owned(), RESULTS, on_progress, move |found| {
+            Command::update(move |tab: &mut Self, _| {
+                let Some(past) = &mut tab.past else { return Command::None };
+                tab.list.resize(found.results.len());
+                if selection == Selection::Reset {
+                    tab.list.select(0);
+                }
+                (past.found, past.progress) = (found, None);
+                tab.load_preview()
+            })
+        })
     }
 
     /// Brings the session up to date, and then lets `ask` put the typed query to it.
@@ -102,6 +137,9 @@ impl RecallTab {
     }
 
     fn search(&self, selection: Selection) -> Command {
+        if let Some(past) = &self.past {
+            return self.search_past(past, selection);
+        }
         self.with_session(move |Snapshot { store, .. }, session, query| {
             let semantic_missing = model::installed(&store.paths).err().map(|error| error.to_string());
             let recalled = session.recall(store, query.clone())?;
@@ -120,12 +158,24 @@ impl RecallTab {
     }
 
     fn open_hit(&self) -> Command {
+        if let Some(hit) = self.past_hit() {
+            let unnamed = || Command::error("The agent's history does not say which conversation this was.");
+            return hit
+                .resume
+                .clone()
+                .map_or_else(unnamed, |resume| Command::copy("the command that resumes it", resume));
+        }
         let Some(Hit { note, snippet, .. }) = self.hit() else { return Command::None };
         let opening = Opening { line: Some(snippet.line), words: snippet.words.clone() };
         Command::Open(Destination::Note(note.clone(), opening))
     }
 
     fn load_preview(&self) -> Command {
+        if self.past.is_some() {
+            return Command::update(|tab: &mut Self, context| {
+                tab.preview = tab.past_hit().map(|hit| past::preview(context, hit)).unwrap_or_default();
+            });
+        }
         let Some(hit) = self.hit().cloned() else { return Command::None };
         Command::read(Lane::Highlight, move |snapshot| {
             let mut rows = markdown::render(&snapshot.theme, &snapshot.store.open_note(&hit.note)?, CodeStyle::Plain);
@@ -166,6 +216,7 @@ fn choose_why_not(context: &Context) -> Command {
 
 impl Tab for RecallTab {
     fn refresh(&mut self, _: &Context) -> Command {
+        self.past.iter_mut().for_each(PastSearch::expire);
         self.search(Selection::Keep)
     }
 
@@ -181,7 +232,8 @@ impl Tab for RecallTab {
     }
 
     fn status(&self, _: &Context) -> TabStatus {
-        TabStatus { typing: self.is_typing.then_some(TYPING_KEYS), ..TabStatus::default() }
+        let keys = if self.past.is_some() { PAST_TYPING_KEYS } else { TYPING_KEYS };
+        TabStatus { typing: self.is_typing.then_some(keys), ..TabStatus::default() }
     }
 
     fn navigate(&mut self, navigation: Navigation, _: &Context) -> Command {
@@ -219,7 +271,7 @@ impl Tab for RecallTab {
 
     fn passes_on(&self, key: &str) -> bool {
         let is_for_the_tabs = matches!(key.as_bytes(), [b'1'..=b'9' | b'?' | b'/']);
-        key == "ctrl-x" || is_for_the_tabs && self.field.text().is_empty() && !self.has_asked_to_type
+        matches!(key, "ctrl-x" | "ctrl-t") || is_for_the_tabs && self.field.text().is_empty() && !self.has_asked_to_type
     }
 }
 
@@ -229,16 +281,27 @@ impl TabKeys for RecallTab {
             Self::key("/ i", "search", "Type a query")
                 .does(|tab, _| (tab.is_typing, tab.has_asked_to_type) = (true, true))
                 .waits_for(WaitsFor::Nothing),
-            Self::key("enter", "open", "Open the note at its matches").does(|tab, _| tab.open_hit()),
+            Self::key(
+                "enter",
+                "open",
+                "Open the note at its matches, or copy the command that resumes the conversation",
+            )
+            .does(|tab, _| tab.open_hit())
+            .labelled(|tab, _| Some(if tab.past.is_some() { "copy resume" } else { "open" })),
+            Self::key("c ctrl-t", "conversations", "Search your past conversations, or the notes again")
+                .does(|tab, _| tab.switch())
+                .labelled(|tab, _| Some(if tab.past.is_some() { "notes" } else { "conversations" })),
             Self::key("x ctrl-x", "explain", "Explain the score in full").acts_on(
                 |tab, _| tab.hit().cloned(),
                 "There is no result to explain.",
                 explain_score,
             ),
             Self::key("w", "why not", "Ask why a note ranks where it does")
+                .needs(|tab, _| tab.past.is_none(), "That is for notes.")
                 .needs(|tab, _| !tab.is_blank(), "Type a query first.")
                 .does(|_, context| choose_why_not(context)),
             Self::key("s", "semantic", "Also rank by meaning, or stop doing so")
+                .needs(|tab, _| tab.past.is_none(), "That is for notes.")
                 .disabled_by(|tab, _| tab.semantic_missing.clone().filter(|_| !tab.is_semantic))
                 .does(|tab, _| {
                     tab.is_semantic = !tab.is_semantic;

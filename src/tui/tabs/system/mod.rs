@@ -7,8 +7,9 @@ mod wiring;
 
 use self::updating::RunningUpdate;
 use crate::{
+    ops::context::utility::Utility,
     ops::{setup::install::update, today::agenda::Place},
-    store::activity::usage::Utility,
+    store::conversations,
     sys::display::count,
     tui::prelude::*,
 };
@@ -51,15 +52,12 @@ const SECTIONS: [Section; 5] = [WIRING, QUEUE, OBSERVER, ("Use of notes", descri
 
 /// Lists the notes that agents open, and those that they never do.
 fn describe_usage(snapshot: &Snapshot, page: &mut Page) -> String {
-    let (utility, theme) = (Utility::of(&snapshot.store.paths, &snapshot.catalog), page.theme);
-    for (title, list) in [
-        ("Most used", &utility.most_used),
-        ("Suggested, never opened", &utility.never_opened),
-        ("Unused", &utility.unused),
-    ] {
+    let (store, theme) = (&snapshot.store, page.theme);
+    let utility = Utility::of(store, &snapshot.catalog, &conversations::known(store), None);
+    for (title, list) in utility.lists() {
         page.heading(format!("{title}: {}", list.len()));
         for counted in list.iter().take(MAX_LISTED) {
-            page.entry("", theme.muted, snapshot.store.label(&counted.note), counted.usage.words());
+            page.entry("", theme.muted, store.label(&counted.note), counted.words(store.clock));
         }
     }
     format!("{} opened", count(utility.most_used.len(), "note"))
