@@ -19,7 +19,7 @@ use crate::sys::{
 /// `--help` shows the first of these, and `brain commands` all.
 const GROUPS: &[(&str, &[&str])] = &[
     ("Every day", &["tui", "status", "recall", "remember", "changes", "inbox", "doctor", "context", "wash", "undo"]),
-    ("Review", &["check", "review", "coherence", "next", "metrics", "map", "snooze"]),
+    ("Review", &["learn", "check", "review", "coherence", "next", "metrics", "map", "snooze"]),
     ("Notes", &["list", "show", "edit", "mv", "archive", "merge", "set", "extract", "promote", "propose"]),
     ("Upkeep", &["leakcheck", "eval", "embed"]),
     ("Agents", &["hooks", "mcp", "tend", "observe", "audit", "credit", "utility", "drain", "statusline", "capsule"]),

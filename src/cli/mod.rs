@@ -12,6 +12,7 @@ mod help;
 mod history;
 mod inbox;
 mod knit;
+mod learn;
 mod notes;
 mod observe;
 mod organise;
@@ -82,6 +83,8 @@ enum Command {
     Engine(Engine),
     /// Find the notes that best match some words
     Recall(recall::Recall),
+    /// Find the instructions that you keep typing, and save them
+    Learn(learn::Learn),
     /// Score recall against queries with known answers
     Eval(recall::Eval),
     /// Embed the notes for `recall --semantic`, fetching the model the first time
@@ -267,6 +270,7 @@ fn perform(store: &Store, out: Output, command: Command) -> Result<Exit> {
         Command::Agents(command) => agents::run(store, out, command),
         Command::Engine(command) => engine::run(store, out, command),
         Command::Recall(args) => recall::recall(store, out, args),
+        Command::Learn(args) => learn::run(store, out, args),
         Command::Eval(args) => recall::eval(store, out, &args),
         Command::Embed { model, .. } => recall::embed(store, out, model.as_deref()),
         Command::Notes(command) => notes::run(store, out, command),

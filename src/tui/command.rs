@@ -10,7 +10,10 @@ use super::{
     view::Dialog,
 };
 use crate::{
-    ops::today::{agenda::Place, review::Review},
+    ops::{
+        conversations::learn::Learned,
+        today::{agenda::Place, review::Review},
+    },
     store::{Project, Store},
     sys::{error::Result, ids::ProposalId},
     text::note::NoteId,
@@ -42,6 +45,10 @@ pub enum Command {
     Recheck,
     /// Changes the daily review without waiting for the checks.
     UpdateReview(Box<dyn FnOnce(&mut Review) + Send>),
+    /// Catches up with the conversations.
+    Relearn,
+    /// The suggestions after a write of the person's own, without waiting for that.
+    ShowLearned(Box<Learned>),
     ShowIndexProgress(Option<(usize, usize)>),
 }
 

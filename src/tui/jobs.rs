@@ -16,6 +16,8 @@ pub enum Lane {
     /// Reads conversations, to count what they used.
     Usage,
     Check,
+    /// Reads the agents' transcripts.
+    Conversations,
     /// Reads repositories' histories for the checks, which never wait for it.
     History,
 }

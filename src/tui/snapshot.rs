@@ -12,6 +12,7 @@ use super::{
 use crate::{
     ops::{
         context::cost::{self, CostChange},
+        conversations::learn::Learned,
         inbox::{self, Assessed},
         restructure::wash::gauge::{Gauged, gauge_loaded},
         review::{
@@ -263,6 +264,10 @@ pub struct Context {
     pub check_progress: (usize, usize),
     /// How many of how many notes are indexed, while that goes on.
     pub index_progress: Option<(usize, usize)>,
+    /// What the person keeps typing, once the conversations have been read.
+    pub learned: Option<Learned>,
+    /// How many of how many transcripts are read, while that goes on.
+    pub reading_progress: Option<(usize, usize)>,
     pub tickets: Tickets,
 }
 
@@ -277,6 +282,8 @@ impl Context {
             projects: Vec::new(),
             check_progress: (0, 0),
             index_progress: None,
+            learned: None,
+            reading_progress: None,
             tickets: Tickets::default(),
         }
     }

@@ -3,6 +3,7 @@
 use crate::{
     editor::*,
     loops::client,
+    pty::Session,
     run::*,
     server::{Received, Response, Server},
 };
@@ -61,8 +62,8 @@ fn requests_of(home: &mut Home, prompt: &str, script: Vec<Value>) -> Vec<String>
     ask(home, prompt, script)
 }
 
-/// Runs one conversation with the settings as they are.
-pub fn ask(home: &mut Home, prompt: &str, script: Vec<Value>) -> Vec<String> {
+/// Starts the scripted model, and points Claude Code at it.
+fn serve(home: &mut Home, script: Vec<Value>) -> Server {
     let agent = Server::start(move |request, _| play(&script, request));
     for (name, value) in [
         ("ANTHROPIC_BASE_URL", agent.url.as_str()),
@@ -72,6 +73,12 @@ pub fn ask(home: &mut Home, prompt: &str, script: Vec<Value>) -> Vec<String> {
     ] {
         home.set(name, value);
     }
+    agent
+}
+
+/// Runs one conversation with the settings as they are.
+pub fn ask(home: &mut Home, prompt: &str, script: Vec<Value>) -> Vec<String> {
+    let agent = serve(home, script);
     let output = client(home, "claude")
         .args(["-p", prompt, "--allowedTools", "Bash,Read,Write,mcp__brain__recall"])
         .output()
@@ -160,4 +167,34 @@ fn after_a_slim_the_first_request_is_smaller_and_a_scoped_rule_comes_with_its_fi
         assert!(!after[0].contains(WEB_RULE));
         assert!(after[1].contains(WEB_RULE));
     }
+}
+
+/// Types one prompt into the client's own screen, since a headless prompt is not the person's. Returns the requests.
+fn type_in(home: &mut Home, prompt: &str) -> String {
+    let agent = serve(home, Vec::new());
+    let mut session = Session::start_program(client(home, "claude").get_program().as_ref(), home, &[]);
+    session.expect("❯").send(prompt).expect(prompt).send("\r").expect("All done.");
+    eventually("the transcript", || holds(&home.dir.join(".claude/projects"), prompt));
+    agent.received().into_iter().map(|request| request.body).collect()
+}
+
+#[test]
+#[ignore = "needs the Claude Code CLI"]
+fn an_instruction_typed_three_times_is_offered_saved_and_arrives_in_the_fourth() {
+    let mut home = Home::new();
+    let top = home.repository("shop", &[("CLAUDE.md", "# Shop\n")]);
+    home.enter("shop").set("PATH", std::env::var_os("PATH").unwrap());
+    let settings = json!({ "hasCompletedOnboarding": true, "customApiKeyResponses": { "approved": ["test"] },
+        "projects": { top.to_str().unwrap(): { "hasTrustDialogAccepted": true } } });
+    home.lay_out(&[(".claude.json", &settings.to_string())]);
+    for task in ["fix the cart total", "rename the coupon flag", "speed up the search"] {
+        assert_eq!(home.ok(&["learn"])["suggestions"], json!([]));
+        type_in(&mut home, &format!("{task}, and open the pull request as a draft"));
+    }
+    let offered = &home.ok(&["learn"])["suggestions"][0];
+    assert_eq!((&offered["text"], &offered["conversations"]), (&json!("Open the pull request as a draft."), &json!(3)));
+    home.ok(&["learn", "save", offered["id"].as_str().unwrap()]);
+    assert!(type_in(&mut home, "add a wish list").contains("- Open the pull request as a draft."));
+    let saved = &home.ok(&["learn", "--all"])["suggestions"][0];
+    assert_eq!((&saved["typed_since"], &saved["conversations_since"]), (&json!(0), &json!(1)));
 }

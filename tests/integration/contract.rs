@@ -48,6 +48,11 @@ fn every_command_keeps_its_json() {
     let script = include_str!("../fixtures/commands.txt");
     let (mut id, mut code, mut last) = (String::new(), String::new(), Value::Null);
     for line in script.lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
+        if line == "learn" {
+            let habits = [["always sign the tags"; 3], ["keep prices in cents"; 3]].concat();
+            // Whatever was typed before the script's `forget` is never read.
+            crate::learn::write_conversations(&home, "", "2099-02", 0, &habits);
+        }
         let typed = line.replace("ID", &id).replace("CODE", &code);
         let words = typed
             .split(' ')

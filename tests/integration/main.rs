@@ -34,6 +34,7 @@ mod hooks;
 mod identity;
 mod inbox;
 mod layers;
+mod learn;
 mod listing_clients;
 mod listings;
 mod log;

@@ -28,6 +28,11 @@ pub fn mask(text: &str) -> String {
     Masker::default().mask(text)
 }
 
+/// Whether a text had a secret, which was masked.
+pub fn has_stand_in(text: &str) -> bool {
+    stand_ins(text).next().is_some() || text.contains(OMITTED)
+}
+
 fn stand_in(number: u64) -> String {
     format!("{STAND_IN}_{number}_END")
 }

@@ -24,7 +24,7 @@ mod value;
 
 pub use self::{
     known::is_distinctive,
-    mask::{Masked, Masker, mask},
+    mask::{Masked, Masker, has_stand_in, mask},
     outgoing::{Inspection, Outgoing},
     samples::is_sample,
 };

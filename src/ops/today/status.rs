@@ -11,6 +11,7 @@ use super::{
 use crate::{
     ops::{
         context::cost,
+        conversations::learn,
         doctor::{Patience, Status, coherence},
         inbox::{Proposal, Summary},
         review::{changes::Changes, next::Point},
@@ -64,8 +65,9 @@ pub fn status(store: &Store, project: Option<&Project>) -> Result<Overview> {
         || rayon::join(read_changes, read_inbox),
     );
     let ((costs, changes), (proposals, summaries)) = (changes?, inbox?);
-    let agenda =
-        Agenda::new(store, &summaries, &changes, &costs, &review, &agenda::snoozes(store), agenda::is_unused(store));
+    let snoozes = agenda::snoozes(store);
+    let agenda = Agenda::new(store, &summaries, &changes, &costs, &review, &snoozes, agenda::is_unused(store))
+        .with_learned(store, &learn::last_learned(store).within(project), &snoozes);
     let mut projects = projects::lines(store, &Waiting::by_project(store, &proposals, &changes), &review);
     projects.retain(|line| project.is_none_or(|only| only.id == line.id));
     Ok(Overview {

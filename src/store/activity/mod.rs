@@ -5,6 +5,7 @@
 
 pub mod background;
 pub mod conversation;
+pub mod learning;
 pub mod today;
 pub mod usage;
 pub mod verdicts;

@@ -91,6 +91,7 @@ kinds! {
     WorkerSave      "worker/unsaved"         Rebuild    "that the worker should commit the trunk"
     Conversation    "conversations/*"        Rebuild    "what a running conversation was shown"
     TypedRecord     "typed/record/*.json"    KeepAside  "what you typed to your agents, and what they used"
+    TypedDecision   "typed/decisions/*.json" KeepAside  "a suggestion of `learn` that was saved or dismissed"
     TypedForgotten  "typed-forgotten.json"   FailClosed "up to when conversations were forgotten"
     HookedEdits     "edits/*"                Rebuild    "which conversation made which version of a note"
     Usage           "usage.jsonl"            KeepAside  "how often each note was suggested and opened"

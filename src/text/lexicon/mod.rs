@@ -12,6 +12,7 @@ use foldhash::HashSet;
 pub static CITATIONS: Topic = Topic::new(include_str!("citations.toml"));
 pub static CLAIMS: Topic = Topic::new(include_str!("claims.toml"));
 pub static DATES: Topic = Topic::new(include_str!("dates.toml"));
+pub static PROMPTS: Topic = Topic::new(include_str!("prompts.toml"));
 pub static RULES: Topic = Topic::new(include_str!("rules.toml"));
 pub static SEARCH: Topic = Topic::new(include_str!("search.toml"));
 pub static SECRETS: Topic = Topic::new(include_str!("secrets.toml"));

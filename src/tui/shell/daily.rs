@@ -5,10 +5,14 @@ use std::{collections::HashSet, sync::Arc};
 use super::Shell;
 use crate::{
     ops::{
+        conversations::learn::{self, Learned},
         doctor,
         today::{agenda::Agenda, projects, review::Review},
     },
-    store::{Catalog, Project, history::OperationId},
+    store::{
+        Catalog, Project,
+        history::{Actor, OperationId},
+    },
     sys::{display::count, ids::AgendaItemId},
     tui::{
         command::{Command, Destination, Job, TabId},
@@ -53,7 +57,7 @@ impl Shell {
         let projects = Some((self.context.snapshot.focus.clone(), self.context.store().projects.open.clone()));
         let before = std::mem::replace(&mut self.daily.projects, projects.clone());
         if before.as_ref().map(|(focus, _)| focus) != Some(&self.context.snapshot.focus) {
-            self.context.review = None;
+            (self.context.review, self.context.learned) = (None, None);
             self.daily.visited.clear();
         }
         let is_as_checked = |(notes, operation): &(Arc<Catalog>, _)| *operation == latest && notes.is_same(&catalog);
@@ -71,7 +75,11 @@ impl Shell {
         let review = self.context.review.clone().unwrap_or_default();
         let proposals: Vec<_> = snapshot.proposals.iter().map(|assessed| assessed.summary()).collect();
         let Snapshot { store, changes, costs, snoozes, is_unused, .. } = &**snapshot;
-        self.context.agenda = Agenda::new(store, &proposals, &changes.changes, costs, &review, snoozes, *is_unused);
+        let agenda = Agenda::new(store, &proposals, &changes.changes, costs, &review, snoozes, *is_unused);
+        self.context.agenda = match &self.context.learned {
+            Some(learned) => agenda.with_learned(store, learned, snoozes),
+            None => agenda,
+        };
         if !self.context.is_loaded {
             return;
         }
@@ -97,6 +105,32 @@ impl Shell {
             let review = shown(in_own_pool(|| review.with_graph(store, catalog)));
             Ok(Self::command(|shell| shell.finish_check(review)))
         }));
+        self.relearn();
+    }
+
+    pub(super) fn relearn(&mut self) {
+        if !self.context.is_loaded {
+            return;
+        }
+        self.submit(Job::new(Lane::Conversations, None, |Snapshot { store, catalog, .. }, report| {
+            let progress =
+                |done, all| report(Self::command(move |shell| shell.context.reading_progress = Some((done, all))));
+            let learned =
+                (store.actor == Actor::Person).then(|| in_own_pool(|| learn::learn(store, catalog, &progress)));
+            let (learned, said) = match learned.transpose() {
+                Ok(learned) => (learned.unwrap_or_default(), Command::None),
+                Err(error) => (Learned::default(), Command::error(error)),
+            };
+            Ok(Self::command(|shell| shell.set_learned(learned, false)).and(said))
+        }));
+    }
+
+    pub(super) fn set_learned(&mut self, learned: Learned, is_own_write: bool) {
+        self.guarding_selection(is_own_write, |shell| {
+            shell.context.learned = Some(learned.within(shell.context.snapshot.focus.project()));
+            shell.context.reading_progress = None;
+            shell.show_ranked();
+        });
     }
 
     fn finish_check(&mut self, review: Review) {
@@ -114,6 +148,10 @@ impl Shell {
 
     fn set_review(&mut self, review: Review) {
         self.context.review = Some(Arc::new(review));
+        self.show_ranked();
+    }
+
+    fn show_ranked(&mut self) {
         self.rank();
         if self.tab_status().shows_review {
             self.tell_tab(|tab, context| tab.refresh(context));

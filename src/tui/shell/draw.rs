@@ -76,6 +76,9 @@ fn header(shell: &Shell, screen: &mut Screen, area: Rect, body: Rect) {
         Some((done, total)) => {
             text(format!("indexing {:<10} ", bar(done as f64 / total.max(1) as f64, 10)), theme.accent)
         }
+        None if let Some((done, total)) = shell.context.reading_progress => {
+            text(format!("reading {:<10} ", bar(done as f64 / total.max(1) as f64, 10)), theme.accent)
+        }
         None if !shell.context.snapshot.worker.is_idle() => {
             text(format!("◐ {} ", shell.context.snapshot.worker.activity), theme.accent)
         }

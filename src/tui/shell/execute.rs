@@ -65,6 +65,8 @@ impl Shell {
             Command::Walk => self.walk(),
             Command::Recheck => self.recheck(),
             Command::UpdateReview(change) => self.guarding_selection(true, |shell| shell.update_review(change)),
+            Command::Relearn => self.relearn(),
+            Command::ShowLearned(learned) => self.set_learned(*learned, true),
             Command::ShowIndexProgress(progress) => self.context.index_progress = progress,
         }
     }

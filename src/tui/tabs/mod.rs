@@ -4,6 +4,7 @@
 mod context;
 mod doctor;
 mod history;
+mod learn;
 mod map;
 mod notes;
 mod recall;
@@ -40,5 +41,6 @@ pub fn all() -> Vec<ListedTab> {
         listed::<map::MapTab>("6", "Map"),
         listed::<history::HistoryTab>("7", "History"),
         listed::<system::SystemTab>("8", "System"),
+        listed::<learn::LearnTab>("0", "Learn"),
     ]
 }

@@ -23,6 +23,7 @@ const SCREENS: &[(&str, &str)] = &[
     ("map-around", "6/payment<enter>"),
     ("history", "7"),
     ("system", "8j"),
+    ("learn", "0"),
     ("help", "4?"),
     ("palette", ":und"),
 ];

@@ -39,7 +39,7 @@ pub const CHECK: Check = Check {
 };
 
 /// The state files to read. Operations and old versions are checked by the store, which knows how to restore them.
-const CHECKED: [&dyn Checked; 34] = [
+const CHECKED: [&dyn Checked; 35] = [
     &store::REGISTRY,
     &store::KNOWN_PROJECTS,
     &store::PROJECT_CHOICES,
@@ -66,6 +66,7 @@ const CHECKED: [&dyn Checked; 34] = [
     &background::RUNS,
     &background::PROPOSED,
     &usage::LOG,
+    &store::activity::learning::DECISIONS,
     &store::conversations::RECORD,
     &store::conversations::FORGOTTEN,
     &observe::TASKS,

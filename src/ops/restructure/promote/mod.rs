@@ -1,7 +1,8 @@
 //! `promote`: proposes to make notes, or one fact, into instructions that an agent always loads, and to remove them
 //! where they were.
 //!
-//! [`rule`] does the same for a sentence that is typed. `home` says whom it is for, `known` whether memory has it, and
+//! [`rule`] does the same for a sentence that is typed, and [`skill`] for a task.
+//! `home` says whom it is for, `known` whether memory has it, and
 //! `delivery` chooses the files. `bullet` writes one sentence, and `text` writes whole notes. `suggest` finds feedback
 //! that stands in several projects.
 
@@ -10,6 +11,7 @@ mod delivery;
 mod home;
 pub mod known;
 pub mod rule;
+pub mod skill;
 pub mod suggest;
 mod text;
 

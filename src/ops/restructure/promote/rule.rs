@@ -65,14 +65,7 @@ pub struct RulePlan {
 impl RulePlan {
     pub fn new(store: &Store, catalog: &Catalog, request: &RuleRequest) -> Result<Self> {
         let rule = bullet::as_one_line(&request.text);
-        if !rule.contains(char::is_alphanumeric) || rule.contains(|c: char| c.is_control() || is_active(c)) {
-            let cause = if rule.contains(char::is_alphanumeric) {
-                "the rule holds a control character"
-            } else {
-                "the rule has no words"
-            };
-            return Err(Error::new(Code::Invalid, cause, "Give a sentence: brain remember --rule \"Use pnpm\"."));
-        }
+        require_sentence(&rule)?;
         let audience = Audience::new(store, request.reach, &store.projects.working, request.agent)?;
         let known = look_up(store, catalog, request)?;
         let delivery = deliver(&audience, &known::informed(&known), &[], &mut |note, there, limit| {
@@ -125,4 +118,16 @@ fn require_unshared(store: &Store, note: &NoteId) -> Result<()> {
     }
     let message = format!("the rule is marked private, and git would see it in {}", store.label(note));
     Err(Error::new(Code::Declined, message, "Keep it with --to user or as a note, or take the mark off."))
+}
+
+pub(super) fn require_sentence(rule: &str) -> Result<()> {
+    if !rule.contains(char::is_alphanumeric) || rule.contains(|c: char| c.is_control() || is_active(c)) {
+        let cause = if rule.contains(char::is_alphanumeric) {
+            "the rule holds a control character"
+        } else {
+            "the rule has no words"
+        };
+        return Err(Error::new(Code::Invalid, cause, "Give a sentence: brain remember --rule \"Use pnpm\"."));
+    }
+    Ok(())
 }

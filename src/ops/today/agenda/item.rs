@@ -33,6 +33,8 @@ pub enum Place {
     /// A position among the stranded projects, which the questions about projects follow; or all that are stranded.
     Stranded(Option<usize>),
     Update,
+    /// A suggestion of `learn`, by its id.
+    Typed(String),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -75,6 +77,7 @@ impl Item {
             Place::Promotion(_) => ("promote", Urgency::Low, "brain promote"),
             Place::Stranded(_) => ("stranded", Urgency::Normal, "brain projects"),
             Place::Update => ("update", Urgency::Normal, "brain update"),
+            Place::Typed(_) => ("typed", Urgency::Low, "brain learn"),
         };
         let (id, command) = (id.into(), command.into());
         Self { id, kind, urgency, title, detail: String::new(), count: 1, command, place, preview: Vec::new() }

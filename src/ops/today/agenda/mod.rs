@@ -1,11 +1,12 @@
 //! What waits, ranked by what matters, in a few rows however much is wrong. A row can be snoozed.
 //!
 //! Each `item` comes from the `queue` of changes and proposals, from doctor's `findings`, or from the `upkeep` of notes
-//! and projects. This file orders them.
+//! and projects. This file orders them, and puts what was `typed` again and again last.
 
 mod findings;
 mod item;
 mod queue;
+mod typed;
 mod upkeep;
 
 use jiff::Timestamp;
@@ -19,6 +20,7 @@ use super::review::Review;
 use crate::{
     ops::{
         context::cost::CostChange,
+        conversations::learn::Learned,
         inbox::Summary,
         review::changes::{Outside, Queue, Tally},
     },
@@ -68,6 +70,14 @@ pub fn snooze(store: &Store, item: &Item, days: u32) -> Result<Timestamp> {
     Ok(until)
 }
 
+fn is_snoozed(store: &Store, snoozes: &Snoozes, item: &Item) -> bool {
+    snoozes.get(&item.id).is_some_and(|snooze| {
+        snooze.until > store.clock.now()
+            && item.count <= snooze.count
+            && (snooze.is_urgent || item.urgency != Urgency::High)
+    })
+}
+
 impl Agenda {
     pub fn new(
         store: &Store,
@@ -87,18 +97,19 @@ impl Agenda {
         items.extend(findings::items(store, review, is_first_run));
         items.sort_by_key(|item| item.urgency);
         items.splice(0..0, queue::head(store, changes, &queue));
-        let is_snoozed = |item: &Item| {
-            snoozes.get(&item.id).is_some_and(|snooze| {
-                snooze.until > store.clock.now()
-                    && item.count <= snooze.count
-                    && (snooze.is_urgent || item.urgency != Urgency::High)
-            })
-        };
-        let (snoozed, mut items): (_, Vec<_>) = items.into_iter().partition(is_snoozed);
+        let (snoozed, mut items): (_, Vec<_>) = items.into_iter().partition(|item| is_snoozed(store, snoozes, item));
         if is_first_run {
             findings::lead_with_first_steps(&mut items);
         }
         Self { items, snoozed, tally: Tally::unwatched(changes), is_first_run }
+    }
+
+    /// Adds the best suggestions of `learn`, below all else.
+    pub fn with_learned(mut self, store: &Store, learned: &Learned, snoozes: &Snoozes) -> Self {
+        for item in learned.for_today().into_iter().map(|suggestion| typed::item(store, suggestion)) {
+            if is_snoozed(store, snoozes, &item) { self.snoozed.push(item) } else { self.items.push(item) }
+        }
+        self
     }
 
     pub fn find(&self, id: &str) -> Result<&Item> {

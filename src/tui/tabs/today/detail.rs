@@ -24,6 +24,7 @@ pub fn of_item(theme: &Theme, item: &Item) -> (String, Vec<Row>) {
         Place::Check(_) | Place::Pairs(_) | Place::Stale => "Enter opens Doctor",
         Place::Slim(_) => "Enter offers to slim it",
         Place::Promotion(_) | Place::Stranded(_) => "Enter asks what to do",
+        Place::Typed(_) => "Enter opens Learn, to save or dismiss it",
         Place::Update => "Enter opens System",
     };
     (title.into(), labelled(theme, lines))
