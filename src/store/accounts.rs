@@ -111,10 +111,15 @@ impl Store {
             || self.root(&note.root).is_ok_and(|root| root.is_of_other_account)
     }
 
-    /// Whether the caller is an agent, and the note another account's, or the trunk's index with a line about one.
-    pub fn withholds(&self, note: &NoteId) -> bool {
+    /// Whether a note is another account's, or is the trunk's index with a line about one.
+    pub fn tells_of_other_account(&self, note: &NoteId) -> bool {
         let is_index = || note.path == MAIN_INDEX && note.root == self.trunk().id && !self.accounts.withheld.is_empty();
-        self.actor == Actor::Agent && (self.is_of_other_account(note) || is_index())
+        self.is_of_other_account(note) || is_index()
+    }
+
+    /// Whether the caller is an agent, and the note tells of another account.
+    pub fn withholds(&self, note: &NoteId) -> bool {
+        self.actor == Actor::Agent && self.tells_of_other_account(note)
     }
 
     /// Records whose an operation's new notes in the trunk are. It runs first, so that none is ever there unrecorded.

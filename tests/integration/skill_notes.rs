@@ -479,6 +479,29 @@ fn neither_a_brief_nor_remember_crosses_accounts() {
 }
 
 #[test]
+fn another_accounts_trunk_note_is_in_no_brief_and_is_shared_only_if_named() {
+    let mut home = Home::new();
+    home.repository("shop", &[("README.md", "A shop.\n")]);
+    home.lay_out(&[(".claude/CLAUDE.md", "- Be brief.\n"), (".claude-work/CLAUDE.md", "- Be kind.\n")]);
+    let work = home.dir.join(".claude-work");
+    let at_work = [("CLAUDE_CONFIG_DIR", work.to_str().unwrap()), ("CLAUDECODE", "1")];
+    home.enter("shop").ok(&["remember", "--project", "shop", "--name", "tea", "Tea is served at four."]);
+    let text = "Globex pays in June.\n\nSee [the terms](gone.md).";
+    let ran = home.run_with(&["remember", "--project", "shop", "--name", "deal", text], &at_work, "");
+    let brief = |env: &[(&str, &str)]| home.run_with(&["doctor", "--format", "prompt"], env, "").stdout;
+    assert!(brief(&at_work[..1]).contains("the terms"), "{}", ran.stderr);
+    assert!(!brief(&[]).contains("the terms"));
+
+    let shared =
+        |more: &[&str]| home.ok(&[&["knit", "share", "shop", "--dry-run"], more].concat())["included"].to_string();
+    assert!(shared(&[]).contains("Tea") && !shared(&[]).contains("Globex"));
+    let offered = home.ok(&["knit", "share", "shop", "--dry-run"])["stripped"][0]["id"].take();
+    assert!(shared(&["--include", offered.as_str().unwrap()]).contains("Globex"));
+    let to_agent = home.run_with(&["--json", "knit", "share", "shop", "--dry-run"], &at_work[1..], "");
+    assert!(!to_agent.stdout.contains("Globex"));
+}
+
+#[test]
 fn a_skill_whose_file_is_renamed_loses_its_rules() {
     let mut home = Home::new();
     let top = home.repository("shop", &[(".claude/skills/review/SKILL.md", REVIEWER)]);

@@ -48,9 +48,7 @@ pub fn of(store: &Store, findings: &[&Finding]) -> Result<Outgoing<Brief>> {
         let hint = "Revoke it, take it out yourself, and run `brain forget NOTE`.";
         return Err(Error::new(Code::Declined, "a brief would send an agent to read the secret", hint));
     }
-    let is_of_other_account = |place: &Finding| {
-        place.root.as_ref().is_some_and(|id| store.root(id).is_ok_and(|root| root.is_of_other_account))
-    };
+    let is_of_other_account = |place: &Finding| place.note().is_some_and(|note| store.tells_of_other_account(&note));
     let (foreign, findings): (Vec<&Finding>, Vec<&Finding>) = findings
         .into_iter()
         .partition(|finding| is_of_other_account(finding) || finding.each_place().iter().any(is_of_other_account));

@@ -114,6 +114,7 @@ impl JudgedNote<'_> {
 }
 
 fn judge<'a>(
+    store: &Store,
     member: &'a Member,
     note: &'a Note,
     screen: &Screen,
@@ -133,11 +134,12 @@ fn judge<'a>(
     }
     let of_headings: Vec<_> =
         document.headings.iter().map(|heading| screen.caution(&text[heading.span.clone()])).collect();
-    let of_name = screen.caution(without_ending(&member.path));
+    let of_account = store.is_of_other_account(&member.id).then(|| "what another account's agent wrote".into());
+    let of_note = of_account.or_else(|| screen.caution(without_ending(&member.path)));
     let caution = |fact: &Fact| {
         let mut above = document.headings_from(fact.section);
         let own = [fact.text].into_iter().chain(fact.lead).chain(fact.table_head).find_map(|text| screen.caution(text));
-        own.or_else(|| above.find_map(|at| of_headings[at].clone())).or_else(|| of_name.clone())
+        own.or_else(|| above.find_map(|at| of_headings[at].clone())).or_else(|| of_note.clone())
     };
     let cautions: Vec<_> = document.facts.iter().map(caution).collect();
     let origins = provenance.of(&member.id, &document);
@@ -202,7 +204,8 @@ fn quotes(summary: &str, withheld: &str) -> bool {
 }
 
 pub fn select(store: &Store, project: &ProjectNotes, choices: &Choices) -> Result<Selection> {
-    let members = project.members(store)?;
+    let mut members = project.members(store)?;
+    members.retain(|member| !store.withholds(&member.id));
     let provenance = Provenance::load(store)?;
     let mut screen = Screen::new(store, project)?;
     let mut selection = Selection::default();
@@ -221,7 +224,7 @@ pub fn select(store: &Store, project: &ProjectNotes, choices: &Choices) -> Resul
         let to_name = || Some(screen.objection_to_name(&member.path)?.replacen("it", "its file name", 1));
         match sharing::objection_to_note(note, &project.name).or_else(to_name) {
             Some(reason) => selection.strip(&member.id, 1, reason),
-            None => drafts.push(judge(member, note, &screen, &provenance, choices, &mut selection)),
+            None => drafts.push(judge(store, member, note, &screen, &provenance, choices, &mut selection)),
         }
     }
     // Other notes are known by their names only: to see that a link leaves the project, none has to be opened.
