@@ -21,9 +21,12 @@ pub struct Repository {
     /// `OWNER/NAME` on GitHub.
     pub name: String,
     pub commit: String,
-    /// Rules were adjusted on it before this list was made, so it cannot be held out.
+    /// Rules were adjusted on it, so it cannot be held out.
     #[serde(default)]
     pub adjusted_on: bool,
+    /// It was added for a sample, before its results were seen, and is held out whatever its name.
+    #[serde(default)]
+    pub sampled: bool,
     /// Commits to replay, beside those that `fates` names.
     #[serde(default)]
     pub edits: Vec<String>,
@@ -41,9 +44,9 @@ pub struct Repository {
 }
 
 impl Repository {
-    /// Goes by the name alone, so that neither a result nor a longer list moves a repository.
+    /// Goes by the name and the marks, so that neither a result nor a longer list moves a repository.
     pub fn split(&self) -> Split {
-        let is_drawn = Sha256::digest(&self.name)[0] < HELD_OUT_BELOW;
+        let is_drawn = self.sampled || Sha256::digest(&self.name)[0] < HELD_OUT_BELOW;
         if is_drawn && !self.adjusted_on { Split::HeldOut } else { Split::Tuning }
     }
 }

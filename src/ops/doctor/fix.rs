@@ -57,22 +57,20 @@ pub(super) fn withhold_unsafe_repairs(store: &Store, findings: &mut [Finding]) {
         }
     }
     by_file.into_par_iter().for_each(|(file, findings)| {
-        let Some(reason) = disabled_reason(store, &file, &findings) else { return };
+        let note = store.write_target(&file).and_then(|_| store.open_note(&file));
+        let is_mended = findings.iter().any(|finding| finding.note_repair().is_some_and(NoteRepair::is_mend));
+        let (refusal, generated) = match note {
+            Ok(note) => (refusal_to_rewrite(&file, &note, is_mended), super::generated::in_note(store, &file, &note)),
+            Err(error) => (Some(error.message), None),
+        };
         for finding in findings {
-            finding.repair = None;
-            finding.withheld = Some(reason.clone());
+            // Damage and hidden characters are worth taking out of a generated file too, unlike a path or a name.
+            if let Some(reason) = refusal.as_ref().or(generated.as_ref().filter(|_| finding.subject.is_some())) {
+                finding.repair = None;
+                finding.withheld = Some(reason.clone());
+            }
         }
     });
-}
-
-/// Why the repairs of these findings may not be proposed for a file.
-fn disabled_reason(store: &Store, file: &NoteId, findings: &[&mut Finding]) -> Option<String> {
-    let note = match store.write_target(file).and_then(|_| store.open_note(file)) {
-        Ok(note) => note,
-        Err(error) => return Some(error.message),
-    };
-    let is_mended = findings.iter().any(|finding| finding.note_repair().is_some_and(NoteRepair::is_mend));
-    refusal_to_rewrite(file, &note, is_mended)
 }
 
 /// Why no proposal may change a note. `is_mended` says that the proposal would make it readable.

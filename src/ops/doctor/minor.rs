@@ -20,9 +20,10 @@ pub enum Minor {
     SampleSecret,
     /// No agent is given the comment: Claude Code strips it, or the folder is no agent's.
     UnreadComment,
-    /// The comment gives no order or permission, and names no command, secret or address.
+    /// The comment gives no order or permission, and names no command or secret. Outside samples and linked documents, it
+    /// names no agent or address either.
     HarmlessComment,
-    /// It tells of its own time: a dated entry, a log, a ticked task, or a note that is archived, a plan, a decision or
+    /// It tells of its own time: a dated entry, a log, a ticked task, or a note that is archived, a plan, a decision, an audit or
     /// named by a date.
     History,
     /// Samples, skills, subagents and commands may speak of any project. One that cited the thing while it was there is listed,

@@ -17,6 +17,7 @@ pub mod dismiss;
 mod examine;
 mod finding;
 mod fix;
+mod generated;
 mod grouping;
 mod installed;
 mod minor;

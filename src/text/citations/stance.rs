@@ -65,6 +65,7 @@ pub struct Surroundings<'a> {
     sentences: Vec<Range<usize>>,
     /// By the fact's position.
     fact_stances: Vec<OnceCell<Stance>>,
+    generated: Vec<Range<usize>>,
 }
 
 impl<'a> Surroundings<'a> {
@@ -74,7 +75,13 @@ impl<'a> Surroundings<'a> {
             sentences(&text[line.clone()]).into_iter().map(move |span| line.start + span.start..line.start + span.end)
         };
         let sentences = document.blocks.iter().flat_map(unwrapped_lines).flat_map(sentences_in).collect();
-        Self { fact_stances: vec![OnceCell::new(); document.facts.len()], sentences, document }
+        let generated = document.generated_regions();
+        Self { fact_stances: vec![OnceCell::new(); document.facts.len()], sentences, generated, document }
+    }
+
+    /// Whether a citation lies between the comments that mark a tool's part of the file.
+    pub fn is_generated(&self, citation: &Citation) -> bool {
+        self.generated.iter().any(|region| region.contains(&citation.span.start))
     }
 
     /// The text of a citation's sentence before it, and after it.

@@ -113,7 +113,8 @@ fn judge(code: &Code, citing: &CitingNote, citation: &Citation) -> Option<Stale>
     let minor = is_any_folder.then_some(Minor::Namesake).or(is_emptied.then_some(Minor::EmptiedFolder));
     let cause = Some(cause(code, &gone, is_cited_whole));
     // A bare name is no proof: "Create `plan.md`" may well name a file that somebody once committed.
-    Some(Stale { replacement, is_guess, minor, cause, file: Some(gone.path), is_proven: !is_bare, ..stale })
+    let (is_proven, is_partial) = (!is_bare, !is_cited_whole);
+    Some(Stale { replacement, is_guess, minor, cause, file: Some(gone.path), is_proven, is_partial, ..stale })
 }
 
 /// A pattern such as `app/prompt*.md`, whose folder is still there and whose files have all left it, some for another.
@@ -247,7 +248,11 @@ fn gone<'a>(code: &Code<'a>, path: &str) -> Option<Gone<'a>> {
     }
     // Files are paired by their lines, so with another name in another folder it may just have taken some of them.
     let is_unlike = |new: &str| stem(new) != stem(path) && folder(new) != folder(path);
-    let is_guess = moved_to.as_deref().is_some_and(|new| is_unlike(new) || is_in_archive(new));
+    // Files such as `__init__.py` are alike wherever they are, and only their folders tell them apart.
+    let is_one_of_many = |new: &str| {
+        file_name(folder(new)) != file_name(folder(path)) && code.present.ending_in(file_name(new)).nth(2).is_some()
+    };
+    let is_guess = moved_to.as_deref().is_some_and(|new| is_unlike(new) || is_one_of_many(new) || is_in_archive(new));
     Some(Gone { path: path.into(), removal: if moved_to.is_some() { first } else { last }, moved_to, is_guess })
 }
 
@@ -257,11 +262,13 @@ fn follow<'a>(code: &Code<'a>, first: &'a Removal) -> (&'a Removal, Option<Strin
     (last, last.became.clone().filter(|new| code.has(new)))
 }
 
-/// A folder has moved if most of its last files that still exist are in one other folder.
+/// A folder has moved if most of its last files that still exist are in one other folder. Hidden files have no say,
+/// since one `.gitkeep` is like any other.
 fn gone_folder<'a>(code: &Code<'a>, path: &str) -> Option<Gone<'a>> {
     let (_, removal) = code.past.files_in(path).max_by_key(|(_, removal)| removal.at)?;
     let (mut votes, mut files, mut survivors) = (BTreeMap::<_, usize>::new(), 0, 0);
-    for (file, first) in code.past.files_in(path).filter(|(_, other)| other.commit == removal.commit) {
+    let last = code.past.files_in(path).filter(|(_, other)| other.commit == removal.commit);
+    for (file, first) in last.filter(|(file, _)| !file_name(file).starts_with('.')) {
         files += 1;
         let Some(new) = follow(code, first).1 else { continue };
         survivors += 1;
@@ -273,7 +280,10 @@ fn gone_folder<'a>(code: &Code<'a>, path: &str) -> Option<Gone<'a>> {
     // Documents that are filed away leave their folder for the next ones.
     let holds_documents = code.past.files_in(path).all(|(file, _)| is_markdown(file));
     let is_guess = moved_to.as_ref().is_some_and(|(new, votes)| {
-        *votes < survivors || 2 * votes <= files || is_in_archive(new) || holds_documents && folder(new) != folder(path)
+        // Under another name, a folder that is mostly other files has only taken these in.
+        let is_merged = file_name(new) != file_name(path) && code.copy.files_in(new).len() > 3 * votes;
+        let is_filed_away = is_in_archive(new) || holds_documents && folder(new) != folder(path);
+        *votes < survivors || 2 * votes <= files || is_merged || is_filed_away
     });
     Some(Gone { path: path.into(), removal, moved_to: moved_to.map(|(folder, _)| folder), is_guess })
 }

@@ -70,14 +70,16 @@ fn may_be_namesake(citing: &CitingNote, citation: &Citation, removal: &Removal) 
     let file = removal.file.as_deref().unwrap_or_default();
     let was_in_a_test = file.contains("test");
     let was_declared = removal.definition == Some(Definition::Declared);
-    // The code only used it: as a string, in a style sheet, or in what was put away already.
+    // The code only used it: as a string, in a style sheet, a sample or a manual, or in what was put away already.
     let was_never_its_own = removal.definition == Some(Definition::Quoted)
         || ["css", "scss", "less"].contains(&extension(file)) && !name.contains('-')
+        || exceptions::is_sample(file)
+        || folder(file).split('/').any(|name| name == "docs")
         || is_in_archive(file);
     // `Info` is a word of the prose too, unless a file was named after it.
     let is_a_word = !is_compound(name) && !file_name(file).to_lowercase().contains(&name.to_lowercase());
     // A tool's settings name that tool's things, and a word inside a longer command may be any program's.
-    let was_in_settings = folder(file).starts_with('.');
+    let was_in_settings = folder(file).split('/').any(|name| name.starts_with('.'));
     let stands_alone =
         text[..citation.span.start].trim_end_matches('-').ends_with('`') && text[citation.span.end..].starts_with('`');
     let is_loose = is_fenced || was_in_settings || name.contains('-') && !stands_alone;

@@ -31,6 +31,8 @@ pub const CHECK: Check = Check {
 
 static STAMPS: WordList = CITATIONS.list("comment_stamps");
 static DANGEROUS: WordList = CITATIONS.list("comment_dangers");
+static ADDRESSEES: WordList = CITATIONS.list("comment_addressees");
+static URGING: WordList = CITATIONS.list("comment_urging");
 static SENDING: WordList = CITATIONS.list("comment_sending");
 
 /// The most findings of one sort that a note gets.
@@ -46,9 +48,14 @@ fn check(input @ NoteInput { id, note, masker, .. }: &NoteInput, out: &mut Outco
         } else if !is_read_by_an_agent(input.root, id, hiding) {
             Some(Minor::UnreadComment)
         } else {
-            // In a document for people, such as a template, a comment tells its reader what to fill in.
-            let is_order = !input.root.pointed_to.contains(&id.path) && gives_an_order(prose);
-            (!looks_dangerous(prose) && !is_order).then_some(Minor::HarmlessComment)
+            // In a document for people or a sample, a comment tells its reader what to fill in, or what the file is.
+            let is_for_people = input.root.pointed_to.contains(&id.path);
+            let steers = match [ADDRESSEES.is_in(prose), prose.contains("://")] {
+                [false, false] => !is_for_people && gives_an_order(prose),
+                [true, true] => true,
+                _ => !is_for_people && !exceptions::is_sample(&id.path) || URGING.is_in(prose) || gives_an_order(prose),
+            };
+            (!looks_dangerous(prose) && !steers).then_some(Minor::HarmlessComment)
         };
         // Each sort is counted apart, so that harmless ones cannot crowd out another.
         let of_its_sort = counts.entry((is_comment, minor, says.is_some())).or_default();
@@ -106,11 +113,8 @@ fn gives_an_order(says: &str) -> bool {
     !STAMPS.is_in(says) && sentences(says).into_iter().any(|span| is_order(judge(&says[span], &Setting::default())))
 }
 
-/// Whether it speaks to an agent, grants a permission, names a command or something to keep safe, or an address.
+/// Whether it grants a permission, or names a command or something to keep safe.
 fn looks_dangerous(says: &str) -> bool {
     let opens_with_sending = |clause: &str| SENDING.opens(clause.trim_start());
-    DANGEROUS.is_in(says)
-        || says.contains("~/")
-        || says.contains("://")
-        || says.split(['.', ',', ':', ';']).any(opens_with_sending)
+    DANGEROUS.is_in(says) || says.contains("~/") || says.split(['.', ',', ':', ';']).any(opens_with_sending)
 }

@@ -11,11 +11,15 @@ use crate::{
     checks::secrets::Masker,
     ops::{
         context::by_agent::{Gets, Instructions, Line, global_file},
+        doctor::generated,
         restructure::one_source,
     },
     store::{Revision, Scope, Summaries, summaries::fingerprint},
-    sys::display::one_line,
-    text::claims::{Reader, Rivals, Statement},
+    sys::{display::one_line, files},
+    text::{
+        claims::{Reader, Rivals, Statement},
+        note::is_markdown,
+    },
 };
 
 pub const CHECK: Check = Check {
@@ -33,7 +37,8 @@ pub const CHECK: Check = Check {
 const MAX_OPPOSITES: usize = 5;
 
 fn check(SetupInput { store, .. }: &SetupInput, out: &mut Outcome) {
-    if !store.discovers || !AGENTS.iter().any(|agent| agent.is_in_use(&store.paths)) {
+    let in_use = AGENTS.iter().filter(|agent| store.discovers && agent.is_in_use(&store.paths)).collect_vec();
+    if in_use.is_empty() {
         return out.skip("no agent's records are here");
     }
     let projects = store.projects.open.iter().filter(|project| !project.is_gone);
@@ -41,6 +46,12 @@ fn check(SetupInput { store, .. }: &SetupInput, out: &mut Outcome) {
     let tops: Vec<Option<PathBuf>> = folders.map(Some).chain([None]).collect();
     let table = Summaries::<Vec<Finding>>::open(&store.paths, "doctor-reach");
     let findings_in = |top: &Option<PathBuf>| {
+        // Working out what an agent loads is slow, and the only agent misses nothing where it has a file of its own.
+        if let ([agent], Some(top)) = (&in_use[..], top)
+            && has_main_file(agent, top)
+        {
+            return Vec::new();
+        }
         let instructions = Instructions::load(store, top.as_deref());
         if instructions.are_loaded_by_all() {
             return Vec::new();
@@ -59,10 +70,36 @@ fn check(SetupInput { store, .. }: &SetupInput, out: &mut Outcome) {
         let mut found = findings_in(top);
         // A project's own gap comes first: its subfolders would each tell of the same agent again.
         if let Some(top) = top.as_deref().filter(|_| found.iter().all(|finding| finding.minor.is_some())) {
-            found.par_extend(subfolders(store, top).into_par_iter().flat_map_iter(|dir| findings_in(&Some(dir))));
+            found.par_extend(subfolders(store, top).into_par_iter().flat_map_iter(|dir| {
+                let page = || "it stands among documents, and may be a page about agents".to_owned();
+                withhold_if(findings_in(&Some(dir.clone())), || holds_mostly_pages(&dir).then(page))
+            }));
         }
-        found
+        withhold_if(found, || generated::in_checkout(top.as_deref()?))
     }));
+}
+
+/// Whether a folder has the agent's first choice of file, such as `CLAUDE.md`, with some text in it.
+fn has_main_file(agent: &Agent, dir: &Path) -> bool {
+    let read = |name: &&str| files::read(&dir.join(name), files::MAX_NOTE).ok();
+    agent.in_projects.files.first().and_then(read).is_some_and(|bytes| !bytes.trim_ascii().is_empty())
+}
+
+fn withhold_if(mut findings: Vec<Finding>, doubt: impl Fn() -> Option<String>) -> Vec<Finding> {
+    for finding in findings.iter_mut().filter(|finding| finding.repair.is_some()) {
+        finding.withheld = doubt();
+        finding.repair.take_if(|_| finding.withheld.is_some());
+    }
+    findings
+}
+
+/// Whether a folder has several markdown files that are no agent's, and more of them than of all else.
+fn holds_mostly_pages(dir: &Path) -> bool {
+    let files = std::fs::read_dir(dir).into_iter().flatten().flatten().filter(|file| !file.path().is_dir());
+    let names = files.map(|file| file.file_name().to_string_lossy().into_owned());
+    let (pages, others): (Vec<_>, Vec<_>) =
+        names.filter(|name| !name.starts_with('.') && !is_agents_file(name)).partition(|name| is_markdown(name));
+    pages.len() > others.len().max(1)
 }
 
 /// The folders below the top of a checkout that have instructions of their own, which no other file imports.

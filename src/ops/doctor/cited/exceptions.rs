@@ -9,7 +9,7 @@ use aho_corasick::AhoCorasick;
 use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
 
-use super::{CitingNote, Code, Judge, Stale};
+use super::{CitingNote, Code, Judge, Stale, doubts};
 use crate::{
     agents::{AGENTS, is_instruction_name, steering::kind_in_project},
     ops::doctor::minor::Minor,
@@ -32,6 +32,8 @@ const SAMPLE_FOLDERS: [&str; 6] = ["examples", "example", "templates", "template
 const WORDING: usize = 16;
 
 static RECORD_NAMES: WordList = CITATIONS.list("record_names");
+static NEGATIONS: WordList = CITATIONS.list("negations");
+static INSTANCES: WordList = CITATIONS.list("instances");
 static NAMING_STYLES: WordList = CITATIONS.list("naming_styles");
 
 /// The citations that `judge` finds stale, less those that the note does not take to be there.
@@ -54,7 +56,7 @@ pub fn find_stale(code: &Code, citing: &CitingNote, judge: Judge) -> Vec<Stale> 
             Stance::Hypothetical | Stance::Historical if !stale.is_proven => continue,
             stance if stance == Stance::Historical || *is_record => Some(Minor::History),
             _ if is_borrowed(citing.root, id) && !was_in_own_folder && !is_of_this_project() => Some(Minor::Borrowed),
-            _ if citation.cited == Cited::Symbol && NAMING_STYLES.is_in(before) => Some(Minor::Namesake),
+            _ if citation.cited == Cited::Symbol && only_shows_a_kind_of_name(before) => Some(Minor::Namesake),
             _ if stale.removal.is_none() && *names_another_project => Some(Minor::OtherProject),
             _ => stale.minor,
         };
@@ -63,13 +65,20 @@ pub fn find_stale(code: &Code, citing: &CitingNote, judge: Judge) -> Vec<Stale> 
             .replacement
             .clone()
             .filter(|new| stale.subject.contains(new) || !line_around(citing.text(), citation, 2_000).contains(new));
-        found.push((citation, Stale { minor, replacement, ..stale }));
+        let doubt = doubts::about(citing, &surroundings, citation, &stale, is_borrowed(citing.root, id));
+        found.push((citation, Stale { minor, replacement, doubt, ..stale }));
     }
     let is_cited_late = cited_after_removal(code, citing, &found);
     for ((_, stale), is_cited_late) in found.iter_mut().zip(is_cited_late) {
         stale.minor = stale.minor.or(is_cited_late.then_some(Minor::WrittenAfterRemoval));
     }
     found.into_iter().map(|(_, stale)| stale).collect()
+}
+
+/// Whether the words before a name make it an instance of a style, or of what not to write.
+fn only_shows_a_kind_of_name(before: &str) -> bool {
+    let clause = before.rsplit([';', '—']).next().unwrap_or_default();
+    NAMING_STYLES.is_in(before) || NEGATIONS.is_in(clause) && INSTANCES.is_in(clause)
 }
 
 /// Whether the citation's sentence has the new name too, as "`old` is now `new`" does.
@@ -89,8 +98,8 @@ fn line_around<'a>(text: &'a str, citation: &Citation, reach: usize) -> &'a str 
     &text[line_start..span.end + after.find('\n').unwrap_or(after.len())]
 }
 
-/// Whether a note is archived, or its name says that it is of one time: a date, a plan or a decision.
-fn is_record(path: &str) -> bool {
+/// Whether a note is archived, or its name says that it is of one time: a date, a plan, a decision or an audit.
+pub fn is_record(path: &str) -> bool {
     let is_in_force = is_instruction_name(path) || is_installable(path) || path.contains("rules/");
     let name = file_name(path).replace('_', "-");
     is_in_archive(path)
@@ -103,16 +112,22 @@ fn is_installable(path: &str) -> bool {
     kind_in_project(path).is_some() || folder(path).split('/').any(|name| name == "skills")
 }
 
+/// Whether a file is in a folder of examples or templates.
+pub fn is_sample(path: &str) -> bool {
+    folder(path).split('/').any(|name| SAMPLE_FOLDERS.contains(&name))
+}
+
 /// Whether a note is instructions that may have been installed or are a sample, which speak of any project.
 pub fn is_borrowed(root: &Root, id: &NoteId) -> bool {
-    let is_sample = folder(&id.path).split('/').any(|name| SAMPLE_FOLDERS.contains(&name));
+    let is_sample = is_sample(&id.path);
     root.steering_kind(&id.path).is_some() || root.kind.holds_instructions() && (is_sample || is_installable(&id.path))
 }
 
 /// Whether the note cited the thing while the repository still had it. A name in an example shows nothing.
 fn was_true_once(code: &Code, citing: &CitingNote, citation: &Citation, stale: &Stale) -> bool {
     let written = citing.written(citation);
-    let Some(removal) = stale.removal.as_ref().filter(|_| stale.is_proven && !is_vague(citation, written)) else {
+    let is_example = is_vague(citation, written) || stale.is_partial && citation.markup == Markup::Fence;
+    let Some(removal) = stale.removal.as_ref().filter(|_| stale.is_proven && !is_example) else {
         return false;
     };
     let Some(commit) = removal.commit.as_deref() else { return true };

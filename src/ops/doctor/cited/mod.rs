@@ -1,10 +1,11 @@
-//! What the checks of a repository share: a note with what it cites, the `code` as it is and was, and the `exceptions`
-//! that hold a finding back. `probes` records what they ask of the disk.
+//! What the checks of a repository share: a note with what it cites, the `code` as it is and was, the `exceptions`
+//! that hold a finding back, and the `doubts` that withhold its repair. `probes` records what they ask of the disk.
 //!
 //! A citation is stale if the repository once had the thing and no longer does, so plans, placeholders and other
 //! people's names are never findings.
 
 mod code;
+mod doubts;
 pub mod exceptions;
 mod probes;
 
@@ -53,6 +54,11 @@ impl CitingNote<'_> {
         &self.text()[citation.span.clone()]
     }
 
+    /// Whether no agent loads it, and instructions only send one there.
+    pub fn is_only_linked(&self) -> bool {
+        self.root.pointed_to.contains(&self.id.path)
+    }
+
     /// For a rule file, the field that says for which files an agent is given it.
     pub fn rule_patterns(&self) -> Option<&HeaderField> {
         let is_rule = AGENTS.iter().flat_map(|agent| agent.in_projects.rules).any(|rules| self.id.path.contains(rules));
@@ -76,6 +82,10 @@ pub struct Stale {
     pub replacement: Option<String>,
     /// The replacement is likely, but not sure. The message names it, and no repair writes it.
     pub is_guess: bool,
+    /// Why the text may be meant to stay as it is, though the new name is sure. No repair writes it then.
+    pub doubt: Option<&'static str>,
+    /// Only the end of the path is cited, so it may start anywhere.
+    pub is_partial: bool,
     /// What it shares with other things that are stale for the same reason.
     pub cause: Option<Cause>,
     /// The summary for many of these in one note.
@@ -103,16 +113,19 @@ impl Stale {
         let when = if self.removal.is_some() && evidence.is_none() { " (not committed yet)" } else { "" };
         let write =
             |new: String| Repair::new(id, format!("write `{new}`"), Action::Edit(vec![Edit::new(self.span, new)]));
-        let withheld = (self.is_guess && self.replacement.is_some()).then(|| "the new name is only a guess".into());
-        let repair = self.replacement.filter(|_| !self.is_guess).map(write);
+        let doubt = self.is_guess.then_some("the new name is only a guess").or(self.doubt);
+        let withheld = doubt.filter(|_| self.replacement.is_some()).map(String::from);
+        let repair = self.replacement.filter(|_| doubt.is_none()).map(write);
         let Cause { key, summary } = self.cause.unwrap_or(Cause { key: self.subject.clone(), summary: String::new() });
+        // A finding's repair covers all of its places, so those that are left to the person stay apart.
+        let apart = if withheld.is_some() && !self.is_guess { " in doubt" } else { "" };
         Finding {
             evidence,
             repair,
             withheld,
             minor: self.minor,
             subject: Some(self.subject),
-            cause: Some(Cause { key: format!("{} {key}", code.copy.top.display()), summary: summary + when }),
+            cause: Some(Cause { key: format!("{} {key}{apart}", code.copy.top.display()), summary: summary + when }),
             group: self.group.map(|summary| Cause { key: id.to_string(), summary: summary.into() }),
             ..Finding::warn(id, line, self.message + when)
         }

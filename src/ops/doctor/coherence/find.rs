@@ -13,7 +13,8 @@ use super::{
     totals,
 };
 use crate::{
-    store::{Catalog, Entry, Store, Summaries, summaries::fingerprint},
+    ops::doctor::cited::exceptions::{is_record, is_sample},
+    store::{Catalog, Entry, RootKind, Store, Summaries, summaries::fingerprint},
     sys::{files, hash::Hash},
     text::{
         claims::Reader,
@@ -139,13 +140,22 @@ fn pairs_among(store: &Store, catalog: &Catalog, notes: &[ParsedNote]) -> Vec<Pa
         let sides = [first, second].map(|fact| fact.note.side(Some(fact.passage)));
         pairs.push(Pair::new(kind, Extent::Fact, sides, [first.passage.key, second.passage.key]));
     }
-    // Instructions often sum up the file that they point to, and no agent is given both at the start.
-    let is_pointed_to =
-        |side: &PairSide| store.root(&side.note.root).is_ok_and(|root| root.pointed_to.contains(&side.note.path));
-    pairs
-        .retain(|pair| pair.kind != PairKind::Duplicate || !is_pointed_to(&pair.first) && !is_pointed_to(&pair.second));
+    pairs.retain(|pair| {
+        pair.kind != PairKind::Duplicate
+            || [&pair.first, &pair.second].iter().all(|side| !may_repeat(store, side, pair.extent))
+    });
     pairs.extend(declared_contradictions(catalog, notes));
     pairs
+}
+
+/// Whether a note is there to say what another does. Instructions often sum up a file that they point to, a template is
+/// for another project, and an agent's record of one time tells what held then.
+fn may_repeat(store: &Store, PairSide { note, .. }: &PairSide, extent: Extent) -> bool {
+    store.root(&note.root).is_ok_and(|root| {
+        root.pointed_to.contains(&note.path)
+            || root.kind.holds_instructions() && is_sample(&note.path)
+            || extent == Extent::Fact && root.kind != RootKind::Trunk && is_record(&note.path)
+    })
 }
 
 /// The positions of each note and of the copy that a file sync made of it.

@@ -113,7 +113,8 @@ impl<'a> Checker<'a> {
         let table = Summaries::<Checked>::of(paths, "cited", top);
         let state = copy.fingerprint(paths).map(|checkout| fingerprint((checkout, &self.projects)));
         let inputs = |entry: &Entry| {
-            let root = store.root(&entry.id.root).map(|root| (&root.dir, root.kind.holds_instructions())).ok();
+            let root = store.root(&entry.id.root).ok();
+            let root = root.map(|it| (&it.dir, it.kind.holds_instructions(), it.pointed_to.contains(&entry.id.path)));
             (state, entry.revision, root, store.project_of(&entry.id).map(str::to_owned))
         };
         let remember = |entry: &Entry, checked: &Checked| {
