@@ -40,7 +40,7 @@ const MAX_DAYS: usize = 40;
 
 #[derive(Debug, Subcommand)]
 pub enum Daily {
-    /// See what waits for you
+    /// Start here: all that waits for you, the most serious first
     Status {
         /// Only what concerns this project
         #[arg(long, value_name = "ID")]
@@ -53,24 +53,33 @@ pub enum Daily {
         #[arg(long, default_value_t = SNOOZE_DAYS, value_parser = clap::value_parser!(u32).range(0..=3650))]
         days: u32,
     },
-    /// Check the notes and the set-up
+    /// When memory seems wrong: find faults in notes and set-up, and repair them
     Doctor(doctor::Doctor),
-    /// Check one repository's instructions and memory, for CI and pre-commit
+    /// In CI or pre-commit: doctor's checks for one repository, as an exit code
     Check(doctor::Check),
     /// Find notes and facts that repeat or contradict each other
+    ///
+    /// This is the full list. Day to day, prefer `brain status`, which says when a pair waits.
     Coherence {
         #[command(subcommand)]
         action: Option<Coherence>,
     },
     /// List the points where work can be picked up
+    ///
+    /// These are open tasks that notes mention, and not faults. For what needs you, prefer `brain status`.
     Next {
         /// Only this project's
         #[arg(long)]
         project: Option<String>,
     },
     /// Show notes, links, loaded tokens and findings over time
+    ///
+    /// For how things stand today, prefer `brain status`.
     Metrics,
-    /// Report on all memory: findings, pairs, stale notes, islands and missing links
+    /// Print one long report: findings, pairs, stale notes, islands and missing links
+    ///
+    /// This is not the console's Review tab: that is `brain changes`. Prefer `brain status` for what waits, and
+    /// `brain doctor` for faults.
     Review {
         #[command(subcommand)]
         action: Option<ReviewAction>,

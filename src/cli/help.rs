@@ -16,17 +16,20 @@ use crate::sys::{
     state,
 };
 
-/// `--help` shows the first of these, and `brain commands` all.
+/// `--help` shows the first two of these, and `brain commands` all.
 const GROUPS: &[(&str, &[&str])] = &[
-    ("Every day", &["tui", "status", "recall", "remember", "changes", "inbox", "doctor", "context", "wash", "undo"]),
-    ("Review", &["learn", "check", "review", "coherence", "next", "metrics", "map", "snooze"]),
-    ("Notes", &["list", "show", "edit", "mv", "archive", "merge", "set", "extract", "promote", "propose"]),
-    ("Upkeep", &["leakcheck", "eval", "embed"]),
-    ("Agents", &["hooks", "mcp", "tend", "observe", "audit", "credit", "utility", "drain", "statusline", "capsule"]),
-    ("Sharing", &["knit", "push", "sync"]),
-    ("History", &["log", "history", "blame", "restore", "save", "forget"]),
-    ("Set-up", &["init", "demo", "projects", "roots", "trust", "config", "completions", "commands", "version"]),
-    ("Installation", &["install", "update", "uninstall", "selftest", "migrate"]),
+    ("See how things stand", &["status", "changes", "doctor", "check"]),
+    ("Every day", &["tui", "recall", "remember", "inbox", "context", "undo"]),
+    ("Read and edit notes", &["list", "show", "edit", "mv", "archive", "merge", "set", "propose"]),
+    ("Improve what agents load", &["wash", "extract", "promote", "map", "utility"]),
+    ("Look closer", &["review", "coherence", "next", "metrics", "leakcheck", "snooze"]),
+    ("Go back", &["log", "history", "blame", "restore", "save", "forget"]),
+    ("Share with teammates and machines", &["knit", "sync", "push"]),
+    ("Connect agents", &["hooks", "mcp", "statusline", "capsule"]),
+    ("Let a model help", &["tend", "observe", "audit", "credit", "drain"]),
+    ("Tune the search", &["eval", "embed"]),
+    ("Set up", &["init", "demo", "projects", "roots", "trust", "config", "completions", "commands", "version"]),
+    ("Install", &["install", "update", "uninstall", "selftest", "migrate"]),
 ];
 
 #[derive(Serialize)]
@@ -54,8 +57,8 @@ fn listing(commands: &[ListedCommand]) -> String {
 /// The command, with a help text that fits one screen.
 pub fn command() -> clap::Command {
     let command = Cli::command();
-    let daily = listing(&listed(&command, &GROUPS[..1]));
-    let rest = "Run `brain commands` to list the rest, and `brain COMMAND --help` for details.";
+    let daily = listing(&listed(&command, &GROUPS[..2]));
+    let rest = "Run `brain commands` for the rest by task, and `brain COMMAND --help` for details.";
     // Every command takes `--approve`, and those that commonly have effects list it.
     let approve =
         command.get_arguments().find(|arg| arg.get_id() == "approve").map(|arg| arg.clone().hide(false).global(false));

@@ -107,7 +107,7 @@ enum Command {
         /// The proposal; `-` is standard input
         file: PathBuf,
     },
-    /// See what agents and other programs changed since your last review
+    /// After agents have worked: see what they changed, and keep or revert it
     Changes(changes::Changes),
     #[command(flatten)]
     Organise(organise::Organise),

@@ -148,7 +148,7 @@ pub fn run(store: &Store, out: Output, command: Organise) -> Result<Exit> {
 
 fn print_relocated(page: &mut Page, store: &Store, report: &Relocated, verb: &str, preposition: &str) {
     for moved in &report.moved {
-        let to = if moved.to.root == moved.from.root { moved.to.path.clone() } else { moved.to.to_string() };
+        let to = if moved.to.root == moved.from.root { moved.to.path.clone() } else { store.label(&moved.to) };
         page.say(format!("{verb} {} {preposition} {to}.", store.label(&moved.from)));
     }
     for note in report.linked_from.iter().filter(|note| !report.unmended.contains(note)) {

@@ -7,6 +7,7 @@ use crate::{
     ops::share::sync::{
         PushPlan, SyncPlan, leaks,
         opting::{self, AddPlan, Memory, Standing},
+        setup::SetupPlan,
     },
     store::Store,
     sys::{
@@ -18,6 +19,8 @@ use crate::{
 #[derive(Debug, Subcommand)]
 pub enum Remote {
     /// Look for secrets in the notes, without printing them
+    ///
+    /// `brain doctor` reports these too. Use this one to search the trunk's commits as well.
     Leakcheck {
         /// Also check every commit of the trunk
         #[arg(long)]
@@ -29,7 +32,7 @@ pub enum Remote {
         #[arg(long, short)]
         yes: bool,
     },
-    /// Merge the trunk with its git remote, then push
+    /// Keep your machines in step through a git remote; start with `sync setup URL`
     Sync {
         #[command(subcommand)]
         action: Option<Sync>,
@@ -41,6 +44,23 @@ pub enum Remote {
 
 #[derive(Debug, Subcommand)]
 pub enum Sync {
+    /// Start to sync through a private git repository, on your first machine or a further one
+    Setup {
+        /// An empty repository, or the one that your other machines sync with
+        url: String,
+        /// Also carry Claude Code's memory of this project; may be repeated
+        #[arg(long, value_name = "NAME")]
+        project: Vec<String>,
+        /// Also carry every agent's global instructions
+        #[arg(long)]
+        global: bool,
+        /// Also carry the global instructions and every project's memory
+        #[arg(long, conflicts_with_all = ["project", "global"])]
+        all: bool,
+        /// Do not ask first
+        #[arg(long, short)]
+        yes: bool,
+    },
     /// Sync a project's auto memory, or your global instructions, too
     Add {
         #[command(flatten)]
@@ -96,12 +116,12 @@ fn leakcheck(store: &Store, out: Output, with_history: bool) -> Result<Exit> {
 
 fn confirm_first_push(out: Output, plan: &PushPlan, yes: bool) -> Result<()> {
     let files = Vec::from_iter(plan.files.iter().cloned());
-    if plan.first { confirm_files(out, &files, &plan.question(), yes) } else { Ok(()) }
+    if plan.first { confirm_files(out, &files, &files, &plan.question(), yes) } else { Ok(()) }
 }
 
-/// Lists the files that would leave for the first time, and asks. In JSON they are the error's choices.
-fn confirm_files(out: Output, files: &[String], question: &str, yes: bool) -> Result<()> {
-    out.preview(|page| page.lines(Plain, files.iter().map(|file| format!("  {file}"))));
+/// Lists the files that would leave for the first time, and asks. In JSON, `files` are the error's choices.
+fn confirm_files(out: Output, labels: &[String], files: &[String], question: &str, yes: bool) -> Result<()> {
+    out.preview(|page| page.lines(Plain, labels.iter().map(|file| format!("  {file}"))));
     match out.confirm(yes, question) {
         Err(error) if error.code == Code::Declined && out.json => Err(error.with_choices(files.to_vec())),
         answer => answer,
@@ -111,12 +131,33 @@ fn confirm_files(out: Output, files: &[String], question: &str, yes: bool) -> Re
 fn choose_memory(store: &Store, out: Output, action: Sync) -> Result<Exit> {
     let memory = |chosen: SyncedMemory| if chosen.global { Memory::Global } else { Memory::OfProject(chosen.project) };
     match action {
+        Sync::Setup { url, project, global, all, yes } => {
+            let of_projects = project.into_iter().map(|name| Memory::OfProject(Some(name)));
+            let chosen: Vec<_> = global.then_some(Memory::Global).into_iter().chain(of_projects).collect();
+            let mut plan = SetupPlan::prepare(store, &url, &chosen)?;
+            if all {
+                plan.offers(store).into_iter().for_each(|memory| plan.add(memory));
+            }
+            if plan.needs_consent() {
+                let files = plan.files();
+                out.preview(|page| page.lines(Warn, plan.held_back()));
+                confirm_files(out, &files, &files, &plan.question(), yes)?;
+            }
+            let report = plan.commit(store)?;
+            out.show(&report, |page| {
+                page.lines(Plain, report.sentences());
+                page.line(
+                    Muted,
+                    "From now on, run `brain sync`. `brain sync add` carries more of the agents' own memory.",
+                );
+            })
+        }
         Sync::Add { memory: chosen, yes } => {
             let plan = AddPlan::prepare(store, &memory(chosen))?;
             for leak in &plan.held_back {
                 store.notify(format!("{leak} stays here until its secret is gone."));
             }
-            confirm_files(out, &plan.files, &plan.question(), yes)?;
+            confirm_files(out, &plan.labels, &plan.files, &plan.question(), yes)?;
             out.sum_up(&plan.commit(store)?, AddPlan::sentence)
         }
         Sync::Remove(chosen) => out.sum_up(&opting::remove(store, &memory(chosen))?, opting::Removed::sentence),

@@ -47,7 +47,7 @@ fn notes_named(store: &Store, result: &Value) -> BTreeSet<NoteId> {
                 pending.extend(fields.values());
             }
             Value::String(text) => {
-                let (root, path) = store.split_root(text);
+                let (root, path) = store.split_place(text);
                 notes.extend(root.map(|root| root.note(path)));
             }
             _ => {}

@@ -33,12 +33,6 @@ impl Store {
         self.root(&note.root).ok()?.steering_kind(&note.path)
     }
 
-    /// Splits `ROOT:path`. Text before a colon that names no root is part of the path.
-    pub fn split_root<'a>(&self, typed: &'a str) -> (Option<&Root>, &'a str) {
-        let split = typed.split_once(':').and_then(|(id, path)| Some((Some(self.root(id).ok()?), path)));
-        split.unwrap_or((None, typed))
-    }
-
     /// The note at an absolute path, in the innermost root that covers it.
     pub fn note_at(&self, file: &Path) -> Option<NoteId> {
         self.roots.iter().filter_map(|root| root.note_at(file)).min_by_key(|note| note.path.len())
@@ -56,7 +50,7 @@ impl Store {
         }
         let folders = note.path.match_indices('/').map(|(at, _)| &note.path[..at]);
         if let Some(linked) = folders.into_iter().find(|folder| root.dir.join(folder).is_symlink()) {
-            let message = format!("{note} lies behind the link `{linked}`, which may leave the root");
+            let message = format!("{} lies behind the link `{linked}`, which may leave the root", self.label(note));
             return Err(Error::new(Code::OutsideRoot, message, "Use the folder's real path, or open it as a root."));
         }
         Ok(file)
@@ -71,7 +65,11 @@ impl Store {
         let target = file.canonicalize().ok().filter(|target| steering::may_be_note(&target.to_string_lossy()));
         target.and_then(|target| self.note_at(&target)).ok_or_else(|| {
             let hint = "Edit its target directly, or add the target's folder to `roots` in the config.";
-            Error::new(Code::OutsideRoot, format!("{note} is a link to something outside every root"), hint)
+            Error::new(
+                Code::OutsideRoot,
+                format!("{} is a link to something outside every root", self.label(note)),
+                hint,
+            )
         })
     }
 
@@ -84,7 +82,9 @@ impl Store {
 
     pub fn require_writable(&self, note: &NoteId) -> Result<()> {
         match self.root(&note.root)?.read_only_at(&note.path) {
-            Some(why) => Err(Error::new(Code::Declined, format!("{note} is read-only: {}", why.reason), why.hint)),
+            Some(why) => {
+                Err(Error::new(Code::Declined, format!("{} is read-only: {}", self.label(note), why.reason), why.hint))
+            }
             None => Ok(()),
         }
     }
@@ -96,7 +96,7 @@ impl Store {
     }
 
     pub fn open_note(&self, note: &NoteId) -> Result<Note> {
-        self.read(note)?.map(Note::parse).ok_or_else(|| self.no_such_note(&note.to_string()))
+        self.read(note)?.map(Note::parse).ok_or_else(|| self.no_such_note(&self.label(note)))
     }
 
     /// Does some work on one note. A panic in it becomes a notice about that note, and the others go on.
@@ -117,11 +117,6 @@ impl Store {
         for note in notes.into_iter().filter_map(|note| self.open_note(note).ok()) {
             masker.learn(note.text());
         }
-    }
-
-    /// How a note is named to a person: with its root only if that is not the trunk.
-    pub fn label(&self, note: &NoteId) -> String {
-        if note.root == self.trunk().id { note.path.clone() } else { note.to_string() }
     }
 }
 
@@ -259,7 +254,7 @@ impl Store {
             return refusal;
         }
         let message = match self.left_out(typed) {
-            Some((note, why)) => format!("{note} is not a note, because {why}"),
+            Some((note, why)) => format!("{} is not a note, because {why}", self.label(&note)),
             None => format!("there is no note called `{typed}`"),
         };
         let hint = "Find it with `brain recall WORDS` or `brain list`. If it was deleted, see `brain changes`.";

@@ -3,7 +3,8 @@
 //! A [`Store`] is opened once for each command, or for one repository alone. `projects` finds the projects, `discover`
 //! their roots in each of the `accounts`, and `registry` gives each root a lasting id.
 //! [`corpus`] lists their notes, `locate` turns what was
-//! typed into one of them, and that into a file. Every write is a [`Transaction`], which [`reach`] judges, and
+//! typed into one of them, and that into a file. `naming` names one to a person.
+//! Every write is a [`Transaction`], which [`reach`] judges, and
 //! which `journal` carries out through `swap`, keeping old versions in `objects` and a record in [`history`], from
 //! which `undo` works. `baseline` and `snapshot` track what has been reviewed, including other programs' edits.
 //! [`summaries`] is the cache of whatever is computed from files. [`past`] knows what a project's repository once had.
@@ -28,6 +29,8 @@ mod journal;
 pub mod knit;
 pub mod ledger;
 mod locate;
+mod naming;
+mod new_remote;
 mod objects;
 pub mod past;
 mod projects;
@@ -70,6 +73,7 @@ pub use self::{
     discover::{COMMITTED_MEMORY, UnreadImport},
     git::{DENYLIST, ExistingRepository, GitHistory, Saved, Sight},
     journal::{JOURNAL, remove_empty},
+    new_remote::NewRemote,
     projects::{
         Claim, Fingerprint, KNOWN_PROJECTS, Likeness, PROJECT_CHOICES, Project, ProjectChoices, Projects,
         search_only_at,
@@ -144,6 +148,7 @@ pub struct Store {
     /// The trunk comes first, whether or not it exists yet.
     pub roots: Vec<Root>,
     root_positions: HashMap<RootId, usize>,
+    project_roots: naming::ProjectRoots,
     pub breadth: Breadth,
     pub projects: Projects,
     /// The repositories that may lead outside themselves.
@@ -219,6 +224,7 @@ impl Store {
             approvals: setup.approvals.clone(),
             config,
             root_positions: roots.iter().map(|root| root.id.clone()).zip(0..).collect(),
+            project_roots: naming::project_roots(&roots, &projects),
             roots,
             breadth: Breadth::WorkingProject,
             projects,

@@ -94,8 +94,7 @@ impl Store {
         let mut names: Vec<_> = remotes.iter_bytes().map(|name| String::from_utf8_lossy(name).into_owned()).collect();
         names.sort_by_key(|name| name != "origin");
         let Some(name) = config.get_string(&format!("branch.{branch}.remote")).ok().or(names.into_iter().next()) else {
-            let hint =
-                format!("Add a private one: git -C {} remote add origin URL", self.paths.tilde(&self.trunk().dir));
+            let hint = "Give it a private one with `brain sync setup URL`.";
             return Err(Error::new(Code::Config, "the trunk has no git remote", hint));
         };
         let url = mask(&config.get_string(&format!("remote.{name}.url")).unwrap_or_default());

@@ -15,7 +15,7 @@ pub use super::{
     tab::{Draw, Key, RowMark, Tab, TabKeys, TabStatus, WaitsFor},
     theme::Theme,
     view::{
-        Dialog, Emphasis, Field, List, Pager, Panes, Row, Screen, bar, cut_bottom, cut_left, cut_right, cut_top,
-        explain, fit, raw, split, spread, text, tick_box,
+        Completion, Dialog, Emphasis, Field, List, Pager, Panes, Row, Screen, bar, cut_bottom, cut_left, cut_right,
+        cut_top, explain, fit, raw, split, spread, text, tick_box,
     },
 };

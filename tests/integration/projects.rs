@@ -234,3 +234,19 @@ fn a_deleted_project_can_be_hidden_and_then_warns_no_more() {
     assert_eq!(home.ok(&["changes"])["offline"], json!([]));
     assert!(!home.run(&["status"]).stdout.contains("shop is gone"));
 }
+
+#[test]
+fn a_note_is_named_by_project_and_path_and_that_name_is_an_argument() {
+    let mut home = Home::new();
+    home.repository("shop", &[("CLAUDE.md", "Shop.\n"), ("memory/CLAUDE.md", "Nested.\n")]);
+    let memory = home.memory_of("shop").join("ci.md");
+    home.lay_out(&[(memory.to_str().unwrap(), "CI.\n"), (".claude/rules/a.md", "Global.\n")]);
+    let listed = home.enter("shop").run(&["list"]).stdout;
+    for name in ["shop:CLAUDE.md", "shop:memory/ci.md", "~/.claude/rules/a.md", "~/shop/memory/CLAUDE.md"] {
+        assert!(listed.contains(name), "{listed}");
+        assert_eq!(home.run(&["show", name]).stdout.lines().next(), Some(name));
+    }
+    home.ok(&["mv", "~/.claude/rules/a.md", "~/.claude/rules/b.md"]);
+    home.ok(&["mv", "shop:memory/ci.md", "shop:memory/tests.md"]);
+    assert!(memory.with_file_name("tests.md").exists());
+}

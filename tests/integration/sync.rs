@@ -191,3 +191,40 @@ fn a_teammates_fact_stays_theirs_when_it_is_edited_on_the_second_machine() {
     laptop.ok(&["sync"]);
     assert!(!laptop.share().decrypted().contains("pool"));
 }
+
+#[test]
+fn setup_asks_first_joins_a_second_machine_and_leaves_nothing_when_it_fails() {
+    let server = Home::with(&[("x", "")]);
+    let (laptop, desk) = (Home::with(&[(FACTS, "- The pool size is 8\n")]), Home::with(&[("own.md", "Mine.\n")]));
+    desk.write(FACTS, "- The pool size is 12\n");
+    let token = format!("ghp_{}", "Zq8xK2mVt9Lw4RbN7cYd".repeat(2));
+    laptop.lay_out(&[(".claude/CLAUDE.md", "Use tabs.\n"), (".claude/rules/ci.md", &token[..40])]);
+    server.git(&["init", "-q", "--bare", "remote"]);
+    let code = server.repository("code", &[("main.c", "")]).join(".git");
+    let remote = server.trunk().join("remote");
+    let setup = ["sync", "setup", remote.to_str().unwrap(), "--global", "--yes"];
+
+    laptop.exits(1, &["sync", "setup", "nowhere", "--yes"]);
+    laptop.exits(3, &["sync", "setup", code.to_str().unwrap(), "--yes"]);
+    laptop.as_agent(4, &setup);
+    assert!(!laptop.has(".git"));
+    let asked = laptop.exits(4, &setup[..4])["error"]["choices"].to_string();
+    assert!(asked.contains(FACTS) && asked.contains("~/.claude/CLAUDE.md") && !asked.contains("ci.md"), "{asked}");
+    let hook = remote.join("hooks/pre-receive");
+    server.write(&hook, "#!/bin/sh\nexit 1\n");
+    chmod(&hook, 0o755);
+    laptop.exits(1, &setup);
+    assert_eq!(laptop.git(&["remote"]), "");
+    std::fs::remove_file(hook).unwrap();
+
+    assert_eq!(laptop.ok(&setup)["added"][0]["held_back"].as_array().unwrap().len(), 1);
+    assert_eq!(laptop.ok(&setup[..4])["sync"]["pushed"]["commits"], 0, "a repeat asks nothing");
+    let pushed = server.git_in(&remote, &["log", "--all", "-p"]);
+    assert!(pushed.contains("Use tabs.") && !pushed.contains(&token[..40]));
+    laptop.exits(4, &["sync", "setup", code.to_str().unwrap(), "--yes"]);
+
+    let joined = desk.ok(&["sync", "setup", setup[2], "--yes"]);
+    assert_eq!(joined["joined"], true);
+    assert!(joined["sync"]["proposal"].is_string(), "{joined}");
+    assert_eq!([desk.read(FACTS), desk.read("own.md")], ["- The pool size is 12\n", "Mine.\n"]);
+}

@@ -124,14 +124,14 @@ fn find_section(store: &Store, origin: &Origin, document: &Document, wanted: &He
 }
 
 fn named_home(store: &Store, origin: &Origin, typed: &str) -> Result<Addition> {
-    let (root, path) = store.split_root(typed.trim());
+    let (root, path) = store.split_place(typed.trim());
     let file = if is_markdown_or_rule(path) { path.to_owned() } else { format!("{path}.md") };
     let root = root.unwrap_or(origin.root);
     let within =
         std::path::Path::new(&file).strip_prefix(&root.dir).ok().and_then(|path| path.to_str()).unwrap_or(&file);
     let Some(path) = join("", within).filter(|_| !within.starts_with('/')) else {
-        let message = format!("`{typed}` is outside {}", root.id);
-        return Err(Error::new(Code::OutsideRoot, message, "Give a path within it, or ROOT:path."));
+        let message = format!("`{typed}` is outside {}", store.paths.tilde(&root.dir));
+        return Err(Error::new(Code::OutsideRoot, message, "Give a path within it, or PROJECT:path."));
     };
     let note = root.note(path);
     if crate::sys::paths::real(&store.file(&note)?) == origin.file {

@@ -55,7 +55,7 @@ impl Unapproved {
         let open: Vec<_> = effects.iter().filter(|effect| !effect.approved).collect();
         let (first, ids) = (open.first()?, open.iter().map(|effect| effect.id.clone()));
         let (error, if_approved) = if let Some(secret) = open.iter().find(|effect| effect.is_secret()) {
-            let hint = "Take the secret out first; `brain leakcheck` shows where it is.";
+            let hint = "Take the secret out first; `brain doctor` shows where it is.";
             (Error::new(Code::Declined, secret.message.clone(), hint), None)
         } else {
             let more = if open.len() > 1 { format!(" (and {} more)", open.len() - 1) } else { String::new() };

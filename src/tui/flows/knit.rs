@@ -42,9 +42,8 @@ fn choose(store: &Store, plan: SharePlan) -> Command {
             .as_deref()
             .filter(|_| one.verdict != Verdict::Unticked)
             .and_then(|reason| reason.split(';').next());
-        let is_in_trunk = one.note.root == store.trunk().id;
         Entry {
-            group: if is_in_trunk { one.note.path.clone() } else { one.note.to_string() },
+            group: store.label(&one.note),
             text: if one.text.is_empty() { "The whole note".into() } else { one.text.clone() },
             is_ticked: (one.verdict != Verdict::Stripped).then_some(one.verdict == Verdict::Goes),
             remark: reason.or(one.caution.as_deref()).unwrap_or_default().to_owned(),
@@ -96,7 +95,9 @@ pub fn revoke() -> Command {
 pub fn pull() -> Command {
     Dialog::prompt("Paste the share code", "", |code| {
         if code.contains("-file-") {
-            Dialog::prompt("Where is the bundle file?", "", |file| fetch(code, Some(file))).into()
+            Dialog::prompt("Where is the bundle file?", "", |file| fetch(code, Some(file)))
+                .completing(Completion::Files)
+                .into()
         } else {
             fetch(code, None)
         }
@@ -109,6 +110,7 @@ fn fetch(code: String, file: Option<String>) -> Command {
         let sealed = file.map(|typed| read_bundle(store, &typed)).transpose()?;
         let bundle = pull::fetch(store, &code, sealed)?;
         Ok(Dialog::prompt("Pull into which project?", &bundle.project.clone(), |project| pull_into(project, bundle))
+            .completing(Completion::Projects)
             .into())
     })
 }

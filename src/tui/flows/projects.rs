@@ -68,7 +68,8 @@ fn ask_what_became_of(project: &Stranded, paths: &Paths) -> Command {
         ));
     }
     let (id, beside) = (project.id.clone(), paths.tilde(project.path.parent().unwrap_or(&project.path)) + "/");
-    let ask_for_folder = Dialog::prompt("Its new folder", &beside, |typed| attach(id, typed.trim().into()));
+    let ask_for_folder = Dialog::prompt("Its new folder", &beside, |typed| attach(id, typed.trim().into()))
+        .completing(Completion::Folders);
     choices.push(("It moved somewhere else".into(), "type the folder", ask_for_folder.into()));
     choices.push(("It is gone for good".into(), "hide it, and delete nothing", hide(project.id.clone())));
     Dialog::picker(&format!("What became of {}?", paths.tilde(&project.path)), choices, |command| command).into()

@@ -91,13 +91,14 @@ pub fn extract(note: NoteId) -> Command {
 
 /// Asks where to put the section whose heading is at `line`.
 pub fn extract_section(note: NoteId, line: usize) -> Command {
+    let beside = Completion::Notes(note.root.clone());
     let propose = move |target: Target| {
         Command::write(Touches::Inbox, move |Snapshot { store, .. }| {
             Ok(show(store, &extract::extract(store, &note, &Heading::AtLine(line), &target)?.submitted))
         })
     };
     let (to_file, to_rule) = (propose.clone(), propose.clone());
-    let ask_for_file = Dialog::prompt("To which file?", "", |path| to_file(Target::File(path)));
+    let ask_for_file = Dialog::prompt("To which file?", "", |path| to_file(Target::File(path))).completing(beside);
     let choices = [
         ("A new file", "read when it is needed", propose(Target::Usual)),
         ("A file that you name", "new, or added to", ask_for_file.into()),

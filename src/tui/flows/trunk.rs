@@ -4,11 +4,15 @@ use crate::{
     ops::{
         notes::demo,
         setup::config,
-        share::sync::{PushPlan, SyncPlan, leaks},
+        share::sync::{PushPlan, SyncPlan, leaks, setup::SetupPlan},
     },
-    store::knit::provenance,
+    store::{Store, knit::provenance},
     sys::display::count,
-    tui::{prelude::*, theme},
+    tui::{
+        prelude::*,
+        theme,
+        view::checklist::{Checklist, Entry},
+    },
 };
 
 /// Undoes the operation with this id, or else the person's last.
@@ -50,7 +54,56 @@ fn set_theme(name: String) -> Command {
     })
 }
 
+/// Asks for a remote, for the memory that is to go along, and then about all that would leave.
+pub fn set_up_sync() -> Command {
+    let look = |url: String| {
+        Command::say("Looking at the remote…").and(Command::call(Touches::Notes, move |store| {
+            Ok(choose_memory(store, SetupPlan::prepare(store, &url, &[])?))
+        }))
+    };
+    Dialog::prompt("Sync through which private git repository? Its URL or folder", "", look)
+        .completing(Completion::Folders)
+        .into()
+}
+
+fn choose_memory(store: &Store, mut plan: SetupPlan) -> Command {
+    let offers = plan.offers(store);
+    if offers.is_empty() {
+        return confirm_setup(plan);
+    }
+    let entries = offers.iter().map(|memory| Entry {
+        group: "The agents' own memory".into(),
+        text: format!("{} ({})", memory.name, count(memory.files.len(), "file")),
+        is_ticked: Some(false),
+        remark: match memory.held_back.len() {
+            0 => String::new(),
+            held => format!("{} with a secret will stay here", count(held, "file")),
+        },
+        is_new: false,
+    });
+    let checklist =
+        Checklist::new("The trunk will be synced. Tick what is to go along with it.".into(), entries.collect());
+    let confirm = move |ticks: Vec<bool>| {
+        offers.into_iter().zip(ticks).filter(|(_, is_ticked)| *is_ticked).for_each(|(memory, _)| plan.add(memory));
+        confirm_setup(plan)
+    };
+    Dialog::checklist(checklist, confirm).into()
+}
+
+fn confirm_setup(plan: SetupPlan) -> Command {
+    let (must_ask, question) = (plan.needs_consent(), plan.question());
+    let rows = plan.held_back().into_iter().chain(plan.files()).map(Row::plain).collect();
+    let commit = Command::call_and_say(Touches::Notes, |store| Ok(plan.commit(store)?.sentences().join(" ")));
+    let commit = Command::say("Syncing…").and(commit);
+    if must_ask { Dialog::confirm_after(question, rows, commit).into() } else { commit }
+}
+
+/// Sets the sync up if there is no remote yet.
 pub fn sync() -> Command {
+    Command::read(Lane::Read, |snapshot| Ok(if snapshot.store.remote().is_ok() { sync_now() } else { set_up_sync() }))
+}
+
+fn sync_now() -> Command {
     Command::say("Syncing…").and(Command::call(Touches::Notes, |store| {
         let plan = SyncPlan::prepare(store)?;
         let Some(push) = &plan.push else { return Ok(Command::error(plan.received.sentences().join(" "))) };

@@ -187,6 +187,7 @@ const COMMANDS: &[Binding<Action>] = &[
     bind("", Action::Start(knit::revoke), "", "Revoke a share"),
     bind("", Action::Start(trunk::check_for_leaks), "", "Look for secrets in the notes"),
     bind("", Action::Start(trunk::sync), "", "Sync the trunk with its git remote"),
+    bind("", Action::Start(trunk::set_up_sync), "", "Set up sync between your machines"),
     bind("", Action::Start(trunk::push), "", "Push the trunk to its git remote"),
     bind("", Action::Start(trunk::choose_theme), "", "Choose a theme"),
     bind("", Action::Start(trunk::remove_demo), "", "Remove the demo notes"),

@@ -4,10 +4,11 @@ use crossterm::event::{Event as Input, KeyCode, KeyEvent, KeyEventKind, MouseEve
 
 use super::{Effect, Shell, actions::Action};
 use crate::tui::{
+    command::Command,
     jobs::Lane,
     keys::{self, Navigation, Pointer},
     tab::WaitsFor,
-    view::{DialogStep, Field},
+    view::{Completion, Dialog, DialogStep, Field},
 };
 
 impl Shell {
@@ -121,6 +122,12 @@ impl Shell {
     }
 
     fn handle_in_dialog(&mut self, input: &Input, action: Option<Action>) {
+        if let Some(Dialog::Prompt { prompt, .. }) = &self.dialog
+            && input.as_key_event().is_some_and(|key| keys::name(key) == "tab")
+            && let Some((completion, typed)) = prompt.lookup()
+        {
+            return self.execute(complete(completion, typed));
+        }
         let Some(dialog) = self.dialog.take() else { return };
         let motion = match action {
             Some(Action::Navigate(Navigation::Move(motion))) => Some(motion),
@@ -146,4 +153,16 @@ impl Shell {
             }
         }
     }
+}
+
+/// Looks up how a path could go on, and hands that to the prompt. Later keys wait for it.
+fn complete(completion: Completion, typed: String) -> Command {
+    Command::read(Lane::Read, move |snapshot| {
+        let candidates = completion.candidates(&snapshot.store, &snapshot.catalog, &typed);
+        Ok(Shell::command(|shell| {
+            if let Some(Dialog::Prompt { prompt, .. }) = &mut shell.dialog {
+                prompt.offer(candidates);
+            }
+        }))
+    })
 }

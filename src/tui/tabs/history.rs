@@ -37,7 +37,7 @@ impl HistoryTab {
 
     fn passes_filter(&self, operation: &Logged) -> bool {
         let Some(filter) = &self.filter else { return true };
-        let note = operation.files.first().map(|file| file.note.to_string()).unwrap_or_default();
+        let note = operation.files.first().map(|file| context.store().label(&file.note)).unwrap_or_default();
         let all = format!("{} {} {note} {}", operation.title, operation.actor.label(), operation.id).to_lowercase();
         filter.text().to_lowercase().split_whitespace().all(|word| all.contains(word))
     }

@@ -292,3 +292,17 @@ fn conversations_are_searched_in_recall_and_counted_in_notes() {
     rig.keys("3<ctrl-t>drafts").shows("open it as a draft").shows("claude --resume talk");
     rig.keys("<ctrl-t>").shows("Nothing matches");
 }
+
+#[test]
+fn tab_completes_notes_and_files_and_lists_the_candidates() {
+    let mut rig = Rig::new(|store| {
+        ["a.md", "lessons/cache.md", "legal/terms.md"].iter().for_each(|path| put(store, path, "Text.\n"));
+        ["in/größe.knit", "in/grün.knit", "in/.hidden"].iter().for_each(|path| write(store.paths.home.join(path), ""));
+    });
+    rig.keys("2/a.md<enter>m<ctrl-u>l<tab>").shows("› le ").shows("legal/").shows("lessons/");
+    rig.keys("<tab><tab>").shows("› lessons/ ").keys("b.md<enter>");
+    assert_eq!(rig.read("lessons/b.md"), "Text.\n");
+    rig.keys("1pknit1-file-x<enter>~<tab>i<tab><tab>").shows("› ~/in/gr ").shows("größe.knit");
+    assert!(!rig.screen().contains(".hidden"));
+    rig.keys("ü<tab>").shows("› ~/in/grün.knit").keys("x<tab>").shows("Nothing begins like that.");
+}

@@ -109,6 +109,7 @@ impl Rig {
                 "" => KeyCode::Char(c).into(),
                 "enter" => KeyCode::Enter.into(),
                 "esc" => KeyCode::Esc.into(),
+                "tab" => KeyCode::Tab.into(),
                 "down" => KeyCode::Down.into(),
                 "end" => KeyCode::End.into(),
                 other => KeyEvent::new(KeyCode::Char(other.chars().last().unwrap()), KeyModifiers::CONTROL),

@@ -2,12 +2,15 @@
 
 use crossterm::event::Event as Input;
 use ratatui::layout::{Constraint, Rect};
+use unicode_width::UnicodeWidthStr;
 
 use super::{
     checklist::Checklist,
+    completion::Completion,
     field::Field,
     list::List,
     pager::{Pager, Row},
+    prompt::Prompt,
     screen::{Emphasis, Screen, cut_top},
     spans::{fuzzy, raw, spread, text},
 };
@@ -16,7 +19,7 @@ use crate::tui::keys::{self, KeyHints, Motion, Pointer};
 /// `T` is what answering it yields.
 pub enum Dialog<T> {
     Confirm { question: String, below: Pager, yes: T, is_leaving: bool },
-    Prompt { title: String, field: Field, submit: Box<dyn FnOnce(String) -> T + Send>, is_kept: bool },
+    Prompt { prompt: Box<Prompt>, submit: Box<dyn FnOnce(String) -> T + Send> },
     Picker { picker: Box<Picker>, pick: Box<dyn FnOnce(usize) -> T + Send>, back: Option<T> },
     Page { title: String, pager: Pager },
     Checklist { checklist: Box<Checklist>, submit: Box<dyn FnOnce(Vec<bool>) -> T + Send> },
@@ -36,6 +39,8 @@ pub struct Picker {
     field: Field,
     /// Labels and remarks.
     choices: Vec<(String, String)>,
+    /// The cells that the longest of them takes.
+    widest: usize,
     /// The positions of the choices that match what is typed.
     shown: Vec<usize>,
     list: List,
@@ -60,13 +65,21 @@ impl<T: 'static> Dialog<T> {
     }
 
     pub fn prompt(title: &str, typed: &str, submit: impl FnOnce(String) -> T + Send + 'static) -> Self {
-        Self::Prompt { title: title.into(), field: Field::new(typed), submit: Box::new(submit), is_kept: false }
+        Self::Prompt { prompt: Box::new(Prompt::new(title, typed)), submit: Box::new(submit) }
+    }
+
+    /// Lets Tab complete what is typed.
+    pub fn completing(mut self, completion: Completion) -> Self {
+        if let Self::Prompt { prompt, .. } = &mut self {
+            prompt.completion = Some(completion);
+        }
+        self
     }
 
     /// Marks what is typed as the person's own writing, to be kept as a draft if the console has to end.
     pub fn kept_as_draft(mut self) -> Self {
-        if let Self::Prompt { is_kept, .. } = &mut self {
-            *is_kept = true;
+        if let Self::Prompt { prompt, .. } = &mut self {
+            prompt.is_kept = true;
         }
         self
     }
@@ -82,7 +95,9 @@ impl<T: 'static> Dialog<T> {
         let mut list = List::default();
         list.resize(choices.len());
         let shown = (0..choices.len()).collect();
-        let picker = Picker { title: title.into(), field: Field::default(), choices, shown, list };
+        let widest =
+            choices.iter().map(|(label, remark): &(String, String)| label.width() + remark.width()).max().unwrap_or(0);
+        let picker = Picker { title: title.into(), field: Field::default(), choices, widest, shown, list };
         Self::Picker { picker: Box::new(picker), pick: Box::new(move |at| pick(values.swap_remove(at))), back: None }
     }
 
@@ -106,7 +121,9 @@ impl<T: 'static> Dialog<T> {
     /// What was typed, if it is to be kept as a draft.
     pub fn unsaved_text(&self) -> Option<String> {
         match self {
-            Self::Prompt { field, is_kept: true, .. } if !field.text().trim().is_empty() => Some(field.text().into()),
+            Self::Prompt { prompt, .. } if prompt.is_kept && !prompt.field.text().trim().is_empty() => {
+                Some(prompt.field.text().into())
+            }
             _ => None,
         }
     }
@@ -114,6 +131,9 @@ impl<T: 'static> Dialog<T> {
     pub fn keys(&self) -> KeyHints {
         match self {
             Self::Confirm { .. } => &[("y", "yes"), ("n", "no")],
+            Self::Prompt { prompt, .. } if prompt.completion.is_some() => {
+                &[("tab", "complete"), ("enter", "done"), ("esc", "cancel")]
+            }
             Self::Prompt { .. } => &[("enter", "done"), ("esc", "cancel")],
             Self::Picker { .. } => &[("↑↓", "choose"), ("enter", "pick"), ("esc", "cancel")],
             Self::Page { .. } => &[("↑↓", "scroll"), ("esc", "close")],
@@ -121,15 +141,26 @@ impl<T: 'static> Dialog<T> {
         }
     }
 
+    /// Wide enough to read, and for a picker wide enough to clip no choice.
+    fn width(&self, available: u16) -> u16 {
+        let widest = match self {
+            Self::Picker { picker, .. } => picker.widest + 8,
+            _ => 0,
+        };
+        widest.max(76).max(usize::from(available) * 3 / 5).min(available.into()) as u16
+    }
+
     pub fn draw(&self, screen: &mut Screen, within: Rect) {
         let theme = screen.theme;
+        let outer_width = self.width(within.width);
         let mut window = |title: &str, height: usize| {
             let height = u16::try_from(height + 2).unwrap_or(u16::MAX);
-            let area = within.centered(Constraint::Length(76), Constraint::Length(height));
+            let area = within.centered(Constraint::Length(outer_width), Constraint::Length(height));
             screen.clear(area);
             screen.panel(area, title, Emphasis::On)
         };
-        let width = within.width.min(76).saturating_sub(4);
+        let width = outer_width.saturating_sub(4);
+        let most_rows = usize::from(within.height).saturating_sub(8).max(16);
         match self {
             Self::Confirm { question, below, .. } => {
                 let question = Pager::new(vec![Row::styled(question, theme.base.bold())]);
@@ -139,12 +170,12 @@ impl<T: 'static> Dialog<T> {
                 question.draw(screen, top);
                 below.draw(screen, rest);
             }
-            Self::Prompt { title, field, .. } => {
-                let inner = window(title, 1);
-                field.draw(screen, inner, "", true);
+            Self::Prompt { prompt, .. } => {
+                let inner = window(&prompt.title, prompt.height().min(most_rows));
+                prompt.draw(screen, inner);
             }
             Self::Picker { picker, .. } => {
-                let inner = window(&picker.title, picker.choices.len().clamp(1, 16) + 1);
+                let inner = window(&picker.title, picker.choices.len().clamp(1, most_rows) + 1);
                 let [top, below] = cut_top(inner, 1);
                 picker.field.draw(screen, top, "type to narrow", true);
                 picker.list.draw(screen, below, Emphasis::On, |at, width| {
@@ -193,7 +224,7 @@ impl<T: 'static> Dialog<T> {
                     picker.list.restart(picker.shown.len());
                 }
             }
-            (Self::Prompt { field, .. }, _) => _ = field.input(input),
+            (Self::Prompt { prompt, .. }, _) => prompt.input(input, &name),
             (Self::Page { pager, .. } | Self::Confirm { below: pager, .. }, _) => {
                 if let Some(motion) = motion {
                     pager.go(motion);
@@ -209,8 +240,8 @@ impl<T: 'static> Dialog<T> {
     fn conclude(self) -> DialogStep<T> {
         match self {
             Self::Confirm { yes, .. } => DialogStep::Answered(yes),
-            Self::Prompt { field, submit, .. } if !field.text().trim().is_empty() => {
-                DialogStep::Answered(submit(field.text().to_owned()))
+            Self::Prompt { prompt, submit } if !prompt.field.text().trim().is_empty() => {
+                DialogStep::Answered(submit(prompt.field.text().to_owned()))
             }
             Self::Picker { picker, pick, back } => match picker.list.selected() {
                 Some(at) => DialogStep::Answered(pick(picker.shown[at])),

@@ -2,6 +2,7 @@
 //! commands. `diff` and `markdown` turn text into the rows that a `Pager` shows, which is work for a job.
 
 pub mod checklist;
+mod completion;
 mod dialog;
 pub mod diff;
 mod field;
@@ -9,11 +10,13 @@ mod highlight;
 mod list;
 pub mod markdown;
 mod pager;
+mod prompt;
 mod screen;
 mod sides;
 mod spans;
 
 pub use self::{
+    completion::Completion,
     dialog::{Dialog, DialogStep},
     field::{Field, edit_by_grapheme},
     highlight::Highlighter,

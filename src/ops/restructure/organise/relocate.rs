@@ -214,7 +214,7 @@ fn checked_destination(store: &Store, from: &NoteId, typed: &str, notes: usize) 
 
 /// Several notes can only go into a folder.
 fn destination(store: &Store, from: &NoteId, typed: &str, notes: usize) -> Result<NoteId> {
-    let (root, typed) = store.split_root(typed.trim());
+    let (root, typed) = store.split_place(typed.trim());
     let invalid = |cause: String, hint: &str| Err(Error::new(Code::Invalid, cause, hint));
     let home = root.map_or_else(|| store.root(&from.root), Ok)?;
     if typed.is_empty() && root.is_none() || typed.contains(['[', ']', '|', '#']) || typed.contains(char::is_control) {

@@ -133,11 +133,16 @@ fn in_roots<'a>(store: &Store, roots: impl IntoIterator<Item = &'a Root>) -> Vec
     found
 }
 
-/// The trunk's notes that git would carry, and that have a secret in their name.
-pub fn in_names(store: &Store) -> Vec<Leak> {
+/// The secrets in the trunk's notes that git would carry.
+pub(super) fn in_trunk(store: &Store) -> Vec<Leak> {
     let mut found = in_roots(store, &store.roots[..1]);
-    found.retain(|leak| leak.kind == IN_NAME && !store.git_ignores(&store.trunk().dir.join(&leak.note.path)));
+    found.retain(|leak| !store.git_ignores(&store.trunk().dir.join(&leak.note.path)));
     found
+}
+
+/// Those of them that stand in a note's name.
+pub fn in_names(store: &Store) -> Vec<Leak> {
+    in_trunk(store).into_iter().filter(|leak| leak.kind == IN_NAME).collect()
 }
 
 /// Scans every version of every file in these commits of the trunk, and their messages. Lets a value out if they hold

@@ -6,7 +6,7 @@
 //!
 //! An agent's own memory goes along as a copy in the trunk, once the person has chosen that in `opting`. `ties` joins
 //! each folder to its copy, and `exchange` keeps the two in step. `namesakes` keeps two machines' projects of
-//! one name apart.
+//! one name apart. `setup` gives the trunk its remote, and does the first sync.
 
 mod exchange;
 mod fields;
@@ -16,6 +16,7 @@ mod namesakes;
 pub mod opting;
 mod push;
 mod receive;
+pub mod setup;
 mod ties;
 
 pub use self::push::{PushPlan, SyncPlan};

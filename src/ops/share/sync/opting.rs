@@ -26,7 +26,7 @@ pub enum Memory {
 }
 
 /// What would leave this machine from now on.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Default, Serialize)]
 pub struct AddPlan {
     pub remote: String,
     pub roots: Vec<RootId>,
@@ -34,10 +34,21 @@ pub struct AddPlan {
     /// The files that hold a secret, and stay until it is gone.
     pub held_back: Vec<String>,
     pub operation: Option<OperationId>,
+    /// Whose memory it is, in words.
+    #[serde(skip)]
+    pub name: String,
+    /// `files`, as they are named to a person.
+    #[serde(skip)]
+    pub labels: Vec<String>,
+    /// This machine syncs all of it already.
+    #[serde(skip)]
+    pub is_synced: bool,
 }
 
 #[derive(Debug, Serialize)]
 pub struct Removed {
+    #[serde(skip)]
+    name: String,
     pub roots: Vec<RootId>,
     pub operation: Option<OperationId>,
 }
@@ -70,7 +81,11 @@ fn roots_of<'a>(store: &'a Store, memory: &Memory) -> Result<Vec<&'a Root>> {
     Err(Error::new(Code::NotFound, message, hint))
 }
 
-fn record(store: &Store, title: String, change: impl FnOnce(&mut Carried)) -> Result<Option<OperationId>> {
+fn describe(store: &Store, roots: &[&Root]) -> String {
+    roots.iter().filter_map(|root| OwnMemory::of(store, root)).map(|memory| memory.owner.describe()).unique().join(", ")
+}
+
+pub(super) fn record(store: &Store, title: String, change: impl FnOnce(&mut Carried)) -> Result<Option<OperationId>> {
     let lock = store.lock()?;
     let mut carried = Carried::load(store)?;
     change(&mut carried);
@@ -81,17 +96,28 @@ fn record(store: &Store, title: String, change: impl FnOnce(&mut Carried)) -> Re
 impl AddPlan {
     pub fn prepare(store: &Store, memory: &Memory) -> Result<Self> {
         store.require_person("add memory to the sync")?;
-        let (remote, roots) = (store.remote()?.url, roots_of(store, memory)?);
-        let mut plan = Self { remote, roots: Vec::new(), files: Vec::new(), held_back: Vec::new(), operation: None };
+        Self::to_remote(store, memory, store.remote()?.url)
+    }
+
+    /// For a remote that the trunk need not have yet.
+    pub(super) fn to_remote(store: &Store, memory: &Memory, remote: String) -> Result<Self> {
+        let roots = roots_of(store, memory)?;
+        let mut plan = Self { remote, name: describe(store, &roots), is_synced: true, ..Self::default() };
         let known = leaks::known_secrets(store, roots.iter().copied());
         let carried = Carried::load(store)?;
         for root in roots {
             if let Some(rival) = carried.rival_of(store, root).filter(|_| !carried.ties.contains_key(&root.dir)) {
-                let message = format!("{} is synced, and {} is another account's", rival.id, root.id);
+                let message = format!(
+                    "{} is synced, and {} is another account's",
+                    store.paths.tilde(&rival.dir),
+                    store.paths.tilde(&root.dir)
+                );
                 let hint = "Only one account of an agent can be synced. Run `brain sync remove` under the other first.";
                 return Err(Error::new(Code::Declined, message, hint));
             }
             plan.roots.push(root.id.clone());
+            let tie = OwnMemory::of(store, root).and_then(|memory| carried.tie_of(&memory));
+            plan.is_synced &= tie.is_some_and(|tie| tie.with_steering);
             for note in corpus::walk(root).notes.into_iter().map(|note| root.note(note.path)) {
                 if crate::store::sharing::carried::is_linked_in(root, &note.path) {
                     continue;
@@ -100,10 +126,12 @@ impl AddPlan {
                     plan.held_back.push(leak.describe(store));
                 } else if store.write_target(&note).is_ok_and(|target| target == note) {
                     plan.files.push(note.to_string());
+                    plan.labels.push(store.label(&note));
                 }
             }
         }
         plan.files.sort();
+        plan.labels.sort();
         Ok(plan)
     }
 
@@ -115,7 +143,7 @@ impl AddPlan {
 
     pub fn commit(self, store: &Store) -> Result<Self> {
         let roots = self.roots.iter().map(|id| store.root(id)).collect::<Result<Vec<_>>>()?;
-        let operation = record(store, format!("Sync {}", self.roots.iter().join(", ")), |carried| {
+        let operation = record(store, format!("Sync {}", self.name), |carried| {
             for memory in roots.into_iter().filter_map(|root| OwnMemory::of(store, root)) {
                 carried.stopped.retain(|stopped| !memory.was(stopped));
                 if carried.tie_of(&memory).is_none() {
@@ -128,7 +156,7 @@ impl AddPlan {
     }
 
     pub fn sentence(&self) -> String {
-        format!("The next `brain sync` carries {}.", self.roots.iter().join(", "))
+        format!("The next `brain sync` carries {}.", self.name)
     }
 }
 
@@ -137,18 +165,19 @@ pub fn remove(store: &Store, memory: &Memory) -> Result<Removed> {
     store.require_person("take memory out of the sync")?;
     let own = roots_of(store, memory)?;
     let roots: Vec<_> = own.iter().map(|root| root.id.clone()).collect();
-    let operation = record(store, format!("Stop syncing {}", roots.iter().join(", ")), |carried| {
+    let name = describe(store, &own);
+    let operation = record(store, format!("Stop syncing {name}"), |carried| {
         for memory in own.into_iter().filter_map(|root| OwnMemory::of(store, root)) {
             carried.ties.retain(|dir, tie| *dir != memory.dir && !memory.is(&tie.owner));
             carried.stopped.push(memory.owner);
         }
     })?;
-    Ok(Removed { roots, operation })
+    Ok(Removed { name, roots, operation })
 }
 
 impl Removed {
     pub fn sentence(&self) -> String {
-        format!("This machine no longer syncs {}. What has left stays on the remote.", self.roots.iter().join(", "))
+        format!("This machine no longer syncs {}. What has left stays on the remote.", self.name)
     }
 }
 

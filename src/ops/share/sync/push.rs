@@ -95,7 +95,7 @@ impl PushPlan {
     }
 }
 
-fn blocked(store: &Store, message: String, hint: &str, leaks: &[Leak]) -> Error {
+pub(super) fn blocked(store: &Store, message: String, hint: &str, leaks: &[Leak]) -> Error {
     Error::new(Code::Blocked, message, hint).with_choices(leaks.iter().map(|leak| leak.describe(store)).collect())
 }
 

@@ -16,6 +16,7 @@ use crate::{
         inbox::Change,
         today::review::Review,
     },
+    store::Store,
     sys::{
         display::{clip, count, grouped},
         ids::DoctorFindingId,
@@ -124,7 +125,7 @@ fn row(tab: &DoctorTab, context: &Context, entry: DoctorRow, width: usize) -> Li
         DoctorRow::Pair(pair) => {
             let projects = [&pair.first, &pair.second].into_iter().filter_map(|side| store.project_of(&side.note));
             let project = projects.dedup().map(|project| format!("{project}: ")).join("");
-            (plain::line(&pair.first.text), project + &side_names(pair).join(" · "))
+            (plain::line(&pair.first.text), project + &side_names(store, pair).join(" · "))
         }
         DoctorRow::Stale(stale) => (store.label(&stale.note), format!("{} days", stale.days)),
         DoctorRow::Link(link) => (format!("{} → {}", stem(&link.from.path), stem(&link.to.path)), String::new()),
@@ -155,13 +156,13 @@ pub fn detail(tab: &DoctorTab, context: &Context) -> Vec<Row> {
     vec![Row::plain(words), Row::styled(group.words(review).1, context.theme().muted)]
 }
 
-/// Two files of one name are told apart by their folders, or else by their roots.
-fn side_names(pair: &Pair) -> [String; 2] {
+/// Two files of one name are told apart by their folders, or else in full.
+fn side_names(store: &Store, pair: &Pair) -> [String; 2] {
     let (first, second) = (&pair.first.note, &pair.second.note);
     [first, second].map(|note| match note {
         _ if first == second || stem(&first.path) != stem(&second.path) => stem(&note.path).to_owned(),
         _ if first.path != second.path => without_ending(&note.path).to_owned(),
-        _ => format!("{}:{}", note.root, stem(&note.path)),
+        _ => store.label(note),
     })
 }
 
@@ -178,7 +179,7 @@ fn draw_pair(tab: &DoctorTab, context: &Context, screen: &mut Screen, area: Rect
     }
     let texts = if *id == pair.id { [&bodies[0], &bodies[1]] } else { [&pair.first.text, &pair.second.text] };
     let side = |at: usize, name: &str, side: &crate::ops::doctor::coherence::PairSide| ComparedText {
-        title: format!("{name}: {}:{}, {}", side_names(pair)[at], side.line, store.clock.ago(side.modified)),
+        title: format!("{name}: {}:{}, {}", side_names(store, pair)[at], side.line, store.clock.ago(side.modified)),
         own: Some(texts[at].as_str()).filter(|text| !text.is_empty()),
         against: Some(texts[1 - at]),
         absent: "Nothing stands here.",

@@ -141,20 +141,21 @@ fn finish(shown: Option<NoteId>, sentence: String) -> Command {
 
 fn ask_where_to_move(notes: Vec<NoteId>) -> Command {
     let (title, typed) = match &notes[..] {
-        [only] => ("Move to a path, or to ROOT:path".into(), only.path.clone()),
-        _ => (format!("Move {} to a folder, or to ROOT:folder", count(notes.len(), "note")), String::new()),
+        [only] => ("Move to a path, or to PROJECT:path".into(), only.path.clone()),
+        _ => (format!("Move {} to a folder, or to PROJECT:folder", count(notes.len(), "note")), String::new()),
     };
+    let beside = Completion::Notes(notes.first().map(|note| note.root.clone()).unwrap_or_default());
     let plan = |to: String| {
         Command::write(Touches::Status, move |Snapshot { store, catalog, .. }| {
             let to = match &notes[..] {
                 // The prompt showed the whole path, so what is typed is one too.
-                [only] if store.split_root(to.trim()).0.is_none() => format!("{}:{to}", only.root),
+                [only] if store.split_place(to.trim()).0.is_none() => format!("{}:{to}", only.root),
                 _ => to,
             };
             Ok(confirm_move(MovePlan::new(store, &catalog.reload(store), &notes, &to)?))
         })
     };
-    Dialog::prompt(&title, &typed, plan).into()
+    Dialog::prompt(&title, &typed, plan).completing(beside).into()
 }
 
 fn confirm_move(plan: MovePlan) -> Command {
