@@ -53,9 +53,9 @@ pub enum Daily {
         #[arg(long, default_value_t = SNOOZE_DAYS, value_parser = clap::value_parser!(u32).range(0..=3650))]
         days: u32,
     },
-    /// When memory seems wrong: find faults in notes and set-up, and repair them
+    /// When memory seems wrong: find faults, and repair them
     Doctor(doctor::Doctor),
-    /// In CI or pre-commit: doctor's checks for one repository, as an exit code
+    /// In CI or pre-commit: run doctor's checks on one repository
     Check(doctor::Check),
     /// Find notes and facts that repeat or contradict each other
     ///

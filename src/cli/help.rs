@@ -19,8 +19,8 @@ use crate::sys::{
 /// `--help` shows the first two of these, and `brain commands` all.
 const GROUPS: &[(&str, &[&str])] = &[
     ("See how things stand", &["status", "changes", "doctor", "check"]),
-    ("Every day", &["tui", "recall", "remember", "inbox", "context", "undo"]),
-    ("Read and edit notes", &["list", "show", "edit", "mv", "archive", "merge", "set", "propose"]),
+    ("Every day", &["recall", "remember", "inbox", "context", "undo"]),
+    ("Read and edit notes", &["tui", "list", "show", "edit", "mv", "archive", "merge", "set", "propose"]),
     ("Improve what agents load", &["wash", "extract", "promote", "map", "utility"]),
     ("Look closer", &["review", "coherence", "next", "metrics", "leakcheck", "snooze"]),
     ("Go back", &["log", "history", "blame", "restore", "save", "forget"]),
@@ -66,7 +66,7 @@ pub fn command() -> clap::Command {
     let command =
         ["mv", "archive", "merge"].iter().fold(command, |command, name| command.mut_subcommand(name, listing_approve));
     let command = command.mut_subcommand("projects", |projects| projects.mut_subcommand("attach", listing_approve));
-    command.help_template(format!("{{about}}\n\nUsage: {{usage}}\n\n{daily}\n{rest}\n\nOptions:\n{{options}}"))
+    command.help_template(format!("{{about}}\nUsage: {{usage}}\n\n{daily}\n{rest}\n\nOptions:\n{{options}}"))
 }
 
 /// Prints the help, the version or a usage error, all of which clap reports as errors.

@@ -107,7 +107,7 @@ enum Command {
         /// The proposal; `-` is standard input
         file: PathBuf,
     },
-    /// After agents have worked: see what they changed, and keep or revert it
+    /// After agents have worked: keep or revert what they changed
     Changes(changes::Changes),
     #[command(flatten)]
     Organise(organise::Organise),

@@ -13,22 +13,26 @@ use crate::sys::{
 const MOVED: (&str, &str) = ("src/worker.js", "src/jobs/worker.js");
 
 impl Store {
-    /// One that is there already stays as it is.
-    pub fn make_sample_project(&self, contents: &[(String, &[u8])]) -> Result<()> {
+    /// Returns whether it was made. One that is there already stays as it is.
+    pub fn make_sample_project(&self, contents: &[(String, &[u8])]) -> Result<bool> {
         let top = self.paths.demo_project();
         if top.exists() {
-            return Ok(());
+            return Ok(false);
         }
-        for (path, bytes) in contents {
-            files::write_private(&top.join(path), bytes, Durability::Lazy)?;
-        }
+        self.write_sample_files(contents)?;
         let repository = Repository::init(&top)?;
         self.commit_sample(&repository, "Start the shop", 40)?;
         let (from, to) = (top.join(MOVED.0), top.join(MOVED.1));
         files::create_private_dir(to.parent().unwrap_or(&top))
             .and_then(|()| fs::rename(&from, &to))
             .during("move", &from)?;
-        self.commit_sample(&repository, "Keep the background jobs together", 6)
+        self.commit_sample(&repository, "Keep the background jobs together", 6)?;
+        Ok(true)
+    }
+
+    pub fn write_sample_files(&self, contents: &[(String, &[u8])]) -> Result<()> {
+        let top = self.paths.demo_project();
+        contents.iter().try_for_each(|(path, bytes)| files::write_private(&top.join(path), bytes, Durability::Lazy))
     }
 
     fn commit_sample(&self, repository: &Repository, message: &str, days_ago: i64) -> Result<()> {

@@ -105,6 +105,13 @@ impl Snapshot {
         }
     }
 
+    /// For a tab that can show only one: the working directory's, unless that is the home folder and there is another.
+    pub fn nearest_project(&self) -> &Project {
+        let (projects, home) = (&self.store.projects, &self.store.paths.home);
+        let mut all = [&projects.working].into_iter().chain(&projects.open);
+        all.find(|project| !home.starts_with(&project.path) && !project.is_gone).unwrap_or(&projects.working)
+    }
+
     /// Roots and notes alone, which is enough to start browsing.
     fn read_notes(&self, setup: &Setup) -> Result<(Self, Listing)> {
         let mut setup = setup.clone();

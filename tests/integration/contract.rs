@@ -45,6 +45,7 @@ fn every_command_keeps_its_json() {
     home.write(home.dir.join("r.json"), "{}");
     // Loads are reported only for an agent in use.
     home.write(home.dir.join(".claude.json"), "{}");
+    home.git_in(&home.dir, &["init", "-q", "--bare", "remote.git"]);
     let script = include_str!("../fixtures/commands.txt");
     let (mut id, mut code, mut last) = (String::new(), String::new(), Value::Null);
     for line in script.lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {

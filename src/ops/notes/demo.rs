@@ -1,5 +1,6 @@
 //! The demo: a few believable notes, an agent's edit to review, a rewrite, a teammate's facts, and a small
-//! project whose instructions are too long and cite a file that has moved.
+//! project. Its instructions are too long and cite a file that has moved, and its skill was given a new tool.
+//! The demo's conversations are in `store/conversations/sample.rs`.
 
 use std::collections::BTreeMap;
 
@@ -98,11 +99,7 @@ pub fn install(store: &Store) -> Result<Demo> {
     if demo.added.is_empty() {
         return Ok(demo);
     }
-    if store.discovers {
-        // The skeleton has `CLAUDE.md` under another name, or agents that work on this program would load it.
-        let named = |(path, bytes): (String, _)| (path.replace("instructions.md", "CLAUDE.md"), bytes);
-        store.make_sample_project(&Vec::from_iter(embedded("demo/project").into_iter().map(named)))?;
-    }
+    let is_project_new = store.discovers && store.make_sample_project(&project_files("demo/project"))?;
     for draft in proposals {
         let id = Hash::of_parts(&[&record, &draft.title]).short(6).into();
         let proposal = Proposal { id, origin: "the demo".into(), ..draft };
@@ -112,7 +109,20 @@ pub fn install(store: &Store) -> Result<Demo> {
         }
     }
     transaction.records.push((record, Some(files::to_json(&manifest)?)));
-    Ok(Demo { operation: store.commit_under(&lock, transaction)?, ..demo })
+    demo.operation = store.commit_under(&lock, transaction)?;
+    drop(lock);
+    if is_project_new {
+        // Only now is the project open, and can get the baseline against which the edit shows.
+        store.in_folder(&store.paths.demo_project())?.snapshot()?;
+        store.write_sample_files(&project_files("demo/project-edited"))?;
+    }
+    Ok(demo)
+}
+
+/// The skeleton has these under other names, or agents that work on this program would load them.
+fn project_files(folder: &str) -> Vec<(String, &'static [u8])> {
+    let real_name = |path: String| path.replace("instructions.md", "CLAUDE.md").replace("skills/", ".claude/skills/");
+    embedded(folder).into_iter().map(|(path, bytes)| (real_name(path), bytes)).collect()
 }
 
 /// The demo's base, mine and theirs list their facts in the same order.

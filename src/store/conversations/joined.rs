@@ -10,6 +10,7 @@ use jiff::Timestamp;
 
 use super::{
     record::Record,
+    sample,
     source::Skipped,
     talk::{Marked, Prompt, Talk, Use},
 };
@@ -98,7 +99,26 @@ pub fn reading(store: &Store, record: Record) -> Reading {
             shows_use,
         });
     }
+    conversations.extend(of_demo(store));
+    conversations.sort_by_key(|conversation| conversation.last);
     Reading { conversations, skipped, is_off: false }
+}
+
+/// Their ids say that no command resumes them.
+fn of_demo(store: &Store) -> Vec<Conversation> {
+    let path = store.paths.demo_project();
+    let demo = store.projects.open.iter().find(|project| project.path == path && store.actor == Actor::Person);
+    let Some(demo) = demo else { return Vec::new() };
+    let conversation = |(number, prompt): (usize, Prompt)| Conversation {
+        agent: agents::claude::AGENT.id.into(),
+        id: format!("{}demo-{number}", super::source::UNNAMED),
+        project: Some(demo.id.clone()),
+        cwd: Some(demo.path.clone()),
+        last: prompt.time,
+        prompts: vec![prompt],
+        ..Conversation::default()
+    };
+    sample::prompts(store.clock.now()).enumerate().map(conversation).collect()
 }
 
 fn join(record: Record) -> (Vec<Joined>, Skipped) {

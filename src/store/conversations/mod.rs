@@ -11,6 +11,7 @@
 mod joined;
 mod record;
 mod revealed;
+mod sample;
 mod source;
 mod talk;
 mod tally;

@@ -35,9 +35,9 @@ impl HistoryTab {
         context.snapshot.operations.get(*self.listed.get(self.panes.list.selected()?)?)
     }
 
-    fn passes_filter(&self, operation: &Logged) -> bool {
+    fn passes_filter(&self, store: &Store, operation: &Logged) -> bool {
         let Some(filter) = &self.filter else { return true };
-        let note = operation.files.first().map(|file| context.store().label(&file.note)).unwrap_or_default();
+        let note = operation.files.first().map(|file| store.label(&file.note)).unwrap_or_default();
         let all = format!("{} {} {note} {}", operation.title, operation.actor.label(), operation.id).to_lowercase();
         filter.text().to_lowercase().split_whitespace().all(|word| all.contains(word))
     }
@@ -91,7 +91,8 @@ impl Tab for HistoryTab {
         let operations = &context.snapshot.operations;
         // At the top, the selection follows the newest; further down, it stays with its operation.
         let stays = self.panes.is_reading || self.panes.list.selected().is_some_and(|at| at > 0);
-        self.listed = (0..operations.len()).filter(|at| self.passes_filter(&operations[*at])).collect();
+        self.listed =
+            (0..operations.len()).filter(|at| self.passes_filter(context.store(), &operations[*at])).collect();
         let shown = self.listed.iter().position(|at| Some(operations[*at].id) == self.shown);
         self.panes.list.resize(self.listed.len());
         self.panes.list.select(if stays { shown.unwrap_or(0) } else { 0 });

@@ -78,7 +78,7 @@ impl Row {
     fn wrap(&self, width: usize) -> Vec<Line<'static>> {
         let indent: usize = self.lead.iter().map(Span::width).sum();
         let hang = self.hang.clone().unwrap_or_else(|| vec![Span::raw(" ".repeat(indent))]);
-        let room = width.saturating_sub(indent).max(4);
+        let room = width.saturating_sub(indent.max(hang.iter().map(Span::width).sum())).max(4);
         let (mut lines, mut line, mut used) = (Vec::new(), self.lead.clone(), 0);
         let mut put = |piece: &str, span: &Span, needs: usize| {
             if used > 0 && used + needs > room {

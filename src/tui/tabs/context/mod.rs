@@ -94,11 +94,12 @@ impl ContextTab {
             return Command::None;
         }
         let agent = self.agent();
-        Command::read(Lane::Usage, move |Snapshot { store, .. }| {
+        Command::read(Lane::Usage, move |snapshot| {
+            let store = &snapshot.store;
             let before = conversations::revision(store);
             conversations::read(store, &|_, _| {})?;
             let has_news = conversations::revision(store) != before;
-            let report = has_news.then(|| context::context(store, agent, None)).transpose()?;
+            let report = has_news.then(|| context::context(store, agent, folder(snapshot).as_deref())).transpose()?;
             Ok(Command::update(move |tab: &mut Self, context| tab.renew_counts(report, context)))
         })
     }
@@ -119,7 +120,7 @@ impl ContextTab {
 
     fn load_rules() -> Command {
         Command::read(Lane::Detail, |snapshot| {
-            let table = context::rules(&snapshot.store, None)?;
+            let table = context::rules(&snapshot.store, folder(snapshot).as_deref())?;
             let rows = draw::rules_by_agent(&snapshot.theme, &table);
             Ok(Command::update(move |tab: &mut Self, _| {
                 if let Some((pager, summary)) = &mut tab.rules {
@@ -168,6 +169,13 @@ impl ContextTab {
     }
 }
 
+/// Where the agent starts, if not in the working directory: the home folder would show nothing of any project.
+fn folder(snapshot: &Snapshot) -> Option<std::path::PathBuf> {
+    let (store, nearest) = (&snapshot.store, snapshot.nearest_project());
+    (snapshot.focus.project().is_none() && nearest.path != store.projects.working.path)
+        .then(|| store.folder_of(nearest))
+}
+
 impl Tab for ContextTab {
     fn refresh(&mut self, _: &Context) -> Command {
         if self.rules.is_some() {
@@ -175,7 +183,7 @@ impl Tab for ContextTab {
         }
         let agent = self.agent();
         Command::read(Lane::Detail, move |snapshot| {
-            let report = context::context(&snapshot.store, agent, None)?;
+            let report = context::context(&snapshot.store, agent, folder(snapshot).as_deref())?;
             let (text, owners) = draw::assembled(&snapshot.theme, &report);
             Ok(Command::update(move |tab: &mut Self, _| tab.show(report, text, owners)))
         })

@@ -68,10 +68,7 @@ impl MapTab {
     }
 
     fn shown_project<'a>(&'a self, context: &'a Context) -> &'a Project {
-        let store = context.store();
-        let is_project = |project: &&Project| !store.paths.home.starts_with(&project.path);
-        let nearest = || [&store.projects.working].into_iter().chain(&store.projects.open).find(is_project);
-        context.snapshot.focus.project().or(self.project.as_ref()).or_else(nearest).unwrap_or(&store.projects.working)
+        context.snapshot.focus.project().or(self.project.as_ref()).unwrap_or(context.snapshot.nearest_project())
     }
 
     fn fold_of(&self, row: MapRow) -> Fold {
