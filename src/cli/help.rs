@@ -21,7 +21,7 @@ const GROUPS: &[(&str, &[&str])] = &[
     ("See how things stand", &["status", "changes", "doctor", "check"]),
     ("Every day", &["recall", "remember", "inbox", "context", "undo"]),
     ("Read and edit notes", &["tui", "list", "show", "edit", "mv", "archive", "merge", "set", "propose"]),
-    ("Improve what agents load", &["wash", "extract", "promote", "map", "utility"]),
+    ("Improve what agents load", &["learn", "wash", "extract", "promote", "map", "utility"]),
     ("Look closer", &["review", "coherence", "next", "metrics", "leakcheck", "snooze"]),
     ("Go back", &["log", "history", "blame", "restore", "save", "forget"]),
     ("Share with teammates and machines", &["knit", "sync", "push"]),

@@ -9,7 +9,7 @@ use crate::tui::{
     jobs::Lane,
     keys::{Binding, Motion, Navigation, bind},
     snapshot::Touches,
-    tabs::ListedTab,
+    tabs::{ListedTab, digit},
     view::{Dialog, Row, text},
     watch::DiskChange,
 };
@@ -201,9 +201,8 @@ const COMMANDS: &[Binding<Action>] = &[
 pub fn global(tabs: &[ListedTab]) -> Vec<Binding<Action>> {
     let go_to = |(at, tab): (usize, &ListedTab)| Binding {
         about: format!("Go to {}", tab.name).into(),
-        ..bind(tab.digit, Action::GoTo(TabId(at)), "", "")
+        ..bind(digit(at), Action::GoTo(TabId(at)), "", "")
     };
-    let mut numbers: Vec<_> = tabs.iter().enumerate().map(go_to).collect();
-    numbers.sort_by_key(|binding| binding.keys);
+    let numbers = tabs.iter().enumerate().map(go_to);
     MOVEMENT.iter().cloned().chain(numbers).chain(COMMANDS.iter().cloned()).collect()
 }

@@ -13,6 +13,7 @@ use crate::{
     tui::{
         command::TabId,
         keys::Binding,
+        tabs,
         view::{Pager, Row, Screen, bar, cut_right, fit, text},
     },
 };
@@ -123,7 +124,8 @@ fn tab_names(shell: &Shell, within: &str, gap: &'static str) -> Vec<Piece> {
     let mut pieces = Vec::new();
     for (at, tab) in shell.tabs.iter().enumerate() {
         let style = if TabId(at) == shell.current { theme.accent.bold().underlined() } else { Default::default() };
-        let mut line = Line::from(vec![text(format!(" {}{within}", tab.digit), theme.muted), text(tab.name, style)]);
+        let mut line =
+            Line::from(vec![text(format!(" {}{within}", tabs::digit(at)), theme.muted), text(tab.name, style)]);
         match tab.state.status(&shell.context).badge {
             0 => {}
             100.. => line.push_span(text("(99+)", theme.accent)),

@@ -19,28 +19,31 @@ use super::{
 
 pub struct ListedTab {
     pub name: &'static str,
-    /// The number key that goes to the tab. People's fingers know these, so a new tab takes a new one.
-    pub digit: &'static str,
     pub state: Box<dyn Tab>,
     pub keys: Vec<Binding<TabAction>>,
 }
 
-fn listed<T: TabKeys + Default>(digit: &'static str, name: &'static str) -> ListedTab {
-    ListedTab { name, digit, state: Box::<T>::default(), keys: T::keys().into_iter().map(|key| key.binding).collect() }
+fn listed<T: TabKeys + Default>(name: &'static str) -> ListedTab {
+    ListedTab { name, state: Box::<T>::default(), keys: T::keys().into_iter().map(|key| key.binding).collect() }
+}
+
+/// The number key that goes to the tab at a position: they are numbered as they stand, like a keyboard's top row.
+pub fn digit(at: usize) -> &'static str {
+    "1234567890".get(at..=at).unwrap_or_default()
 }
 
 /// The tabs in the order of the header. The first is where Esc leads.
 pub fn all() -> Vec<ListedTab> {
     vec![
-        listed::<today::TodayTab>("1", "Today"),
-        listed::<notes::NotesTab>("2", "Notes"),
-        listed::<recall::RecallTab>("3", "Recall"),
-        listed::<review::ReviewTab>("4", "Review"),
-        listed::<context::ContextTab>("9", "Context"),
-        listed::<doctor::DoctorTab>("5", "Doctor"),
-        listed::<map::MapTab>("6", "Map"),
-        listed::<history::HistoryTab>("7", "History"),
-        listed::<system::SystemTab>("8", "System"),
-        listed::<learn::LearnTab>("0", "Learn"),
+        listed::<today::TodayTab>("Today"),
+        listed::<notes::NotesTab>("Notes"),
+        listed::<recall::RecallTab>("Recall"),
+        listed::<review::ReviewTab>("Review"),
+        listed::<context::ContextTab>("Context"),
+        listed::<doctor::DoctorTab>("Doctor"),
+        listed::<map::MapTab>("Map"),
+        listed::<history::HistoryTab>("History"),
+        listed::<system::SystemTab>("System"),
+        listed::<learn::LearnTab>("Learn"),
     ]
 }

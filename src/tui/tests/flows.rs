@@ -14,7 +14,7 @@ fn find_see_why_edit_and_undo() {
         .shows("Saved pool.md")
         .shows("size is 80");
     assert_eq!(rig.read("pool.md"), "The pool size is 80\r\nSecond line\n");
-    rig.keys("y<esc>").shows("Why ").keys("7").shows("+ The pool size is 80").keys("u");
+    rig.keys("y<esc>").shows("Why ").keys("8").shows("+ The pool size is 80").keys("u");
     assert_eq!(rig.read("pool.md"), "The pool size is 8\r\nSecond line\n");
     assert_eq!(rig.console.host.copied, ["The pool size is 80\r\nSecond line\n"]);
 }
@@ -142,7 +142,7 @@ fn five_hundred_findings_are_a_short_list_and_the_map_finds_a_note() {
         }
     });
     assert!((1..=4).contains(&rig.console.shell.context.agenda.items.len()));
-    rig.keys("6").shows("500 unreached").keys("/n77.md<enter>").shows("╭ trunk:projects/p2/n77.md").shows("n82");
+    rig.keys("7").shows("500 unreached").keys("/n77.md<enter>").shows("╭ trunk:projects/p2/n77.md").shows("n82");
     rig.keys("<enter>").shows("projects/p2/n77.md").keys("<esc>").shows("500 unreached");
 }
 
@@ -193,7 +193,7 @@ fn a_finding_shows_its_line_and_repair_and_can_be_dismissed_and_restored() {
         put(store, "a.md", text);
         put(store, "cache-rules.md", "[[a]]\n");
     });
-    rig.keys("5").shows("Dead links").keys("<enter>").shows("Before it.").shows("See [[cache-rules]] first.");
+    rig.keys("6").shows("Dead links").keys("<enter>").shows("Before it.").shows("See [[cache-rules]] first.");
     rig.keys("x").shows("Dismissed");
     assert!(!rig.screen().contains("Dead links"), "{}", rig.screen());
     rig.keys("u").shows("Dead links");
@@ -205,7 +205,7 @@ fn a_finding_is_handed_to_an_agent_or_its_line_is_deleted() {
         put(store, "a.md", "- Before it.\n- The cache is in [[cache-rulez]].\n- After it.\n");
         put(store, "cache-rules.md", "[[a]]\n");
     });
-    rig.keys("5").shows("checks passed").keys("<enter>").shows("d delete line");
+    rig.keys("6").shows("checks passed").keys("<enter>").shows("d delete line");
     rig.keys(" ").shows("✓ [[cache-rulez]]").keys("c").shows("Copied a brief of 1 finding");
     assert!(rig.console.host.copied[0].contains("2 | - The cache is in [[cache-rulez]]."));
     rig.keys("d").shows("Delete 1 line of a.md").keys("a");
@@ -257,7 +257,7 @@ fn a_note_that_nothing_leads_to_is_listed_or_archived_from_the_map() {
             put(store, path, text);
         }
     });
-    rig.keys("6").shows("└─index─ trunk:a.md").shows("   └─link─ trunk:b.md").shows("2 unreached");
+    rig.keys("7").shows("└─index─ trunk:a.md").shows("   └─link─ trunk:b.md").shows("2 unreached");
     rig.keys("<down><down>").keys("x").shows("Select a note that nothing leads to");
     rig.keys("n").keys("i").shows("Listed c.md in MEMORY.md").shows("└─index─ trunk:c.md").shows("1 unreached");
     rig.keys("x").shows("Archived d.md");
@@ -270,7 +270,7 @@ fn a_note_that_nothing_leads_to_is_listed_or_archived_from_the_map() {
 #[test]
 fn listing_the_first_note_starts_an_index() {
     let mut rig = shelf();
-    rig.keys("6").keys("n").keys("i").shows("Listed a.md in MEMORY.md").shows("1 unreached");
+    rig.keys("7").keys("n").keys("i").shows("Listed a.md in MEMORY.md").shows("1 unreached");
     assert!(rig.read("MEMORY.md").contains("(a.md)"));
     rig.keys("u").shows("3 unreached");
     assert!(!rig.file("MEMORY.md").exists());
@@ -288,7 +288,7 @@ fn conversations_are_searched_in_recall_and_counted_in_notes() {
         write(store.paths.home.join(".claude/projects/shop/talk.jsonl"), &lines);
     });
     rig.keys("2").shows("Used 1× in 1 of 1 conversation");
-    rig.keys("9i").shows("has gone unused");
+    rig.keys("5i").shows("has gone unused");
     rig.keys("3<ctrl-t>drafts").shows("open it as a draft").shows("claude --resume talk");
     rig.keys("<ctrl-t>").shows("Nothing matches");
 }

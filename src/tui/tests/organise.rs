@@ -17,7 +17,7 @@ fn with_long_instructions() -> Rig {
 #[test]
 fn the_load_follows_the_moves_that_are_ticked() {
     let mut rig = with_long_instructions();
-    rig.keys("9")
+    rig.keys("5")
         .keys("w")
         .shows("Tidy")
         .keys("<enter>")
@@ -39,7 +39,7 @@ fn a_doubtful_move_is_taken_with_its_doubts_kept_loaded() {
     let file = rig.setup.paths.cwd.join("CLAUDE.md");
     fs::write(&file, fs::read_to_string(&file).unwrap().trim_end().to_owned() + "\n- All prices are in cents.\n")
         .unwrap();
-    rig.notice_disk().keys("9").keys("w").keys("<enter>").shows("1 of 2 moves").keys("n");
+    rig.notice_disk().keys("5").keys("w").keys("<enter>").shows("1 of 2 moves").keys("n");
     rig.shows("1 doubtful sentence · would no longer load").keys("d").shows("2 of 2 moves").shows("kept loaded");
     rig.keys("a").shows("Applied");
     let text = fs::read_to_string(&file).unwrap();
@@ -54,7 +54,7 @@ fn context_folds_a_listing_into_one_row() {
             write(store.paths.home.join(format!(".claude/skills/{name}/SKILL.md")), &skill);
         }
     });
-    rig.keys("9").shows("Skills (2)");
+    rig.keys("5").shows("Skills (2)");
     let folded = rig.screen();
     assert!(!folded.contains("How to pour tea"), "{folded}");
     rig.keys("<enter>").keys("<down><down>").shows("How to pour tea");
@@ -64,7 +64,7 @@ fn context_folds_a_listing_into_one_row() {
 #[test]
 fn a_section_is_extracted_from_the_context_tab() {
     let mut rig = with_long_instructions();
-    rig.keys("9")
+    rig.keys("5")
         .keys("<down><down><down>")
         .keys("x")
         .shows("A rule for some files")

@@ -40,11 +40,11 @@ impl Rig {
 fn it_starts_on_the_working_project_and_every_tab_follows_the_switcher() {
     let mut rig = Rig::in_project();
     rig.shows("2 projects").shows("1 lost").shows("shop +1");
-    for keys in ["2", "4", "6", "5", "/zebra<esc>"] {
+    for keys in ["2", "4", "7", "6", "/zebra<esc>"] {
         assert!(!rig.keys(keys).screen().contains("blog"), "{}", rig.screen());
     }
     rig.keys("Pblog<enter>").shows("A zebra of the blog");
-    rig.keys("9").shows("Claude Code in ~/code/blog");
+    rig.keys("5").shows("Claude Code in ~/code/blog");
     rig.keys("4").shows("Never publish drafts").keys("b");
     assert!(fs::read_to_string(rig.setup.paths.home.join("code/blog/CLAUDE.md")).unwrap().contains("Never publish"));
     rig.keys("PAll<enter>").shows("all projects").shows("shop-rules:AGENTS.md");
@@ -71,7 +71,7 @@ fn stranded_memory_is_attached_from_today() {
 #[test]
 fn context_switches_agent_and_follows_an_edit() {
     let mut rig = Rig::in_project();
-    rig.keys("9").shows("@docs/testing.md").shows("cut at 201");
+    rig.keys("5").shows("@docs/testing.md").shows("cut at 201");
     rig.keys("e# Title<enter><ctrl-s>").shows("Title");
     rig.keys("aa").shows("Codex in ~/code/shop").keys("<enter>").shows("Written for other agents.");
 }

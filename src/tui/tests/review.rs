@@ -84,7 +84,7 @@ fn a_notes_versions_are_listed_blamed_and_restored_and_history_is_filtered() {
     rig.keys("4B").shows("Who wrote rules.md").shows("add refunds").keys("<esc>");
     rig.keys("H").shows("Versions of rules.md").keys("<down><enter>").shows("+ - Never retry").keys("y");
     assert_eq!(rig.read("rules.md"), RULES);
-    rig.keys("7").shows("rules.md was edited").keys("/restore<enter>").shows("Restore version");
+    rig.keys("8").shows("rules.md was edited").keys("/restore<enter>").shows("Restore version");
     assert!(!rig.screen().contains("was edited"));
     rig.keys("<esc>").shows("rules.md was edited");
 }

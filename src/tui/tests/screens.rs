@@ -18,11 +18,11 @@ const SCREENS: &[(&str, &str)] = &[
     ("review-change", "4<enter>"),
     ("review-conflict", "4jjl"),
     ("wash", "w"),
-    ("doctor", "5"),
-    ("map", "6"),
-    ("map-around", "6/payment<enter>"),
-    ("history", "7"),
-    ("system", "8j"),
+    ("doctor", "6"),
+    ("map", "7"),
+    ("map-around", "7/payment<enter>"),
+    ("history", "8"),
+    ("system", "9j"),
     ("learn", "0"),
     ("help", "4?"),
     ("palette", ":und"),
@@ -32,9 +32,9 @@ const SCREENS: &[(&str, &str)] = &[
 const PROJECT_SCREENS: &[(&str, &str)] = &[
     ("today-project", ""),
     ("projects", "P"),
-    ("context", "9l"),
-    ("context-text", "9lhjj<enter>"),
-    ("context-rules", "9b"),
+    ("context", "5l"),
+    ("context-text", "5lhjj<enter>"),
+    ("context-rules", "5b"),
 ];
 
 #[test]
@@ -72,7 +72,7 @@ fn every_built_in_theme_loads_and_ascii_means_ascii() {
     fs::write(rig.setup.paths.config_file(), "ascii = true").unwrap();
     rig.keys(":theme<enter>mine<enter>");
     assert_eq!(rig.console.shell.context.theme().accent.fg, Some(ratatui::style::Color::Rgb(1, 2, 3)));
-    for keys in ["1", "2/overview<enter>", "3cache<esc>", "4", "5", "6", "7", "9", "?"] {
+    for keys in ["1", "2/overview<enter>", "3cache<esc>", "4", "6", "7", "8", "5", "?"] {
         assert!(rig.keys(keys).screen().is_ascii(), "{}", rig.screen());
     }
 }

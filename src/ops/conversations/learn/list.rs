@@ -77,10 +77,11 @@ fn due_table(store: &Store) -> Summaries<Vec<Suggestion>> {
 /// What was due when `learn` or the console last looked. It reads one small file, and gives an agent nothing.
 pub fn last_learned(store: &Store) -> Learned {
     let is_shown = store.actor == Actor::Person && store.config.conversations.read && store.discovers;
-    Learned {
-        suggestions: is_shown.then(|| due_table(store).last(())).flatten().unwrap_or_default(),
-        ..Learned::default()
-    }
+    let mut suggestions: Vec<Suggestion> = is_shown.then(|| due_table(store).last(())).flatten().unwrap_or_default();
+    // A project may have been closed since, as the demo's is with the demo.
+    let is_open = |id: &String| *id == store.projects.working.id || store.projects.with_id(id).is_some();
+    suggestions.retain(|it| it.projects.is_empty() || it.projects.keys().any(is_open));
+    Learned { suggestions, ..Learned::default() }
 }
 
 /// Brings [`last_learned`] up to date after a write, which may have made new roots.
