@@ -58,7 +58,7 @@ fn listing(commands: &[ListedCommand]) -> String {
 pub fn command() -> clap::Command {
     let command = Cli::command();
     let daily = listing(&listed(&command, &GROUPS[..2]));
-    let rest = "Run `brain commands` for the rest by task, and `brain COMMAND --help` for details.";
+    let rest = "Run `brain commands` for the rest, and `brain COMMAND --help` for details.";
     // Every command takes `--approve`, and those that commonly have effects list it.
     let approve =
         command.get_arguments().find(|arg| arg.get_id() == "approve").map(|arg| arg.clone().hide(false).global(false));

@@ -226,5 +226,5 @@ fn setup_asks_first_joins_a_second_machine_and_leaves_nothing_when_it_fails() {
     let joined = desk.ok(&["sync", "setup", setup[2], "--yes"]);
     assert_eq!(joined["joined"], true);
     assert!(joined["sync"]["proposal"].is_string(), "{joined}");
-    assert_eq!([desk.read(FACTS), desk.read("own.md")], ["- The pool size is 12\n", "Mine.\n"]);
+    assert_eq!([desk.read(FACTS), desk.read("own.md")], ["- The pool size is 12\n- The pool size is 8\n", "Mine.\n"]);
 }
