@@ -3,7 +3,11 @@
 use std::{cell::LazyCell, collections::HashSet};
 
 use super::prelude::*;
-use crate::{checks::secrets::is_sample, sys::hash::Hash, text::document::Document};
+use crate::{
+    checks::secrets::{Masker, is_sample},
+    sys::hash::Hash,
+    text::document::Document,
+};
 
 pub const CHECK: Check = Check {
     id: "secrets",
@@ -11,7 +15,7 @@ pub const CHECK: Check = Check {
     finds: "A known token, or a secret in a file's name, fails. A likely secret warns.",
     why: "A secret in a note reaches every model that recalls it. Revoke it, take it out, and run `brain forget \
         NOTE`.",
-    repair: Some("Renames a file whose name holds one, unless that may be plain words"),
+    repair: Some("Renames a file whose name holds one, unless it is a weak value from the text"),
     reasons: &[Minor::SampleSecret, Minor::Borrowed],
     counts_minor_as: Some("weak or made-up value"),
     runs: &[Run::Note(check)],
@@ -33,20 +37,16 @@ fn check(input @ NoteInput { id, note, .. }: &NoteInput, out: &mut Outcome) {
             out.add(finding.failing_if(secret.is_certain && !is_minor).minor_if(is_minor, Minor::SampleSecret));
         }
     }
-    let in_name = input.masker.find_in_name(&id.path);
-    if !in_name.is_empty() {
+    if !input.masker.find_in_name(&id.path).is_empty() {
+        // Otherwise the name only shares some letters with a weak value in the text.
+        let is_sure =
+            reported.iter().any(|(.., is_minor)| !is_minor) || !Masker::default().find_in_name(&id.path).is_empty();
         let finding =
             Finding { marks_secret: true, ..Finding::fail(id, 1, "its name holds a secret, which blocks a push") };
-        out.add(if in_name.iter().any(|secret| secret.is_certain || !is_mostly_words(&id.path[secret.span.clone()])) {
+        out.add(if is_sure {
             finding.with_repair(Repair::new(id, "rename it, and mend its links", Action::Rename))
         } else {
             Finding { withheld: Some("it may be plain words; rename it with `brain mv`".into()), ..finding }
         });
     }
-}
-
-/// Whether most parts of a value are small letters alone, as in `step12_second_review_pass`.
-fn is_mostly_words(value: &str) -> bool {
-    let parts = Vec::from_iter(value.split(['-', '_', '/']));
-    2 * parts.iter().filter(|part| part.chars().all(char::is_lowercase)).count() > parts.len()
 }
