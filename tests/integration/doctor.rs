@@ -44,7 +44,10 @@ fn an_empty_home_and_the_skeleton_report_nothing_and_the_demo_only_what_it_shows
     home.ok(&["demo"]);
     for (step, expected) in [(&["status"][..], 1), (&["demo", "--remove"], 0), (&["undo"], 1)] {
         home.ok(step);
-        assert_eq!(findings(&home.ok(&["doctor"])), vec!["cited-paths warn CLAUDE.md:7"; expected]);
+        assert_eq!(
+            findings(&home.ok(&["doctor"])),
+            ["skills warn .claude/skills/refund/SKILL.md:10", "cited-paths warn CLAUDE.md:7"].repeat(expected)
+        );
         assert_eq!(column(&home.ok(&["projects"])["projects"], "id"), vec!["demo-shop"; expected]);
     }
 }

@@ -6,13 +6,13 @@ use super::talk::Prompt;
 
 /// What was typed in each conversation, the oldest first.
 const TYPED: [&str; 7] = [
-    "add the oolong sampler to the catalogue, and show tea weights in grams",
+    "add the oolong sampler to the catalogue, and keep tea weights in grams",
     "the basket total is off by a cent. Check the basket on a narrow screen",
-    "new label for the sencha tins, show tea weights in grams",
+    "new label for the sencha tins, keep tea weights in grams",
     "move the voucher field up, then check the basket on a narrow screen",
-    "fix the wholesale price list. Show tea weights in grams please",
+    "fix the wholesale price list. Keep tea weights in grams please",
     "add gift wrapping and check the basket on a narrow screen",
-    "the invoice says ounces again, show tea weights in grams",
+    "the invoice says ounces again, keep tea weights in grams",
 ];
 
 /// The only prompt of each. They are two days apart, and end on the day before today.

@@ -91,12 +91,14 @@ fn header(shell: &Shell, screen: &mut Screen, area: Rect, body: Rect) {
     let wanted = project.as_ref().map_or(0, Line::width) + status.width();
     let width_of = |pieces: &[Piece]| pieces.iter().map(|(line, _)| line.width()).sum::<usize>();
     let room = usize::from(area.width);
-    let mut pieces = tab_names(shell, " ", " ");
+    let mut pieces = tab_names(shell, " ", " ", usize::MAX);
     if width_of(&pieces) + wanted > room {
-        pieces = tab_names(shell, "", " ");
+        pieces = tab_names(shell, "", " ", usize::MAX);
     }
-    if width_of(&pieces) > room {
-        pieces = tab_names(shell, "", "");
+    for letters in [usize::MAX, 4, 3, 1] {
+        if width_of(&pieces) > room {
+            pieces = tab_names(shell, "", "", letters);
+        }
     }
     let room = room.saturating_sub(width_of(&pieces) + 1);
     draw_pieces(shell, screen, area, pieces);
@@ -118,15 +120,17 @@ fn header(shell: &Shell, screen: &mut Screen, area: Rect, body: Rect) {
     draw_pieces(shell, screen, right, at_right);
 }
 
-/// Each tab's digit, name and badge. `within` is put after the digit, and `gap` after the badge.
-fn tab_names(shell: &Shell, within: &str, gap: &'static str) -> Vec<Piece> {
+/// Each tab's digit, name and badge. `within` is put after the digit, and `gap` after the badge. Of the tabs that are
+/// not showing, those without a badge get only so many `letters`.
+fn tab_names(shell: &Shell, within: &str, gap: &'static str, letters: usize) -> Vec<Piece> {
     let theme = shell.context.theme();
     let mut pieces = Vec::new();
     for (at, tab) in shell.tabs.iter().enumerate() {
         let style = if TabId(at) == shell.current { theme.accent.bold().underlined() } else { Default::default() };
-        let mut line =
-            Line::from(vec![text(format!(" {}{within}", tabs::digit(at)), theme.muted), text(tab.name, style)]);
-        match tab.state.status(&shell.context).badge {
+        let badge = tab.state.status(&shell.context).badge;
+        let name = tab.name.get(..letters).filter(|_| badge == 0 && TabId(at) != shell.current).unwrap_or(tab.name);
+        let mut line = Line::from(vec![text(format!(" {}{within}", tabs::digit(at)), theme.muted), text(name, style)]);
+        match badge {
             0 => {}
             100.. => line.push_span(text("(99+)", theme.accent)),
             waiting => line.push_span(text(format!("({waiting})"), theme.accent)),
@@ -196,7 +200,7 @@ fn footer_label(shell: &Shell, binding: &Binding<Action>) -> Option<&'static str
 
 /// The last guard against a control character reaching the terminal, and the switch to ASCII symbols.
 fn sanitise(buffer: &mut Buffer, is_ascii: bool) {
-    const PLAIN: [(&str, char); 16] = [
+    const PLAIN: [(&str, char); 17] = [
         ("╭╮╰╯┼├└", '+'),
         ("─−·┄", '-'),
         ("│┃", '|'),
@@ -209,6 +213,7 @@ fn sanitise(buffer: &mut Buffer, is_ascii: bool) {
         ("▂▁", '_'),
         ("●•◐", '*'),
         ("×", 'x'),
+        ("“”", '"'),
         ("○", 'o'),
         ("✓", '+'),
         ("✗", 'x'),

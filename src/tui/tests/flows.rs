@@ -89,7 +89,7 @@ fn an_empty_home_offers_the_demo() {
 fn apply_stays_disabled_until_each_finding_is_settled() {
     let rules = "projects/demo-shop/payment-rules.md";
     let mut rig = Rig::demo();
-    rig.keys("4ja").shows("The gate blocks this with 1 finding").keys("ll").shows("hunk 2 of 3");
+    rig.keys("4jjja").shows("The gate blocks this with 1 finding").keys("ll").shows("hunk 2 of 3");
     rig.keys(" ").shows("2 facts reworded").keys(" ").shows("1 to settle").keys("o").shows("Approved").keys("a");
     assert!(rig.read(rules).contains("- Retry a charge"));
     rig.keys("u").shows("Tighten the payment rules");
@@ -172,7 +172,7 @@ fn a_write_that_touches_no_note_reads_no_note_again() {
     let before = rig.console.shell.context.snapshot.clone();
     rig.keys("z").shows("1 snoozed");
     assert!(Arc::ptr_eq(&before.proposals, &rig.console.shell.context.snapshot.proposals));
-    rig.keys("4jx").shows("Rejected");
+    rig.keys("4jjjx").shows("Rejected");
     let after = rig.console.shell.context.snapshot.clone();
     assert_eq!(after.proposals.len(), before.proposals.len() - 1);
     assert!(Arc::ptr_eq(&before.catalog, &after.catalog));

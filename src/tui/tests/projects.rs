@@ -47,7 +47,7 @@ fn it_starts_on_the_working_project_and_every_tab_follows_the_switcher() {
     rig.keys("5").shows("Claude Code in ~/code/blog");
     rig.keys("4").shows("Never publish drafts").keys("b");
     assert!(fs::read_to_string(rig.setup.paths.home.join("code/blog/CLAUDE.md")).unwrap().contains("Never publish"));
-    rig.keys("PAll<enter>").shows("all projects").shows("shop-rules:AGENTS.md");
+    rig.keys("PAll<enter>").shows("all projects").shows("shop:AGENTS.md");
 }
 
 #[test]

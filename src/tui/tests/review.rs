@@ -161,7 +161,7 @@ const LIMITS: &str = "projects/demo-shop/limits.md";
 fn the_conflicts_that_are_left_are_answered_at_once_and_an_earlier_answer_stands() {
     let mut rig = Rig::demo();
     let before = rig.read(LIMITS);
-    rig.keys("4jjlm").keys("A").shows("All that is left: keep theirs").shows("1 conflict").keys("<enter>");
+    rig.keys("4jjjjlm").keys("A").shows("All that is left: keep theirs").shows("1 conflict").keys("<enter>");
     assert_eq!(rig.read(LIMITS), before);
     rig.keys("a");
     assert_eq!(rig.read(LIMITS), before.replace("5 MB", "8 MB") + "- Gift cards expire after 2 years.\n");

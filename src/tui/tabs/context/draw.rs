@@ -269,6 +269,23 @@ pub fn rows(report: &ContextReport, opened: &HashMap<Fold, bool>) -> Vec<Context
     rows
 }
 
+/// On a tall screen, opens each group and listing for which there is still room.
+pub fn fitting_folds(report: &ContextReport, height: usize) -> HashMap<Fold, bool> {
+    const TALL: usize = 40;
+    let listings = report.files.iter().filter(|file| file.listed_as.is_some());
+    let listings = listings.map(|file| Fold::Kind(file.when, file.kind));
+    let (mut open, mut tried) = (HashMap::new(), std::collections::HashSet::new());
+    for fold in [When::OnDemand, When::Never].map(Fold::Group).into_iter().chain(listings) {
+        if height >= TALL && tried.insert(fold.clone()) {
+            open.insert(fold.clone(), true);
+            if rows(report, &open).len() > height {
+                open.remove(&fold);
+            }
+        }
+    }
+    open
+}
+
 fn tokens_of(report: &ContextReport, when: When, kind: FileKind) -> usize {
     report.listed(when, kind).map(|file| file.tokens).sum()
 }
@@ -284,6 +301,7 @@ impl Draw for ContextTab {
             return pager.draw_panel(screen, area, &format!("Rules by agent: {summary}"), Emphasis::On);
         }
         let [top, below] = cut_top(area, 1);
+        self.height.set(below.height.saturating_sub(2).into());
         let place = Line::from(vec![
             text(format!(" {}", self.agent().name), theme.heading),
             raw(format!(" in {}", context.store().paths.tilde(&report.dir))),

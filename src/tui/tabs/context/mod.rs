@@ -21,6 +21,10 @@ pub struct ContextTab {
     has_read_conversations: bool,
     report: Arc<ContextReport>,
     opened: HashMap<Fold, bool>,
+    /// The folds that start open because the list has room for them.
+    fitting: HashMap<Fold, bool>,
+    /// The lines that the list had when it was last drawn.
+    height: std::cell::Cell<usize>,
     rows: Vec<ContextRow>,
     panes: Panes,
     /// The assembled text is shown in place of the panes.
@@ -61,7 +65,8 @@ impl ContextTab {
     }
 
     fn lay_out(&mut self) -> Command {
-        self.rows = draw::rows(&self.report, &self.opened);
+        let folds = self.fitting.clone().into_iter().chain(self.opened.clone()).collect();
+        self.rows = draw::rows(&self.report, &folds);
         self.panes.list.resize(self.rows.len());
         self.load_detail()
     }
@@ -84,6 +89,7 @@ impl ContextTab {
             self.text = Pager::new(text);
             self.panes.list.select(0);
         }
+        self.fitting = draw::fitting_folds(&report, self.height.get());
         (self.report, self.is_loaded) = (Arc::new(report), true);
         self.lay_out().and(self.read_conversations())
     }

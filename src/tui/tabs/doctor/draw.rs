@@ -276,7 +276,7 @@ fn line_row(context: &Context, finding: &Finding, number: usize, line: &str) -> 
     let theme = context.theme();
     let lead = |style| text(format!("{number:>4} "), style);
     if number != finding.line {
-        return Row::styled(clip(line, MAX_WIDTH / 3), theme.muted).after(lead(theme.muted));
+        return Row::styled(clip(line, MAX_WIDTH), theme.muted).after(lead(theme.muted));
     }
     let own = finding.each_place().iter().find(|place| place.line == number && place.path == finding.path);
     let subject = own.and_then(|place| place.subject.as_deref());
