@@ -54,8 +54,8 @@ fn every_command_keeps_its_json() {
             // Whatever was typed before the script's `forget` is never read.
             crate::learn::write_conversations(&home, "", "2099-02", 0, &habits);
         }
-        if line == "changes --diff" {
-            home.lay_out(&[(".codex/AGENTS.md", "A root that has no baseline yet.\n")]);
+        if line == "projects add blog" {
+            home.repository("blog", &[("CLAUDE.md", "A root that has no baseline yet.\n")]);
         }
         let typed = line.replace("ID", &id).replace("CODE", &code);
         let words = typed
