@@ -84,7 +84,7 @@ fn a_linked_skill_is_one_note() {
     assert!(home.waiting().is_empty());
     edit(&home, ".claude/skills/review/SKILL.md", RULE, "");
     assert_eq!(home.waiting(), ["edited agents:skills/review/SKILL.md"]);
-    assert!(home.run(&["recall", "review code"]).stdout.contains("agents:skills/review/SKILL.md"));
+    assert!(home.run(&["recall", "review code"]).stdout.contains("~/.agents/skills/review/SKILL.md"));
 }
 
 #[test]
@@ -118,7 +118,7 @@ fn a_plugins_are_browsed_and_searched_and_nothing_else() {
     for (path, note, text) in files {
         home.lay_out(&[(path, text)]);
         assert!(home.run(&["list"]).stdout.contains(note.split_once(':').unwrap().1), "{}", home.run(&["list"]).stdout);
-        assert!(home.run(&["recall", "oolong"]).stdout.contains(note));
+        assert!(home.run(&["recall", "oolong"]).stdout.contains(&format!("~/{path}")));
         assert!(home.run(&["show", note]).stdout.contains("oolong"));
         for write in
             [&["edit", note, "--file", new.to_str().unwrap()][..], &["archive", note], &["mv", note, "other.md"]]
