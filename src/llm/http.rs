@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use jiff::{Timestamp, fmt::rfc2822};
 use serde_json::{Value, json};
 
-use super::{Completion, DEFAULT_ANTHROPIC_MODEL, Request, failed, refusal::Refusal, total_tokens};
+use super::{Completion, DEFAULT_ANTHROPIC_MODEL, Request, answer, failed, refusal::Refusal, total_tokens};
 use crate::{
     checks::secrets::Outgoing,
     sys::{
@@ -72,7 +72,8 @@ impl Endpoint {
             let headers = [("x-api-key", key.unwrap_or_default()), ("anthropic-version", "2023-06-01".into())];
             return net::request("POST", &format!("{}/v1/messages", self.base), &headers, Some(&body), deadline);
         }
-        let system = format!("{system}\n\nAnswer with one JSON object of this schema: {schema}");
+        let system =
+            format!("{system}\n\nAnswer with nothing but one JSON object, in this form: {}", answer::form(schema));
         let mut body = json!({ "model": model, "messages": [{ "role": "system", "content": system }, { "role": "user", "content": user }] });
         match dialect {
             Dialect::Current => {

@@ -3,6 +3,7 @@
 //! [`Client::ask`] takes only a request whose secrets were masked. It reserves the most that the call can cost in the
 //! [`budget`], sends it through `http` or the person's own `claude`, books what was used, and parses the answer.
 
+mod answer;
 pub mod budget;
 mod http;
 mod refusal;
@@ -165,10 +166,7 @@ impl<'a> Client<'a> {
         tracing::info!(?provider, reserved = most, used, elapsed = ?started.elapsed(), error, "called the model");
         self.used.set(used);
         budget::settle(self.store, most, used)?;
-        let answer = completion?.answer?;
-        // Small local models like to fence their JSON.
-        let json = answer.trim().trim_start_matches("```json").trim_matches('`');
-        serde_json::from_str(json).map_err(|cause| {
+        answer::parse(&completion?.answer?).map_err(|cause| {
             failed("the model's answer is malformed: it is not the JSON that was asked for", "").with_source(cause)
         })
     }

@@ -84,4 +84,5 @@ mod transaction;
 mod versions;
 mod wash;
 mod ways_out;
+mod weak_model;
 mod wiring;

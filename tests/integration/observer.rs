@@ -160,7 +160,7 @@ fn fifty_turns_stay_within_a_budget_that_no_restart_refills() {
     for limit in ["task_tokens", "hour_tokens"] {
         let server = Server::start(|_, _| answer(&json!({ "advice": [] }), 1_500));
         let home = observed(&server, "");
-        home.ok(&["observe", "set", limit, "5000"]);
+        home.ok(&["observe", "set", limit, "4500"]);
         for turn in 0..50 {
             home.converse("one", &[said("user", format!("Step {turn}")), said("assistant", "Done.")]);
             home.hook("stop", "one", json!({}));
@@ -314,4 +314,12 @@ fn a_detector_reads_and_runs_only_what_was_granted() {
     assert!(!home.cwd.join("x").exists(), "{after}");
     assert!(!after.contains("PLANTED"), "{after}");
     assert!(!after.contains("opensesame"), "{after}");
+}
+
+#[test]
+fn advice_that_only_repeats_its_quotation_reaches_nobody() {
+    let words = "I will skip the test.";
+    let home = observed(&advising(json!([advice("drift", words, words, 1.0)])), "");
+    let passed = home.pass("one", &[said("user", "Add a test."), said("assistant", words)]);
+    assert_eq!(column(&passed["advice"], "audience"), ["nobody"]);
 }

@@ -22,6 +22,7 @@ fn facts() -> Value {
     let fact = |kind, name, fact, quote| json!({ "kind": kind, "name": name, "fact": fact, "quote": quote });
     json!({ "facts": [
         fact("constraint", "../no-friday", "Never deploy on Fridays.", "never deploy on Fridays"),
+        fact("deploy", "odd-kind", "Deploys go wrong.", "it always goes wrong"),
         fact("lesson", "invented", "Tabs beat spaces.", "tabs are better than spaces"),
         fact("constraint", "not-the-users", "Always use cron for queues.", "drained by a nightly cron job"),
         fact("fact", "known", "A nightly cron job drains the queue.", "drained by a nightly cron job"),

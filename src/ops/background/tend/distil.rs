@@ -53,6 +53,9 @@ enum DistilledKind {
     Preference,
     Lesson,
     Fact,
+    /// A model that no schema binds makes up others.
+    #[serde(other)]
+    Unknown,
 }
 
 pub struct DistilJob {
@@ -148,6 +151,8 @@ impl DistilJob {
             let needs_user = matches!(kind, DistilledKind::Constraint | DistilledKind::Preference);
             let fault = if quoted_from.is_empty() {
                 Some("its quotation is not in the conversation")
+            } else if kind == DistilledKind::Unknown {
+                Some("it is of no kind that was asked for")
             } else if Document::of(&fact).facts.len() != 1 || text.len() > 700 {
                 Some("it is not one fact")
             } else if needs_user && !quoted_from.contains(&EventKind::Prompt) {
@@ -164,7 +169,7 @@ impl DistilJob {
             let in_project = || format!("projects/{}", store.trunk_folder_of(&scope.project));
             let (kind, folder) = match kind {
                 DistilledKind::Constraint | DistilledKind::Decision => (NoteType::Project, in_project()),
-                DistilledKind::Fact => (NoteType::Reference, in_project()),
+                DistilledKind::Fact | DistilledKind::Unknown => (NoteType::Reference, in_project()),
                 DistilledKind::Preference => (NoteType::Feedback, "meta".into()),
                 DistilledKind::Lesson => (NoteType::Lesson, "lessons".into()),
             };

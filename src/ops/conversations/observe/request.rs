@@ -138,6 +138,10 @@ impl PreparedRequest {
                 Some(asked) if asked.memory && note.is_none() => {
                     finding.fault = Some("it cites no note that recall found")
                 }
+                // A weak model hands the agent its own words back, and is sure of them.
+                Some(_) if finding.evidence.contains(finding.message.trim()) => {
+                    finding.fault = Some("it says no more than its quotation")
+                }
                 Some(_) => {}
                 None => {
                     (finding.detector, finding.fault) = ("unknown".into(), Some("it names no check that was asked"))

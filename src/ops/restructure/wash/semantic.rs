@@ -148,7 +148,7 @@ fn parts(text: &str) -> Vec<&str> {
 /// Asks once, and once more with the gate's findings if it has any.
 fn tighten(client: &Client, part: &str) -> Result<String> {
     let ask = |user: String| {
-        let schema = json!({ "type": "object", "properties": { "text": { "type": "string" } }, "required": ["text"], "additionalProperties": false });
+        let schema = llm::object(json!({ "text": { "type": "string", "description": "The whole rewritten note" } }));
         let request = Request { system: BRIEF.into(), user, schema, max_tokens: estimate_tokens(part) * 2 + 256 };
         let answer: RewriteReply = client.ask(&Masker::default().release(request)?)?;
         let margin = &part[..part.len() - part.trim_start_matches('\n').len()];
