@@ -15,7 +15,7 @@ use std::{
 };
 
 use rustix::{
-    fs::{CWD, RenameFlags, renameat_with},
+    fs::{CWD, RenameFlags, XattrFlags, renameat_with},
     io::Errno,
 };
 
@@ -113,6 +113,7 @@ impl Swap {
             if let Ok(old) = fs::metadata(&self.path) {
                 // Only a privileged process can give a file away, and only it would otherwise take one over.
                 let _ = std::os::unix::fs::fchown(&file, Some(old.uid()), Some(old.gid()));
+                copy_attributes(&self.path, &file);
             }
             file.set_permissions(Permissions::from_mode(version.mode))?;
             file.sync_all()
@@ -178,5 +179,21 @@ impl Swap {
         let mut file = File::options().append(true).open(&self.path)?;
         file.write_all(bytes)?;
         file.sync_data()
+    }
+}
+
+/// Copies a file's extended attributes, its access list among them, as far as the file system and our rights allow.
+fn copy_attributes(from: &Path, to: &File) {
+    /// The most that Linux allows for the list of names, and for one value.
+    const MAX_BYTES: usize = 1 << 16;
+    let mut names = vec![0; MAX_BYTES];
+    let length = rustix::fs::listxattr(from, &mut names[..]).unwrap_or(0);
+    for name in names[..length].split(|byte| *byte == 0).filter(|name| !name.is_empty()) {
+        let mut value = vec![0; MAX_BYTES];
+        rustix::fs::getxattr(from, name, &mut value[..])
+            .and_then(|length| rustix::fs::fsetxattr(to, name, &value[..length], XattrFlags::empty()))
+            .map_err(io::Error::from)
+            .during("copy the attributes of", from)
+            .or_log("copy an extended attribute");
     }
 }

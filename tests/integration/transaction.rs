@@ -243,3 +243,16 @@ fn a_line_that_is_appended_at_any_step_of_a_move_is_kept() {
         assert_eq!(tree(&home.trunk()).len(), 2, "at step {step}");
     }
 }
+
+#[test]
+fn a_rewritten_note_keeps_its_extended_attributes() {
+    let home = Home::with(&[("a.md", "One.\n")]);
+    let file = home.trunk().join("a.md");
+    // Some file systems have none.
+    if rustix::fs::setxattr(&file, "user.tag", b"red", rustix::fs::XattrFlags::empty()).is_ok() {
+        home.run_with(&["--json", "edit", "a", "--file", "-"], &[], "Two.\n").json(0);
+        let mut value = [0; 3];
+        rustix::fs::getxattr(&file, "user.tag", &mut value[..]).unwrap();
+        assert_eq!((home.read("a.md").as_str(), &value), ("Two.\n", b"red"));
+    }
+}
