@@ -228,3 +228,15 @@ fn setup_asks_first_joins_a_second_machine_and_leaves_nothing_when_it_fails() {
     assert!(joined["sync"]["proposal"].is_string(), "{joined}");
     assert_eq!([desk.read(FACTS), desk.read("own.md")], ["- The pool size is 12\n- The pool size is 8\n", "Mine.\n"]);
 }
+
+#[test]
+fn both_machines_additions_to_the_denylist_stay() {
+    let (laptop, desk, _server) = machines("- A fact\n");
+    laptop.write("config/denylist.txt", "Project Heron\n");
+    desk.write("config/denylist.txt", "Project Otter\n");
+    for home in [&laptop, &desk] {
+        home.ok(&["config", "set", "git.denylist", "true"]);
+        home.ok(&["sync", "--yes"]);
+    }
+    assert_eq!(desk.read("config/denylist.txt"), "Project Otter\nProject Heron\n");
+}

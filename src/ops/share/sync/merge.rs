@@ -51,6 +51,9 @@ fn merge_as_a_whole(note: &NoteId, sides: [&Source; 3], notices: &mut Vec<String
     if is_text && let Some(merged) = ours.merge(base, theirs).filter(is_sound) {
         return (merged, Vec::new());
     }
+    if is_text && [".txt", ".jsonl"].iter().any(|ending| path.ends_with(ending)) {
+        return (with_lines_of_both(sides), Vec::new());
+    }
     if !is_text || !steering::may_be_note(path) {
         notices.push(format!("Both machines changed {path}; this one's stands, and the other is in git history."));
         return (ours.bytes().to_vec(), Vec::new());
@@ -64,6 +67,14 @@ fn merge_as_a_whole(note: &NoteId, sides: [&Source; 3], notices: &mut Vec<String
     let question =
         Question { base: Some(was), ..Question::new(QuestionKind::Conflict, note.clone(), Some(mine), yours) };
     (own.bytes().to_vec(), vec![question])
+}
+
+/// For a list of one entry a line, such as the denylist: ours, and then each line that only they added.
+fn with_lines_of_both([base, ours, theirs]: [&Source; 3]) -> Vec<u8> {
+    let known: HashSet<_> = [base, ours].iter().flat_map(|side| side.text().lines()).collect();
+    let added = theirs.text().lines().filter(|line| !known.contains(line));
+    let joined: String = ours.text().lines().chain(added).flat_map(|line| [line, "\n"]).collect();
+    ours.rewrite(&joined).unwrap_or_else(|_| joined.into_bytes())
 }
 
 /// The base for two notes that began apart, so that a heading which both have stands once.
