@@ -7,7 +7,7 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
-use super::{Project, Root, Store, recovery::Unclaimed, root::TRUNK_ID};
+use super::{Project, Root, RootKind, Store, recovery::Unclaimed, root::TRUNK_ID};
 use crate::{
     sys::{
         checkout::Checkout,
@@ -45,6 +45,9 @@ pub struct Registered {
     pub location: PathBuf,
     /// Whether the root is named files of the folder. One folder can be a root in both ways.
     pub listed: bool,
+    /// Whether it is Claude Code's memory of a project. Format 1 requires the field.
+    #[serde(default)]
+    auto_memory: bool,
 }
 
 /// The files of the trunk that agents wrote under one choice of accounts.
@@ -152,7 +155,12 @@ impl Registry {
         self.unclaimed.retain(|lost| lost.id != id);
         let listed = root.kind.holds_instructions();
         self.positions.insert((location.clone(), listed), self.roots.len());
-        self.roots.push(Registered { id: id.clone(), location, listed });
+        self.roots.push(Registered {
+            id: id.clone(),
+            location,
+            listed,
+            auto_memory: root.kind == RootKind::AutoMemory,
+        });
         id
     }
 }
