@@ -110,6 +110,10 @@ fn broken(store: &Store, root: &Root, entry: &Entry, link: &Link) -> Option<Find
     let Some(from_top) = from_top.filter(|_| importer.starts_with(&root.dir)) else {
         return Some(finding.with_group(entry.id.to_string(), "imports name no file".into()));
     };
+    // Another file imports it, so it loads, and this is a mention of it.
+    if root.imported.contains(&root.dir.join(&from_top)) {
+        return None;
+    }
     let path = encode_import(&relative(folder(&entry.id.path), &from_top));
     let about = format!("write @{path}, since an import starts at its own file");
     let finding = finding.with_repair(Repair::new(&entry.id, about, Action::relink(link, path)));

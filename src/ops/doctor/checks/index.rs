@@ -1,5 +1,7 @@
 //! Notes of memory that no index points to.
 
+use std::collections::{HashMap, HashSet};
+
 use super::prelude::*;
 use crate::text::note::is_in_archive;
 
@@ -17,10 +19,21 @@ pub const CHECK: Check = Check {
 };
 
 fn check(input: &CatalogInput, out: &mut Outcome) {
+    let mut names_in = HashMap::new();
     for (id, index) in input.unlisted.iter().filter(|(id, _)| input.is_memory(id)) {
+        if names_in.entry(*index).or_insert_with(|| file_names_in(input.store, index)).contains(file_name(&id.path)) {
+            continue;
+        }
         let repair = Repair::new(index, format!("add its line to {}", index.path), Action::AddToIndex((*id).clone()));
         let finding = Finding::warn(id, 1, format!("{} has no line for it", index.path));
         let finding = finding.with_group(index.to_string(), format!("notes have no line in {}", index.path));
         out.add(finding.minor_if(is_in_archive(&id.path), Minor::History).with_repair(repair));
     }
+}
+
+/// The words of an index that could be a file's name. An agent finds a note by its name as well as by a link.
+fn file_names_in(store: &Store, index: &NoteId) -> HashSet<String> {
+    let Ok(note) = store.open_note(index) else { return HashSet::new() };
+    let words = note.text().split(|c: char| !c.is_alphanumeric() && !"-_.".contains(c));
+    words.map(|word| word.trim_end_matches('.')).filter(|word| word.contains('.')).map(str::to_owned).collect()
 }

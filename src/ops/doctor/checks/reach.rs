@@ -72,7 +72,9 @@ fn check(SetupInput { store, .. }: &SetupInput, out: &mut Outcome) {
         if let Some(top) = top.as_deref().filter(|_| found.iter().all(|finding| finding.minor.is_some())) {
             found.par_extend(subfolders(store, top).into_par_iter().flat_map_iter(|dir| {
                 let page = || "it stands among documents, and may be a page about agents".to_owned();
-                withhold_if(findings_in(&Some(dir.clone())), || holds_mostly_pages(&dir).then(page))
+                let apart = || "the folder has an agent's settings of its own, and may be another project".to_owned();
+                let doubt = || holds_mostly_pages(&dir).then(page).or_else(|| has_agents_folder(&dir).then(apart));
+                withhold_if(findings_in(&Some(dir.clone())), doubt)
             }));
         }
         withhold_if(found, || generated::in_checkout(top.as_deref()?))
@@ -91,6 +93,11 @@ fn withhold_if(mut findings: Vec<Finding>, doubt: impl Fn() -> Option<String>) -
         finding.repair.take_if(|_| finding.withheld.is_some());
     }
     findings
+}
+
+/// Whether a folder holds one such as `.cursor`, which belongs at the top of a project.
+fn has_agents_folder(dir: &Path) -> bool {
+    AGENTS.iter().any(|agent| dir.join(format!(".{}", agent.id)).is_dir())
 }
 
 /// Whether a folder has several markdown files that are no agent's, and more of them than of all else.

@@ -52,6 +52,11 @@ pub fn plan(instructions: &Instructions, before: &[Line]) -> Result<Plan> {
         draft.gather(before, moves_rules)?;
         draft.connect();
         draft.name_the_rest();
+        if draft.text.text().trim().is_empty() {
+            return Err(refusal(
+                "there is no main file, and which of the others hold everywhere is for you to say".into(),
+            ));
+        }
         draft.require_nothing_held_back()?;
         draft.require_every_rule(before)?;
         draft.into_plan()
