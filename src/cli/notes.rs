@@ -102,7 +102,10 @@ pub fn run(store: &Store, out: Output, command: Notes) -> Result<Exit> {
         Notes::Edit { note, file, expect_sha256 } => {
             let (note, base) = edit::begin(store, &note, expect_sha256.as_deref())?;
             let edited = match file {
-                Some(file) => edit::save(store, &note, &base, base.rewrite(read_input(&file)?.text())?)?,
+                Some(file) => {
+                    let text = store.with_secrets_back(base.text(), read_input(&file)?.into_text())?;
+                    edit::save(store, &note, &base, base.rewrite(&text)?)?
+                }
                 None => edit_in_editor(store, out, &note, &base, 1)?,
             };
             out.say(&edited, edited.sentence(store))

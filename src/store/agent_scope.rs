@@ -14,7 +14,8 @@ use super::{
 };
 use crate::{
     agents::{StartingPlace, Wanted},
-    sys::{checkout::Checkout, files},
+    checks::secrets::Masked,
+    sys::{checkout::Checkout, error::Result, files},
     text::note::{MAIN_INDEX, NoteId, RootId, stem},
 };
 
@@ -30,6 +31,13 @@ pub struct AgentScope {
     life: bool,
     /// Any folder was opened as the trunk, so its layout says nothing.
     is_any_folder: bool,
+}
+
+impl Store {
+    /// The caller's new text for a note. An agent was shown the old one masked, so its stand-ins become secrets again.
+    pub fn with_secrets_back(&self, old: &str, new: String) -> Result<String> {
+        if self.actor == Actor::Agent { Masked::new(old).unmask(&new) } else { Ok(new) }
+    }
 }
 
 impl AgentScope {

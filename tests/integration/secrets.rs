@@ -196,3 +196,19 @@ fn a_request_goes_to_the_socks_proxy_and_never_around_it() {
     eventually("a connection to the proxy", || greeting.is_finished());
     assert_eq!(greeting.join().unwrap(), [5]);
 }
+
+#[test]
+fn an_agents_shell_gets_secrets_masked_and_cannot_lose_them_by_writing_back() {
+    let home = Home::with(&[("lessons/db.md", "Locally, use DB_PASSWORD=opensesame99.\n")]);
+    for args in [&["show", "db"][..], &["recall", "locally"], &["list"]] {
+        assert!(!home.as_agent(0, args).to_string().contains("opensesame"), "{args:?}");
+    }
+    let text = home.as_agent(0, &["show", "db"])["body"].as_str().unwrap().to_owned() + "\nThe port is 5433.\n";
+    let request = json!({ "title": "Add", "changes": [{ "path": "lessons/db.md", "content": text }] }).to_string();
+    let proposed = home.run_with(&["--json", "propose", "-"], &[("CLAUDECODE", "1")], &request).json(0);
+    home.accept(proposed["proposal"].as_str().unwrap());
+    assert_eq!(home.read("lessons/db.md"), "Locally, use DB_PASSWORD=opensesame99.\n\nThe port is 5433.\n");
+    home.ok(&["undo"]);
+    home.run_with(&["edit", "db", "--file", "-"], &[("CLAUDECODE", "1")], &text);
+    assert!(home.read("lessons/db.md").contains("opensesame99"));
+}

@@ -6,7 +6,6 @@
 use serde::Serialize;
 
 use crate::{
-    checks::secrets::Masked,
     ops::{
         inbox::{self, ProposalRequest, Submitted},
         notes::{
@@ -28,10 +27,7 @@ use crate::{
         error::{Code, Error, Result},
         log::OrLog,
     },
-    text::{
-        document::Frontmatter,
-        note::{NoteType, Source, slug},
-    },
+    text::note::{NoteType, slug},
 };
 
 const MAX_POINTS: usize = 10;
@@ -67,11 +63,7 @@ pub fn recall(store: &Store, query: Query) -> Result<RecallResults> {
 
 /// A note with its secrets masked.
 pub fn show(store: &Store, typed: &str) -> Result<NoteView> {
-    let view = read::open(store, &catalog_in_scope(store), typed)?;
-    // Masked as one text, so that `propose` can put the secrets back by their numbers.
-    let masked = Masked::new(&view.text()).text;
-    let (frontmatter, body) = masked.split_at(Frontmatter::parse(&masked).end);
-    Ok(NoteView { frontmatter: frontmatter.to_owned(), body: body.to_owned(), ..view })
+    read::open(store, &catalog_in_scope(store), typed)
 }
 
 /// A note for the current project goes to that project's folder, however the agent spells its name.
@@ -90,17 +82,12 @@ pub fn remember(store: &Store, memory: Memory) -> Result<Remembered> {
     remember::remember(store, &Memory { project, ..memory })
 }
 
-/// Puts back the secrets that [`show`] masked, and submits the proposal.
-pub fn propose(store: &Store, mut request: ProposalRequest) -> Result<Submitted> {
+pub fn propose(store: &Store, request: ProposalRequest) -> Result<Submitted> {
     let scope = AgentScope::of(store);
-    for change in &mut request.changes {
+    for change in &request.changes {
         let note = change.note(store)?;
         if !scope.sees_note(store, &note) || !scope.sees_note(store, &store.write_target(&note)?) {
             return Err(out_of_scope(&note.path));
-        }
-        if let Some(content) = &mut change.content {
-            let old = store.read(&note)?.map(Source::new);
-            *content = Masked::new(inbox::text_of(&old)).unmask(content)?;
         }
     }
     inbox::submit_request(store, request)

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, de::IgnoredAny};
 
 use super::{
-    change::Change,
+    change::{Change, text_of},
     proposal::{Proposal, ProposalKind},
     submit::{Refused, Submitted, submit},
 };
@@ -21,7 +21,7 @@ use crate::{
         files,
         hash::Hash,
     },
-    text::note::NoteId,
+    text::note::{NoteId, Source},
 };
 
 const MAX_CHANGES: usize = 20_000;
@@ -121,7 +121,9 @@ pub fn submit_request(store: &Store, request: ProposalRequest) -> Result<Submitt
         if requested.delete && base.is_none() {
             refused.push(Refused { note, reason: "there is no such file to delete".into() });
         } else {
-            changes.push(Change::new(note, base, requested.content.map(String::into_bytes)));
+            let old = base.clone().map(Source::new);
+            let content = requested.content.map(|new| store.with_secrets_back(text_of(&old), new)).transpose()?;
+            changes.push(Change::new(note, base, content.map(String::into_bytes)));
         }
     }
     let title = clip(&one_line(&request.title), 200).into_owned();

@@ -1,10 +1,11 @@
 //! `list` and `show`.
 
-use std::slice;
+use std::{borrow::Cow, slice};
 
 use serde::Serialize;
 
 use crate::{
+    checks::secrets::{Masked, Masker, mask},
     store::{
         Catalog, Store,
         activity::usage::{self, Use},
@@ -12,7 +13,10 @@ use crate::{
         knit::provenance::{self, Origin},
     },
     sys::{error::Result, hash::Hash, log::OrLog},
-    text::note::{LinkKind, Meta, NoteId, NoteType, RootId},
+    text::{
+        document::Frontmatter,
+        note::{LinkKind, Meta, NoteId, NoteType, RootId},
+    },
 };
 
 #[derive(Debug, Serialize)]
@@ -20,7 +24,7 @@ pub struct NoteSummary<'a> {
     #[serde(flatten)]
     pub note: &'a NoteId,
     #[serde(flatten)]
-    pub meta: &'a Meta,
+    pub meta: Cow<'a, Meta>,
     pub project: Option<&'a str>,
     pub modified: jiff::Timestamp,
 }
@@ -40,7 +44,11 @@ pub fn list<'a>(store: &'a Store, catalog: &'a Catalog, project: Option<&str>, k
             wanted.as_ref().is_none_or(|ids| project.is_some_and(|own| ids.contains(&own.to_lowercase())));
         let is_of_kind = kind.is_none_or(|wanted| entry.meta.kind == Some(wanted));
         if is_in_project && is_of_kind {
-            notes.push(NoteSummary { note: &entry.id, meta: &entry.meta, project, modified: entry.stamp.modified() });
+            let mut meta = Cow::Borrowed(&entry.meta);
+            if store.actor == Actor::Agent {
+                meta.to_mut().description = mask(&entry.meta.description);
+            }
+            notes.push(NoteSummary { note: &entry.id, meta, project, modified: entry.stamp.modified() });
         }
     }
     NoteList { notes }
@@ -102,7 +110,7 @@ pub fn show(store: &Store, typed: &str) -> Result<ShowReport> {
     Ok(ShowReport { view, origins })
 }
 
-/// Reads one of the catalog's notes. An agent's reading counts as a use of it.
+/// Reads one of the catalog's notes. An agent gets it with secrets masked, and its reading counts as a use.
 pub fn open(store: &Store, catalog: &Catalog, typed: &str) -> Result<NoteView> {
     let id = &catalog.find(store, typed)?.id;
     let note = store.open_note(id)?;
@@ -119,11 +127,18 @@ pub fn open(store: &Store, catalog: &Catalog, typed: &str) -> Result<NoteView> {
         name: from.meta.name.clone(),
         line,
     });
+    let (mut text, mut meta) = (note.text().to_owned(), note.meta(&id.path));
+    if store.actor == Actor::Agent {
+        meta.description = Masker::knowing(&text).mask(&meta.description);
+        // Masked as one text, so that `with_secrets_back` finds them by their numbers.
+        text = Masked::new(&text).text;
+    }
+    let (frontmatter, body) = text.split_at(Frontmatter::parse(&text).end);
     Ok(NoteView {
         note: id.clone(),
-        meta: note.meta(&id.path),
-        frontmatter: note.text()[..note.frontmatter.end].to_owned(),
-        body: note.body().to_owned(),
+        meta,
+        frontmatter: frontmatter.to_owned(),
+        body: body.to_owned(),
         sha256: Hash::of(note.source.bytes()),
         read_only: store.root(&id.root)?.read_only_at(&id.path).map(|why| why.reason),
         links: links.collect(),
