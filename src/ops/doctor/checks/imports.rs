@@ -110,8 +110,8 @@ fn broken(store: &Store, root: &Root, entry: &Entry, link: &Link) -> Option<Find
     let Some(from_top) = from_top.filter(|_| importer.starts_with(&root.dir)) else {
         return Some(finding.with_group(entry.id.to_string(), "imports name no file".into()));
     };
-    // Another file imports it, so it loads, and this is a mention of it.
-    if root.imported.contains(&root.dir.join(&from_top)) {
+    // Both files are imported from above, so it loads, and this is a mention of it.
+    if [&entry.id.path, &from_top].iter().all(|path| root.imported.contains(&root.dir.join(path))) {
         return None;
     }
     let path = encode_import(&relative(folder(&entry.id.path), &from_top));
