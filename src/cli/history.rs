@@ -51,7 +51,7 @@ pub enum Timeline {
     },
     /// Commit the trunk to its git history
     Save,
-    /// Purge a note's old versions from history, and the prompts kept from conversations
+    /// Purge a note's old versions, and kept prompts that quote them
     Forget {
         /// A name, a path or ROOT:path; the note may have been deleted
         #[arg(required_unless_present = "conversations")]

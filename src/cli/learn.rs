@@ -100,7 +100,7 @@ fn print_list(page: &mut Page, store: &Store, learned: &Learned, rest: &[Suggest
 fn print_suggestion(page: &mut Page, store: &Store, suggestion: &Suggestion) {
     let Suggestion { id, text, .. } = suggestion;
     page.put(Accent, format!("{id}  ")).line(if suggestion.weak { Plain } else { Strong }, text);
-    let (kind, weak) = (suggestion.kind.saved_as(), if suggestion.weak { " · weak" } else { "" });
+    let (kind, weak) = (suggestion.kind_to_save().saved_as(), if suggestion.weak { " · weak" } else { "" });
     page.line(Muted, format!("{INDENT}a {kind} for {} · {}{weak}", suggestion.scope(), suggestion.evidence(store)));
     for example in suggestion.examples.iter().take(EXAMPLES) {
         page.line(Muted, format!("{INDENT}“{}”", clip(&one_line(&example.text), 100)));
@@ -109,6 +109,9 @@ fn print_suggestion(page: &mut Page, store: &Store, suggestion: &Suggestion) {
         page.put(Plain, INDENT).say(standing).line(Muted, format!("{INDENT}It says: {}", clip(&saved.text, 100)));
         match &suggestion.obstacle {
             Some(it) => _ = page.line(Warn, format!("{INDENT}{} Mend it with `brain learn save {id}`.", it.message)),
+            None if suggestion.typed_since > Some(0) && saved.kind == Kind::Command => {
+                page.line(Warn, format!("{INDENT}The agent lists it, so you can call it by its name."));
+            }
             None if suggestion.typed_since > Some(0) => {
                 let note = shell_word(&saved.note().to_string()).into_owned();
                 page.line(Warn, format!("{INDENT}The agent gets it, so try plainer words: `brain edit {note}`."));

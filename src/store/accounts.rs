@@ -105,6 +105,21 @@ impl Store {
         folders.any(is_other).then_some(selected)
     }
 
+    /// Each watched account but the selected ones, with its agent's own folder.
+    pub fn other_accounts(&self) -> Vec<(PathBuf, Account)> {
+        let of_account = |account: &Account| {
+            let agent = AGENTS.iter().find(|agent| agent.folder_variables.contains(&&*account.variable))?;
+            let theirs = self.paths.under_account(account);
+            (home(agent, &theirs) != home(agent, &self.paths)).then(|| ((agent.home)(&theirs), account.clone()))
+        };
+        self.paths.accounts.iter().filter_map(of_account).collect()
+    }
+
+    /// The store as the same caller would open it under another account.
+    pub fn under_account(&self, account: &Account) -> Result<Self> {
+        Self::open(&super::Setup { paths: self.paths.under_account(account), ..self.setup_in(&self.paths.cwd) })
+    }
+
     /// Whether a note is in another account's folders, or is one that its agent wrote in the trunk.
     pub fn is_of_other_account(&self, note: &NoteId) -> bool {
         self.accounts.withheld.contains(&note.path) && note.root == self.trunk().id

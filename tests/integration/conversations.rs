@@ -180,7 +180,6 @@ fn only_the_persons_words_are_kept_and_each_once() {
 #[test]
 fn typed_text_is_masked_kept_from_agents_and_stays_forgotten() {
     let home = shop(&[]);
-    home.write("lessons/a.md", "A note.\n");
     let is_kept = |text: &str| holds(&home.state(), text) || holds(&home.dir.join(".cache"), text);
     claude(
         &home,
@@ -196,21 +195,84 @@ fn typed_text_is_masked_kept_from_agents_and_stays_forgotten() {
     let as_agent = home.run_with(&["recall", "--conversations", "okapi"], &[("CLAUDECODE", "1")], "");
     assert!(as_agent.stderr.contains("may not") && as_agent.stdout.is_empty(), "{}", as_agent.stderr);
 
-    home.ok(&["config", "set", "conversations.read", "false"]);
+    home.write(home.dir.join(".config/brain/config.toml"), "[conversations]\nread = false\n");
+    home.ok(&["status"]);
+    assert!(!is_kept("okapi"));
     assert_eq!(home.ok(&["utility"])["conversations"], 0);
     assert!(!is_kept("okapi"));
     home.ok(&["config", "set", "conversations.read", "true"]);
     assert_eq!(typed(&home).len(), 1);
 
     home.write(home.dir.join(".copilot/command-history-state.json"), r#"{"commandHistory": ["okapi undated"]}"#);
-    assert_eq!(home.ok(&["forget", "a"])["prompts"], 1);
+    assert_eq!(home.ok(&["forget", "--conversations"])["prompts"], 1);
     claude(&home, "copy", 0, &[user("okapi from before")]);
     assert!(typed(&home).is_empty() && !is_kept("okapi"));
-    assert_eq!(home.ok(&["utility"])["conversations"], 2);
-    home.ok(&["forget", "--conversations"]);
     assert_eq!(home.ok(&["utility"])["conversations"], 0);
     claude(&home, "one", 2, &[with(user("okapi afterwards"), "timestamp", "2099-01-01T00:00:00Z")]);
     assert_eq!(typed(&home), ["okapi afterwards"]);
+}
+
+#[test]
+fn forgetting_a_note_clears_only_the_prompts_that_quote_what_went() {
+    let home = shop(&[]);
+    let stays = "The okapi is fed at noon daily.\n";
+    let note = home.write("lessons/a.md", format!("{stays}Kim is on sick leave until May.\nHer badge: 7730412\n"));
+    home.ok(&["status"]);
+    home.write(note, stays);
+    let quote = user("okapi: note that Kim is on sick leave, ok?");
+    claude(&home, "one", 0, &[quote.clone(), user("the okapi is fed at noon daily")]);
+    assert_eq!(typed(&home).len(), 2);
+    claude(&home, "unread", 1, &[user("okapi 7730412"), user("ask Kim about the okapi")]);
+
+    assert_eq!(home.ok(&["forget", "a"])["prompts"], 2);
+    assert!(!holds(&home.state(), "sick leave") && !holds(&home.dir.join(".cache"), "sick leave"));
+    claude(&home, "fork", 2, &[quote]);
+    fs::remove_dir_all(home.state().join("typed")).unwrap();
+    assert_eq!(typed(&home), ["ask Kim about the okapi", "the okapi is fed at noon daily"]);
+}
+
+#[test]
+fn gemini_and_copilot_tell_of_refusals_scripts_and_use() {
+    let skill = ".agents/skills/deploy/SKILL.md";
+    let home = shop(&[(skill, "---\nname: deploy\ndescription: Ships it.\n---\nThe steps.\n")]);
+    let projects = json!({ "projects": { home.cwd.to_str().unwrap(): "shop" } });
+    home.write(home.dir.join(".gemini/projects.json"), projects.to_string());
+    let message = |text: &str| json!({ "type": "user", "id": text, "content": [{ "text": text }] });
+    let activation = |status: &str| {
+        let call = json!({ "name": "activate_skill", "args": { "name": "deploy" }, "status": status });
+        json!({ "type": "gemini", "id": status, "toolCalls": [call] })
+    };
+    let headless = [json!({ "sessionId": "g1" }), message("okapi script"), activation("success")];
+    append(&home, ".gemini/tmp/shop/chats/a.jsonl", 0, &headless);
+    let refusing = [json!({ "sessionId": "g2" }), message("okapi a"), activation("cancelled"), message("okapi b")];
+    append(&home, ".gemini/tmp/shop/chats/b.jsonl", 1, &refusing);
+
+    let event = |kind: &str, data: Value| json!({ "type": kind, "data": data });
+    let opening = |prompt: &str, system: &str| {
+        [
+            event("session.start", json!({ "context": { "cwd": home.cwd } })),
+            event("user.message", json!({ "content": prompt })),
+            event("system.message", json!({ "content": system })),
+        ]
+    };
+    let system = "You are a terminal assistant. You are running in non-interactive mode.";
+    append(&home, ".copilot/session-state/p1/events.jsonl", 2, &opening("okapi job", system));
+    let refusal = |text: &str| json!({ "success": false, "error": { "message": text } });
+    let events = [
+        event("skill.invoked", json!({ "name": "deploy" })),
+        event(
+            "permission.completed",
+            json!({ "result": { "kind": "denied-interactively-by-user", "feedback": "okapi d" } }),
+        ),
+        event("tool.execution_complete", refusal("The user rejected this tool call. User feedback: okapi e")),
+        event("tool.execution_complete", refusal("It printed: The user rejected this tool call. User feedback: okapi")),
+    ];
+    let typed_in = opening("okapi c", "You are a terminal assistant.\nAvoid running in non-interactive mode.");
+    append(&home, ".copilot/session-state/p2/events.jsonl", 3, &[&typed_in[..], &events[..]].concat());
+
+    assert_eq!(typed(&home), Vec::from_iter(('a'..='e').map(|letter| format!("okapi {letter}"))));
+    let used = &home.ok(&["utility"])["most_used"][0];
+    assert_eq!([&used["path"], &used["used_in"], &used["out_of"]], [&json!(skill), &json!(2), &json!(4)]);
 }
 
 #[test]
@@ -246,6 +308,7 @@ fn use_is_counted_without_hooks_and_what_is_idle_is_one_proposal() {
     let uses = [
         user("ship"),
         call("Read", json!({ "file_path": memory.join("queue.md") })),
+        call("Grep", json!({ "path": memory.join("queue.md") })),
         call("Skill", json!({ "skill": "deploy" })),
     ];
     let last = claude(&home, "last", 30, &uses);
@@ -260,7 +323,7 @@ fn use_is_counted_without_hooks_and_what_is_idle_is_one_proposal() {
         ["opened", "used_in", "out_of"]
             .map(|key| one.unwrap_or_else(|| panic!("{ending} in {utility:#}"))[key].as_u64().unwrap())
     };
-    assert_eq!([counts("most_used", "queue.md"), counts("most_used", "deploy/SKILL.md")], [[1, 1, 31]; 2]);
+    assert_eq!([counts("most_used", "queue.md"), counts("most_used", "deploy/SKILL.md")], [[2, 1, 31], [1, 1, 31]]);
     assert_eq!([counts("unused", "poems/SKILL.md"), counts("unused", "new/SKILL.md")], [[0, 0, 31], [0; 3]]);
     assert!(home.run(&["utility"]).stdout.contains("CLAUDE.md  loaded at every start"));
     assert!(!column(&utility["unused"], "path").contains(&"CLAUDE.md".into()));
@@ -279,6 +342,7 @@ fn use_is_counted_without_hooks_and_what_is_idle_is_one_proposal() {
     assert!(["poems", "scout", "old.md"].iter().all(|gone| !text.contains(gone)), "{text}");
     assert!(text.contains("Knows about auditor. (Tools") && text.contains("Never push to main."), "{text}");
     assert!(fs::read_to_string(home.cwd.join(names[2])).unwrap().contains("before each release"));
+    assert_eq!(home.read(memory.join(".archive/old.md")), "The host was in Oslo.\n\nthe former host\n");
     home.ok(&["undo"]);
     assert_eq!(home.ok(&["context"])["text"], before["text"]);
 }

@@ -84,7 +84,7 @@ fn habits_and_requests_are_offered_and_talk_is_not() {
         "Squash the fixups.",
         "Use spaces for indentation.",
         "Use tabs for indentation.",
-        "提交之前必须运行测试.",
+        "提交之前必须运行测试",
     ];
     assert_eq!(offered, expected);
     assert_eq!(typist.row("tabs")["conversations"], 3);
@@ -96,6 +96,65 @@ fn habits_and_requests_are_offered_and_talk_is_not() {
     assert!(!home.as_agent(0, &["status"]).to_string().contains("learn"));
     let refused = home.run_with(&["--json", "learn"], &[("CLAUDECODE", "1")], "").stdout;
     assert!(refused.contains("needs_person"), "{refused}");
+}
+
+#[test]
+fn a_task_of_a_few_days_turns_weak_once_the_work_has_moved_on() {
+    let typist = Typist::new(&[]);
+    typist.types(
+        "shop",
+        "2026-01",
+        &[["mark it done in the audit table"; 3], ["use tabs for indentation"; 3]].concat(),
+    );
+    assert_eq!(typist.offered().len(), 2);
+    typist.types("shop", "2026-02", &["continue"; 5]);
+    assert_eq!(typist.offered(), ["Use tabs for indentation."]);
+    assert_eq!(typist.row("audit table")["weak"], true);
+}
+
+#[test]
+fn another_number_or_direction_is_another_instruction() {
+    let typist = Typist::new(&[("CLAUDE.md", "- Turn on verbose logging.\n- Always use node 18 for the build.\n")]);
+    let habits = [
+        ["turn off verbose logging"; 3],
+        ["indent yaml with 2 spaces"; 3],
+        ["indent yaml with 4 spaces"; 3],
+        ["copy the config from staging to prod"; 3],
+        ["copy the config from prod to staging"; 3],
+        ["review the bot comments on PR 46", "review the bot comments on PR 47", "review the bot comments on PR 52"],
+        ["from now on use node 22 for the build", "please always invoice the hours weekly", "yes"],
+    ];
+    typist.types("shop", "2026-02", &habits.concat());
+    for words in ["Turn off", "2 spaces", "4 spaces", "from staging", "from prod", "node 22"] {
+        let row = typist.row(words);
+        assert!(
+            row["saved_in"].is_null() && row["conversations"].as_u64() <= Some(3) && row["kind"] == "rule",
+            "{row}"
+        );
+    }
+    assert_eq!(typist.row("bot comments")["conversations"], 3);
+}
+
+#[test]
+fn what_was_typed_under_another_account_is_saved_and_resumed_there() {
+    let typist = Typist::new(&[]);
+    let (home, work) = (&typist.home, typist.home.dir.join(".claude-work"));
+    typist.types("shop", "2026-02", &["always sign the initech invoices"; 3]);
+    std::fs::rename(home.dir.join(".claude"), &work).unwrap();
+    home.lay_out(&[(".claude/CLAUDE.md", "- Be brief.\n")]);
+    home.run_with(&["status"], &[("CLAUDE_CONFIG_DIR", work.to_str().unwrap())], "");
+
+    let id = typist.id("initech");
+    home.ok(&["learn", "save", &id, "--to", "user"]);
+    assert!(home.read(work.join("CLAUDE.md")).contains("initech") && !holds(&home.dir.join(".claude"), "initech"));
+    let row = typist.row("initech");
+    assert!(row["saved_in"]["is_learned"] == true && row["obstacle"].is_null(), "{row}");
+    assert!(home.run(&["learn", "save", &id, "--text", "Sign them."]).stderr.contains("saved already"));
+    let resume = home.ok(&["recall", "--conversations", "initech"])["results"][0]["resume"].to_string();
+    assert!(resume.contains("&& CLAUDE_CONFIG_DIR=") && resume.contains("-work' claude --resume"), "{resume}");
+
+    std::fs::rename(work.join("CLAUDE.md"), home.dir.join(".claude/CLAUDE.md")).unwrap();
+    assert_eq!(typist.row("initech")["obstacle"]["kind"], "not_reached");
 }
 
 #[test]
@@ -115,8 +174,19 @@ fn a_save_is_followed_up_and_can_be_undone() {
     assert_eq!((&row["id"], &row["typed_since"], &row["conversations_since"]), (&json!(id), &json!(1), &json!(2)));
     assert_eq!((&row["saved_in"]["path"], &row["saved_in"]["line"]), (&json!("CLAUDE.md"), &json!(4)));
 
+    let status = || home.ok(&["status"])["items"].to_string();
+    assert!(status().contains("still typed"));
     home.ok(&["undo"]);
+    assert!(status().contains("save as a rule"));
     assert_eq!(typist.row("draft")["saved_in"], Value::Null);
+    home.write(home.cwd.join("CLAUDE.md"), "# Shop\n\n- Use pnpm.\n- Open a draft PR.\n");
+    assert!(!status().contains("save as a rule"));
+
+    home.ok(&["forget", "CLAUDE.md"]);
+    assert!(!holds(&home.state().join("typed"), "start as drafts"));
+    typist.types("shop", "2026-01", &["open a draft PR now"]);
+    std::fs::remove_dir_all(home.dir.join(".cache")).unwrap();
+    assert_eq!(typist.id("draft"), id);
 }
 
 #[test]
@@ -126,7 +196,8 @@ fn a_dismissal_outlasts_new_wordings_and_keeps_no_words() {
     typist.types("shop", "2026-02", &DRAFTS);
     home.ok(&["learn", "dismiss", &typist.id("draft")]);
     typist.types("shop", "2026-03", &["launch the draft PR against staging"; 5]);
-    std::fs::remove_dir_all(home.dir.join(".cache")).unwrap();
+    home.write("lessons/a.md", "A note.\n");
+    home.ok(&["forget", "a"]);
     assert_eq!(home.ok(&["learn", "--all"])["suggestions"], json!([]));
     let decisions = home.state().join("typed/decisions");
     assert!(
@@ -155,6 +226,22 @@ fn what_is_saved_out_of_reach_says_why_and_is_mended() {
         assert_eq!(typist.row(words)["obstacle"], Value::Null);
     }
     assert!(home.read(home.cwd.join("CLAUDE.md")).contains("Always open a draft PR"));
+}
+
+#[test]
+fn a_mend_that_is_refused_counts_as_no_save() {
+    let rules = String::from_iter((0..1_200).map(|number| format!("- Never touch the file f{number}.\n")));
+    let typist = Typist::new(&[("AGENTS.md", &(rules + "- Always sign the tarballs.\n"))]);
+    let home = &typist.home;
+    for day in 1..=3 {
+        let meta = json!({ "type": "session_meta", "payload": { "id": format!("c{day}"), "cwd": home.cwd } });
+        let said = json!({ "type": "event_msg", "timestamp": format!("2026-02-0{day}T10:00:00Z"),
+            "payload": { "type": "user_message", "message": "always sign the tarballs" } });
+        home.lay_out(&[(&format!(".codex/sessions/2026/02/0{day}/a.jsonl"), &format!("{meta}\n{said}\n"))]);
+    }
+    let before = typist.row("tarballs");
+    assert_eq!(home.run(&["learn", "save", &typist.id("tarballs")]).code, Some(4));
+    assert_eq!(typist.row("tarballs"), before);
 }
 
 #[test]

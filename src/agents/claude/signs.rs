@@ -41,7 +41,7 @@ fn is_idle(line: &[u8]) -> bool {
     if has(line, "\"tool_result\"") {
         return !has(line, "\"is_error\"") || !has(line, "the user said:") && !has(line, "\"userFeedback\"");
     }
-    let reads_note = || has(line, ".md") && (has(line, "\"Read\"") || has(line, "\"Bash\""));
+    let reads_note = || has(line, ".md") && ["\"Read\"", "\"Bash\"", "\"Grep\""].iter().any(|it| has(line, it));
     let calls_by_name = || ["\"Skill\"", "\"SlashCommand\"", "\"subagent_type\""].iter().any(|name| has(line, name));
     if has(line, "\"tool_use\"") {
         return !reads_note() && !calls_by_name();
@@ -86,6 +86,7 @@ fn used_by(content: &Value, folder: &Value) -> Vec<Sign> {
         let input = &call["input"];
         match call["name"].as_str().unwrap_or_default() {
             "Read" => signs.extend(Sign::file(&input["file_path"])),
+            "Grep" => signs.extend(Sign::file(&input["path"])),
             "Bash" => signs.extend(Sign::files_read_by(&input["command"], folder)),
             "Skill" | "SlashCommand" => {
                 signs.extend(input["skill"].as_str().or(input["command"].as_str()).and_then(Sign::skill))

@@ -87,6 +87,9 @@ pub fn transcript_of(paths: &Paths, conversation: &str) -> Option<PathBuf> {
 /// How the error of a call begins that the person refused.
 const REFUSED: &str = "The user rejected this tool call.";
 
+/// What the system prompt of a headless run says in its first line. It is recorded after the run's prompt.
+const HEADLESS: &str = "running in non-interactive mode";
+
 fn is_subagents(line: &Value) -> bool {
     line["data"]["parentToolCallId"].is_string() || line["agentId"].is_string()
 }
@@ -111,6 +114,10 @@ fn signs_in(line: &Value) -> Vec<Sign> {
     let (data, args) = (&line["data"], &line["data"]["arguments"]);
     let sign = match (line["type"].as_str().unwrap_or_default(), data["toolName"].as_str()) {
         ("session.start", _) => Sign::folder(&data["context"]["cwd"]),
+        ("system.message", _) if !is_subagents(line) => {
+            let opening = data["content"].as_str().and_then(|text| text.lines().next());
+            opening.is_some_and(|opening| opening.contains(HEADLESS)).then_some(Sign::Scripted)
+        }
         ("skill.invoked", _) => data["name"].as_str().and_then(Sign::skill),
         ("subagent.started" | "subagent.selected", _) => Sign::subagent(&data["agentName"]),
         ("system.notification", _) if data["kind"]["type"] == "instruction_discovered" => {

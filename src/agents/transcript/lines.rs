@@ -21,7 +21,10 @@ const EDGE: u64 = 1 << 10;
 
 pub struct Lines<'a> {
     reader: BufReader<&'a File>,
+    /// A line that did not lie whole in the reader's buffer.
     bytes: Vec<u8>,
+    /// The length of the last line, if it was lent from that buffer.
+    lent: usize,
     /// Where the next line starts.
     pub offset: u64,
     /// How many lines were too long to read.
@@ -34,11 +37,17 @@ impl<'a> Lines<'a> {
     pub fn starting_at(mut file: &'a File, offset: u64) -> io::Result<Self> {
         file.seek(SeekFrom::Start(offset))?;
         let reader = BufReader::with_capacity(1 << 16, file);
-        Ok(Self { reader, bytes: Vec::new(), offset, huge: 0, is_cut_off: false })
+        Ok(Self { reader, bytes: Vec::new(), lent: 0, offset, huge: 0, is_cut_off: false })
     }
 
     /// The next whole line, with the place where it starts.
     pub fn read(&mut self) -> io::Result<Option<(u64, &[u8])>> {
+        self.reader.consume(std::mem::take(&mut self.lent));
+        if let Some(end) = memchr::memchr(b'\n', self.reader.fill_buf()?) {
+            let start = self.offset;
+            (self.lent, self.offset) = (end + 1, start + end as u64 + 1);
+            return Ok(Some((start, &self.reader.buffer()[..=end])));
+        }
         loop {
             let (start, (length, is_ended)) = (self.offset, self.fill()?);
             let is_huge = length > MAX_LINE;

@@ -52,6 +52,8 @@ pub enum Sign {
     Folder(PathBuf),
     /// No person takes part: a script or another agent started it.
     Headless,
+    /// The last prompt was a script's.
+    Scripted,
     /// It opens with a copy of the conversation that has this id.
     ForkOf(String),
     /// Typed while the agent was busy. If it is sent as a turn of its own, a later line has it again.

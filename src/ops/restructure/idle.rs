@@ -7,7 +7,7 @@ use super::{
         Drafts,
         relocate::{archive_in, require_no_link_to},
         skill::SkillFolder,
-        unlink::{OtherLinks, unlink},
+        unlink::{OtherLinks, holders, unlink},
     },
     placing::is_shared,
 };
@@ -18,7 +18,7 @@ use crate::{
         context::utility::{Counted, IDLE_AFTER, Utility},
         inbox::{self, Proposal, ProposalKind, Submitted},
     },
-    store::{Catalog, Store},
+    store::{Catalog, Entry, Store},
     sys::{
         display::{count, one_line},
         error::Result,
@@ -105,6 +105,7 @@ pub fn summary(idle: &[Idle]) -> Option<String> {
 pub fn propose(store: &Store, catalog: &Catalog, utility: &Utility) -> Result<Trimmed> {
     let (idle, mut drafts) = (plan(store, catalog, utility), Drafts::new(store));
     let archived = Vec::from_iter(idle.iter().filter(|it| it.action == Action::Archive).map(|it| it.note.clone()));
+    let pointers = pointers(store, catalog, utility);
     unlink(store, catalog, &mut drafts, &archived, OtherLinks::MakePlain)?;
     for Idle { note: id, action, .. } in &idle {
         match action {
@@ -115,7 +116,7 @@ pub fn propose(store: &Store, catalog: &Catalog, utility: &Utility) -> Result<Tr
                 let edits = if *action == Action::Hide { hide() } else { shortening(&note).unwrap_or_default().1 };
                 drafts.edit(&target, edits)?;
             }
-            Action::Archive => archive(store, &mut drafts, id)?,
+            Action::Archive => archive(store, &mut drafts, id, pointers.get(id).map_or("", String::as_str))?,
             Action::Keep => {}
         }
     }
@@ -152,11 +153,26 @@ fn rules_in(text: &str) -> usize {
     (0..document.blocks.len()).filter(|at| document.is_rule(*at)).count()
 }
 
-fn archive(store: &Store, drafts: &mut Drafts, id: &NoteId) -> Result<()> {
-    match SkillFolder::of(store, id)? {
-        Some(skill) => skill.archive(store, drafts).map(drop),
-        None => archive_in(store, drafts, id).map(drop),
+/// What a line of an index says after its link.
+fn hook_of(line: &str) -> &str {
+    let after_link = line.split_once("](").and_then(|(_, rest)| rest.split_once(')'));
+    after_link.map_or(line, |(_, hook)| hook).trim_start_matches([' ', '—', '–', '-', ':']).trim_end()
+}
+
+/// `lines` are its lines in the indexes. What only they say goes along.
+fn archive(store: &Store, drafts: &mut Drafts, id: &NoteId, lines: &str) -> Result<()> {
+    if let Some(skill) = SkillFolder::of(store, id)? {
+        return skill.archive(store, drafts).map(drop);
     }
+    let to = archive_in(store, drafts, id)?.to;
+    for hook in lines.lines().map(hook_of).filter(|_| is_markdown(&id.path)) {
+        let note = drafts.open(&to)?;
+        if !note.text().contains(hook) {
+            let (end, gap) = (note.text().len(), if note.text().ends_with('\n') { "\n" } else { "\n\n" });
+            drafts.edit(&to, [Edit::new(end..end, format!("{gap}{hook}\n"))])?;
+        }
+    }
+    Ok(())
 }
 
 /// A proposal moves only notes, so a skill with scripts or links is left to `brain archive`.
@@ -170,16 +186,20 @@ fn can_archive(store: &Store, catalog: &Catalog, id: &NoteId) -> bool {
     };
     files.iter().all(is_plain_note)
         && require_no_link_to(store, catalog, &files).is_ok()
-        && archive(store, &mut Drafts::new(store), id).is_ok()
+        && archive(store, &mut Drafts::new(store), id, "").is_ok()
 }
 
 /// A line of an index may do its work without the note being opened, so a note with a rule stays.
 fn for_note(store: &Store, catalog: &Catalog, id: &NoteId, note: &Note, line: &str) -> Decision {
     let meta = note.meta(&id.path);
     let is_guidance = matches!(meta.kind, Some(NoteType::Feedback | NoteType::User));
-    let hook = line.rsplit_once(')').map_or(line, |(_, hook)| hook).trim_start_matches([' ', '—', '–', '-', ':']);
+    let hook = hook_of(line);
     if is_guidance || [note.text(), line, hook, &meta.description].into_iter().any(|text| rules_in(text) > 0) {
         return keep("it holds a rule or a preference, which may work from its line in the index");
+    }
+    let is_listing = |entry: &&Entry| is_index(&entry.id.path) || entry.meta.continues_index;
+    if !holders(catalog, std::slice::from_ref(id)).iter().all(is_listing) {
+        return keep("another note links to it");
     }
     if !can_archive(store, catalog, id) {
         return keep("it cannot be moved");

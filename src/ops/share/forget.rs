@@ -7,18 +7,22 @@ use std::{
 
 use serde::Serialize;
 
-use super::knit::{reconcile::facts_of, screen::without_home};
+use super::{
+    knit::{reconcile::facts_of, screen::without_home},
+    quotes::Quotes,
+};
 use crate::{
     ops::inbox::Proposal,
     search,
     store::{
         Catalog, Store,
-        conversations::{self, Forget},
+        activity::learning::DECISIONS,
+        conversations,
         knit::{self, Peer, Share},
         sharing::carried,
     },
     sys::{
-        display::count,
+        display::{count, one_line},
         error::Result,
         files,
         ids::ProposalId,
@@ -43,7 +47,7 @@ pub struct Forgotten {
     /// Indexes, drafts and rescued copies that may quote it.
     pub in_files: Vec<String>,
     pub was_unreviewed: bool,
-    /// How many kept prompts were cleared with it, since any of them may have said the same.
+    /// How many kept prompts quoted what was purged, and were cleared with it.
     pub prompts: usize,
 }
 
@@ -79,7 +83,7 @@ pub fn find(store: &Store, typed: &str) -> Result<NoteId> {
 
 pub fn question(store: &Store, note: &NoteId) -> String {
     format!(
-        "Purge the old versions of {}, and the prompts kept from conversations? This cannot be undone.",
+        "Purge the old versions of {}, and the kept prompts that quote them? This cannot be undone.",
         store.label(note)
     )
 }
@@ -89,7 +93,8 @@ pub fn purge(store: &Store, note: &NoteId) -> Result<Forgotten> {
     let purged = store.purge(note)?;
     search::forget(store, &Vec::from_iter(purged.names.iter().cloned()))?;
     let now = store.read(note)?.map(Source::new);
-    let ledgers = erase_from_knit(store, &purged.names, now.as_ref().map_or("", Source::text))?;
+    let text_now = now.as_ref().map_or("", Source::text);
+    let ledgers = erase_from_knit(store, &purged.names, text_now)?;
     if !ledgers.is_empty() {
         store.purge_records(&ledgers)?;
     }
@@ -101,8 +106,7 @@ pub fn purge(store: &Store, note: &NoteId) -> Result<Forgotten> {
     let holds_it = |proposal: &Proposal| proposal.notes().iter().any(|note| purged.names.contains(note));
     let in_proposals = Proposal::all(store).into_iter().filter(holds_it).map(|proposal| proposal.id).collect();
     let catalog = Catalog::load(store);
-    // This deletes every table of the cache too.
-    let prompts = conversations::forget(store, Forget::Typed)?;
+    let prompts = erase_from_conversations(store, &purged.names, &purged.texts, text_now)?;
     let points_there = |link: &Link| purged.names.iter().any(|name| stem(&name.path) == stem(&link.target));
     let indexes = catalog.notes.iter().filter(|entry| is_index(&entry.id.path) && entry.links.iter().any(points_there));
     let has_its_name = |file: &PathBuf| purged.names.iter().any(|name| file.ends_with(file_name(&name.path)));
@@ -141,7 +145,27 @@ fn cleared(prompts: usize) -> String {
 
 pub fn purge_conversations(store: &Store) -> Result<ForgottenConversations> {
     store.require_person("forget conversations")?;
-    Ok(ForgottenConversations { prompts: conversations::forget(store, Forget::Everything)? })
+    Ok(ForgottenConversations { prompts: conversations::forget(store)? })
+}
+
+/// Clears the kept prompts and the saves of `learn` that hold text which a note no longer has, and the whole cache.
+/// Returns how many prompts went.
+fn erase_from_conversations(store: &Store, names: &BTreeSet<NoteId>, old: &[Vec<u8>], text: &str) -> Result<usize> {
+    let old = Vec::from_iter(old.iter().cloned().map(Source::new));
+    let quotes = Quotes::of(old.iter().map(Source::text), text);
+    if !quotes.is_empty() {
+        // A prompt that is not in the record yet would enter it later.
+        conversations::read(store, &|_, _| {}).or_log("read the conversations");
+    }
+    for file in DECISIONS.all(&store.paths) {
+        let Some(saved) = file.peek().and_then(|decision| decision.saved) else { continue };
+        let is_gone = saved.notes.iter().any(|note| names.contains(note))
+            && !one_line(text).contains(&one_line(saved.text.trim_end_matches('.')));
+        if is_gone || quotes.are_in(&saved.text) {
+            file.remove()?;
+        }
+    }
+    conversations::forget_prompts(store, |prompt| quotes.are_in(prompt))
 }
 
 /// Takes a note's old text out of knit's records. Each fact keeps its hash, so it is still known to have been a

@@ -3,4 +3,5 @@
 
 pub mod forget;
 pub mod knit;
+mod quotes;
 pub mod sync;

@@ -67,7 +67,7 @@ pub fn status(store: &Store, project: Option<&Project>) -> Result<Overview> {
     let ((costs, changes), (proposals, summaries)) = (changes?, inbox?);
     let snoozes = agenda::snoozes(store);
     let agenda = Agenda::new(store, &summaries, &changes, &costs, &review, &snoozes, agenda::is_unused(store))
-        .with_learned(store, &learn::last_learned(store).within(project), &snoozes);
+        .with_learned(store, &learn::last_learned(store, &catalog).within(project), &snoozes);
     let mut projects = projects::lines(store, &Waiting::by_project(store, &proposals, &changes), &review);
     projects.retain(|line| project.is_none_or(|only| only.id == line.id));
     Ok(Overview {

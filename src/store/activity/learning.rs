@@ -11,6 +11,8 @@ use crate::{
 };
 
 pub const DECISIONS: Stored<Decision> = Stored::new(Kind::TypedDecision);
+/// The hash of each clause of the last list, with the id of its suggestion.
+pub const IDS: Stored<Vec<(u64, String)>> = Stored::new(Kind::TypedIds);
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Decision {

@@ -17,6 +17,7 @@ use super::{
 use crate::{
     agents,
     store::{Project, Store, history::Actor, summaries::fingerprint},
+    sys::{display::shell_word, paths::Account},
 };
 
 /// A sentence that an app relays word for word in this many conversations is a button's or a script's.
@@ -27,6 +28,8 @@ pub struct Conversation {
     pub agent: String,
     /// The agent's own id for it. It is empty for past prompts that name no conversation.
     pub id: String,
+    /// `None` under the account that `brain` runs under.
+    pub account: Option<Account>,
     /// The project's id.
     pub project: Option<String>,
     pub cwd: Option<PathBuf>,
@@ -44,7 +47,14 @@ impl Conversation {
     /// The line for a shell that resumes it.
     pub fn resume(&self) -> Option<String> {
         let format = agents::named(&self.agent)?.transcripts.as_ref().filter(|_| !self.id.is_empty())?;
-        format.resume_command(&self.id, self.cwd.as_deref())
+        let line = format.resume_command(&self.id, self.cwd.as_deref())?;
+        let selection = match &self.account {
+            Some(Account { variable, folder: Some(dir), .. }) => format!("{variable}={} ", shell_word(dir.to_str()?)),
+            Some(Account { variable, .. }) => format!("env -u {variable} "),
+            None => return Some(line),
+        };
+        let (change_of_folder, command) = line.split_at(line.rfind(format.resume)?);
+        Some([change_of_folder, &selection, command].concat())
     }
 }
 
@@ -61,6 +71,8 @@ pub struct Reading {
 struct Joined {
     agent: String,
     id: String,
+    /// The first of those files.
+    file: PathBuf,
     is_transcribed: bool,
     talk: Talk,
 }
@@ -72,8 +84,8 @@ pub fn reading(store: &Store, record: Record) -> Reading {
     drop_copied_lines(&mut all);
     drop_unnamed_repeats(&mut all);
     drop_canned(&mut all);
-    let mut conversations = Vec::new();
-    for Joined { agent, id, is_transcribed, talk } in all {
+    let (mut conversations, accounts) = (Vec::new(), store.other_accounts());
+    for Joined { agent, id, file, is_transcribed, talk } in all {
         let is_its = |project: &&Project| talk.main.as_ref() == Some(&project.path);
         let shows_use = is_transcribed
             && (talk.has_task
@@ -86,10 +98,16 @@ pub fn reading(store: &Store, record: Record) -> Reading {
         let project =
             store.projects.open.iter().chain([&store.projects.working]).find(is_its).map(|project| project.id.clone());
         let prompts = talk.prompts.into_iter().map(|it| it.item).filter(|_| store.actor == Actor::Person).collect();
-        let uses = if is_transcribed { talk.uses.into_iter().map(|it| it.item).collect() } else { Vec::new() };
+        // A history that names no conversations may repeat the commands of a transcript.
+        let uses = if is_transcribed || !is_unnamed(&id) {
+            talk.uses.into_iter().map(|it| it.item).collect()
+        } else {
+            Vec::new()
+        };
         conversations.push(Conversation {
             agent,
             id,
+            account: accounts.iter().find(|(home, _)| file.starts_with(home)).map(|(_, account)| account.clone()),
             project,
             cwd: talk.cwd,
             last: talk.last,
@@ -134,12 +152,13 @@ fn join(record: Record) -> (Vec<Joined>, Skipped) {
         skipped.broken += usize::from(source.is_cut_off);
         let typed_ids = listed.get(file.parent().unwrap_or(Path::new(""))).filter(|ids| !ids.is_empty());
         for (id, mut talk) in source.talks {
-            if typed_ids.is_some_and(|ids| !ids.contains(&id)) {
+            // With no log, either nobody typed here or it was deleted. A headless run has one prompt.
+            if typed_ids.map_or(source.is_covered && talk.prompts.len() == 1, |ids| !ids.contains(&id)) {
                 talk.prompts.clear();
             }
             let (agent, is_transcribed) = (source.agent.clone(), !source.is_history);
             let Some(Joined { talk: known, .. }) = all.get_mut(&(agent.clone(), id.clone())) else {
-                all.insert((agent.clone(), id.clone()), Joined { agent, id, is_transcribed, talk });
+                all.insert((agent.clone(), id.clone()), Joined { agent, id, file: file.clone(), is_transcribed, talk });
                 continue;
             };
             if is_transcribed || known.prompts.is_empty() {
@@ -192,9 +211,13 @@ fn drop_copied_lines(all: &mut [Joined]) {
     }
 }
 
+fn is_unnamed(id: &str) -> bool {
+    id.is_empty() || id.starts_with(super::source::UNNAMED)
+}
+
 /// A history that names no conversations can be matched with transcripts only by its texts.
 fn drop_unnamed_repeats(all: &mut [Joined]) {
-    let is_unnamed = |it: &Joined| it.id.is_empty() || it.id.starts_with(super::source::UNNAMED);
+    let is_unnamed = |it: &Joined| is_unnamed(&it.id);
     if !all.iter().any(is_unnamed) {
         return;
     }

@@ -22,7 +22,7 @@ use rayon::prelude::*;
 
 pub use self::{
     joined::{Conversation, Reading},
-    record::{FORGOTTEN, Forget, RECORD, clear, forget},
+    record::{FORGOTTEN, RECORD, clear, forget, forget_prompts},
     source::Skipped,
     tally::{Audience, Tally, Usage},
 };
@@ -31,7 +31,8 @@ use super::{Store, history::Actor, summaries::fingerprint};
 pub use crate::agents::transcript::Used;
 use crate::sys::{config::Config, error::Result, log::OrLog};
 
-fn is_off(store: &Store) -> bool {
+/// If the setting is off, this also clears what was kept.
+pub fn is_off(store: &Store) -> bool {
     let is_on = store.config.conversations.read;
     // The setting may have been changed in an editor.
     if !is_on {
@@ -72,7 +73,7 @@ pub fn read(store: &Store, progress: &(dyn Fn(usize, usize) + Sync)) -> Result<R
     let behind = Vec::from_iter(origins.iter().filter(|origin| !origin.is_read(record.get(&origin.file))));
     let done = AtomicUsize::new(0);
     let catch_up = |origin: &&Origin| {
-        let source = origin.read(store, record.get(&origin.file), forgotten).or_log("read a transcript");
+        let source = origin.read(store, record.get(&origin.file), &forgotten).or_log("read a transcript");
         progress(done.fetch_add(1, Ordering::Relaxed) + 1, behind.len());
         source
     };

@@ -103,34 +103,40 @@ impl Record {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Forget {
-    /// The counts of use stay.
-    Typed,
-    Everything,
-}
-
 /// Clears what was kept, and never takes from a transcript again what it held until now. Returns how many prompts went.
-pub fn forget(store: &Store, what: Forget) -> Result<usize> {
+pub fn forget(store: &Store) -> Result<usize> {
     let (paths, lock) = (&store.paths, lock(&store.paths)?);
-    let mut record = Record::load(paths)?;
-    let talks = record.parts.iter().flat_map(|part| part.0.values()).flat_map(|source| source.talks.values());
+    let talks = Record::peek(paths).into_sources().flat_map(|(_, source)| source.talks.into_values());
     let prompts = talks.map(|talk| talk.prompts.len()).sum();
-    let now = store.clock.exactly_now().max(Timestamp::now());
+    let now = Some(store.clock.exactly_now().max(Timestamp::now()));
     FORGOTTEN.file(paths).update(&lock, |forgotten| {
-        forgotten.typed = Some(now);
-        forgotten.uses = if what == Forget::Everything { Some(now) } else { forgotten.uses };
+        (forgotten.typed, forgotten.uses) = (now, now);
         Ok(())
     })?;
-    for (number, part) in record.parts.iter_mut().enumerate() {
-        record.changed.extend((!part.0.is_empty()).then_some(number));
-        part.0.retain(|_, source| what == Forget::Typed && !source.is_history);
-        part.0.values_mut().flat_map(|source| source.talks.values_mut()).for_each(|talk| talk.prompts.clear());
-    }
-    record.changed.retain(|part| !record.parts[*part].0.is_empty());
     remove_all(paths)?;
-    record.save(paths, &lock)?;
     Ok(prompts)
+}
+
+/// Clears the prompts that pass a test, for good, and the whole cache. Returns how many went.
+pub fn forget_prompts(store: &Store, is_unwanted: impl Fn(&str) -> bool) -> Result<usize> {
+    let (paths, lock) = (&store.paths, lock(&store.paths)?);
+    let (mut record, mut marks) = (Record::load(paths)?, Vec::new());
+    for (number, part) in record.parts.iter_mut().enumerate() {
+        let talks = part.0.values_mut().flat_map(|source| source.talks.values_mut());
+        for prompt in talks.flat_map(|talk| talk.prompts.extract_if(.., |prompt| is_unwanted(&prompt.item.text))) {
+            marks.push(prompt.item.mark());
+            record.changed.insert(number);
+        }
+    }
+    if !marks.is_empty() {
+        FORGOTTEN.file(paths).update(&lock, |forgotten| {
+            forgotten.prompts.extend(&marks);
+            Ok(())
+        })?;
+    }
+    record.save(paths, &lock)?;
+    remove_copies(paths)?;
+    Ok(marks.len())
 }
 
 /// Clears what was kept. A later reading starts afresh, from the transcripts that are still there.
@@ -142,11 +148,17 @@ pub fn clear(paths: &Paths) -> Result<()> {
     Ok(())
 }
 
-fn remove_all(paths: &Paths) -> Result<()> {
+/// Deletes the cache, and what was kept of damaged files.
+fn remove_copies(paths: &Paths) -> Result<()> {
     summaries::clear(paths)?;
     for copy in KeptCopy::all(paths).iter().filter(|copy| Path::new(&copy.original).starts_with(FOLDER)) {
         files::remove(&copy.file)?;
     }
+    Ok(())
+}
+
+fn remove_all(paths: &Paths) -> Result<()> {
+    remove_copies(paths)?;
     let folder = paths.state.join(FOLDER);
     files::optional(fs::remove_dir_all(&folder)).during("delete", &folder).map(drop)
 }

@@ -59,22 +59,24 @@ impl Suspects {
         if self.words.is_empty() {
             return Ok(());
         }
-        let mut is_wanted = vec![false; 1 << 16];
+        let mut is_wanted = [false; 1 << 16];
         self.by_four.keys().for_each(|four| is_wanted[slot(*four)] = true);
         let (mut buffer, mut scanned) = (vec![0; CHUNK], HashSet::default());
         loop {
             let length = std::os::unix::fs::FileExt::read_at(file, &mut buffer, offset)?;
             let bytes = &buffer[..length];
-            let mut at = 0;
-            while let Some(four) = four_at(bytes, at) {
+            let mut rest = bytes;
+            // This runs for every third byte of every transcript.
+            while let [a, b, c, d, ..] = *rest {
+                let four = u32::from_le_bytes([a, b, c, d]);
                 if is_wanted[slot(four)] {
-                    for around in self.hinted_places(bytes, at, four) {
+                    for around in self.hinted_places(bytes, length - rest.len(), four) {
                         if scanned.insert(crc32fast::hash(around)) {
                             masker.learn(&unescaped(around));
                         }
                     }
                 }
-                at += STRIDE;
+                rest = &rest[STRIDE..];
             }
             if length < CHUNK {
                 return Ok(());

@@ -80,6 +80,8 @@ pub struct Source {
     pub is_history: bool,
     /// The folder of transcripts whose every typed conversation this history names.
     pub covers: Option<PathBuf>,
+    /// It is a transcript in such a folder.
+    pub is_covered: bool,
     read: Bookmark,
     pub skipped: Skipped,
     pub is_cut_off: bool,
@@ -131,7 +133,7 @@ impl Origin {
     }
 
     /// What is kept of the file as it is now. If it has only grown, just its new end is parsed.
-    pub fn read(&self, store: &Store, known: Option<&Source>, forgotten: Forgotten) -> io::Result<Source> {
+    pub fn read(&self, store: &Store, known: Option<&Source>, forgotten: &Forgotten) -> io::Result<Source> {
         let (file, _) = files::open(&self.file)?;
         let metadata = file.metadata()?;
         let modified = Timestamp::try_from(metadata.modified()?).unwrap_or_default();
@@ -144,6 +146,7 @@ impl Origin {
         };
         (source.agent, source.is_history) = (self.agent.into(), self.history.is_some());
         source.covers = self.history.as_ref().and_then(|history| Some(history.covers.clone()?.1));
+        source.is_covered = self.history.is_none() && self.folder.is_some();
         let new_from = if pointer.is_some() { 0 } else { source.read.offset };
         // An entry with no time may be from before it was all forgotten, unless an earlier reading did not have it.
         let undated = if known.is_none() && forgotten.typed.is_some() { Timestamp::UNIX_EPOCH } else { modified };

@@ -13,6 +13,7 @@ use crate::{
     agents::transcript::{Form, Sign, Typed, Used},
     sys::{
         checkout::Checkout,
+        hash::Hash,
         paths::{Paths, real},
     },
 };
@@ -22,12 +23,20 @@ const MAX_QUEUE: usize = 50;
 /// Clients write some things on two lines, which are no more than this many seconds apart.
 const ECHO_SECONDS: i64 = 2;
 
-/// Up to when the person has had things forgotten.
-#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+/// What the person has had forgotten, so that it is not read again: all up to a time, and single prompts.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Forgotten {
     pub typed: Option<Timestamp>,
     pub uses: Option<Timestamp>,
+    /// As [`Prompt::mark`] gives them.
+    pub prompts: BTreeSet<u64>,
+}
+
+impl Forgotten {
+    fn has(&self, prompt: &Prompt) -> bool {
+        Some(prompt.time) <= self.typed || !self.prompts.is_empty() && self.prompts.contains(&prompt.mark())
+    }
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -38,6 +47,14 @@ pub struct Prompt {
     /// It is the reason for refusing a call.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_refusal: bool,
+}
+
+impl Prompt {
+    /// The same for its copies in other files. It leaves digits out, since stand-ins for secrets may be numbered
+    /// differently there, and so that no number can be guessed from it.
+    pub(super) fn mark(&self) -> u64 {
+        Hash::of(self.text.replace(|c: char| c.is_ascii_digit(), "")).number()
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -130,6 +147,7 @@ impl Talk {
             Sign::Listed(names) => self.listed.extend(names.iter().map(|name| name_sum(name))),
             Sign::Folder(folder) => _ = self.cwd.get_or_insert(folder),
             Sign::Headless => self.is_headless = true,
+            Sign::Scripted => _ = self.prompts.pop(),
             Sign::ForkOf(id) => _ = self.fork_of.get_or_insert(id),
             Sign::QueueUsed => self.is_relayed |= !self.has_task && self.uses.is_empty(),
             Sign::Queued(typed) => self.add_prompt(typed, time, line, true),
@@ -161,9 +179,9 @@ impl Talk {
     }
 
     /// Puts what was just added in its final form, and drops what the person had forgotten.
-    pub fn settle(&mut self, paths: &Paths, forgotten: Forgotten) {
+    pub fn settle(&mut self, paths: &Paths, forgotten: &Forgotten) {
         let is_headless = self.is_headless;
-        self.prompts.retain(|prompt| Some(prompt.item.time) > forgotten.typed && !(is_headless && prompt.is_queued));
+        self.prompts.retain(|prompt| !(forgotten.has(&prompt.item) || is_headless && prompt.is_queued));
         self.prompts.sort_by_key(|prompt| prompt.item.time);
         self.prompts = std::mem::take(&mut self.prompts)
             .into_iter()

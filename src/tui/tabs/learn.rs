@@ -6,7 +6,7 @@ use crate::{
         restructure::promote::Reach,
         today::agenda::Place,
     },
-    store::reach::Unapproved,
+    store::{history::Actor, reach::Unapproved},
     sys::display::{count, grouped, one_line},
     tui::prelude::*,
 };
@@ -211,6 +211,9 @@ impl Draw for LearnTab {
         }
         let words = match &context.learned {
             None => ["Reading your conversations…", "Nothing leaves this machine."],
+            Some(_) if context.store().actor != Actor::Person => {
+                ["What was typed is hidden from agents.", "Run `brain` in your own terminal."]
+            }
             Some(learned) if learned.off => [learn::OFF, "See `brain config list`."],
             Some(learned) if !learned.suggestions.is_empty() => {
                 ["Nothing is worth saving yet.", "Press a for the weaker ones, and those that are saved."]

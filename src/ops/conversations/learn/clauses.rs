@@ -38,12 +38,18 @@ pub struct Meaning {
     /// In their order, each once. A verb comes first.
     pub terms: Vec<Term>,
     sides: Vec<Side>,
+    /// They are no terms, since most belong to one occasion.
+    pub numbers: Vec<Term>,
+    /// The term after a word such as "from", which gives the clause a direction.
+    source: Option<Term>,
 }
 
 impl Meaning {
     pub fn of_all<'a>(parts: impl Iterator<Item = &'a Self> + Clone) -> Self {
         let terms = parts.clone().flat_map(|part| &part.terms).copied().unique().collect();
-        Self { terms, sides: parts.flat_map(|part| &part.sides).copied().collect() }
+        let numbers = parts.clone().flat_map(|part| &part.numbers).copied().collect();
+        let source = parts.clone().find_map(|part| part.source);
+        Self { terms, numbers, source, sides: parts.flat_map(|part| &part.sides).copied().collect() }
     }
 
     pub fn has(&self, term: Term) -> bool {
@@ -55,20 +61,32 @@ impl Meaning {
         terms.iter().filter(|term| self.has(**term)).count()
     }
 
-    /// Whether one forbids what the other asks for, or says "after" for "before".
+    /// Whether each has a number that the other lacks.
+    pub fn has_other_number(&self, other: &Self) -> bool {
+        let has_own = |one: &Self, other: &Self| one.numbers.iter().any(|number| !other.numbers.contains(number));
+        has_own(self, other) && has_own(other, self)
+    }
+
+    /// Whether one forbids what the other asks for, says "after" for "before", or "from b to a" for "from a to b".
     pub fn opposes(&self, other: &Self) -> bool {
         let is_reversed = |term: &Term| other.has(term.negation()) && !other.has(*term) && !self.has(term.negation());
         let is_crossed = |own: &Side| {
             !other.sides.contains(own) && other.sides.iter().any(|its| its.0 == own.0 && !self.sides.contains(its))
         };
-        self.terms.iter().any(is_reversed) || self.sides.iter().any(is_crossed)
+        let is_swapped = |(own, its): (Term, Term)| own != its && other.has(own) && self.has(its);
+        self.terms.iter().any(is_reversed)
+            || self.source.zip(other.source).is_some_and(is_swapped)
+            || self.sides.iter().any(is_crossed)
     }
 }
 
-#[derive(Debug, Clone, Default)]
+/// Its texts are parts of a prompt, and are left out of the cache.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Clause<'a> {
+    #[serde(skip)]
     pub sentence: &'a str,
     /// Without the "ok, can you" before it.
+    #[serde(skip)]
     pub text: &'a str,
     pub meaning: Meaning,
     /// Those of its terms that tie no two clauses together.
@@ -81,6 +99,8 @@ pub struct Clause<'a> {
     pub is_outright: bool,
     pub is_foreign: bool,
     pub is_chore: bool,
+    /// It asks for a piece of work of its own, such as a review.
+    pub is_job: bool,
     /// It has a word such as "this", or a number, and so stands less well alone.
     pub is_pointing: bool,
     /// It stands where the person's own words do, and not amid what may be pasted.
@@ -255,6 +275,7 @@ impl<'a> Reader<'a, '_> {
             if let Some(base) = after.and_then(Word::without_ing) {
                 (verb, first_object) = (base, first_object + 1);
             }
+            clause.is_job = verb.is(Class::JobVerb);
             clause.has_task_verb = verb.is(Class::TaskVerb);
             clause.meaning.terms.push(Term::new(verb.as_verb(), is_negated));
         }
@@ -277,17 +298,24 @@ impl<'a> Reader<'a, '_> {
         clause.meaning.sides = self.words[all].iter().filter_map(Word::side).collect();
         let is_said = |at: &usize| negates(at) || self.words[*at].text == "always" || self.words[*at].text == "only";
         let after_request = lead.clone().rfind(|at| self.words[*at].is(Class::Remember)).map(|at| at + 1);
-        let opening = if has_verb { lead.clone().find(is_said).unwrap_or(head) } else { lead.start };
+        let said_from = lead.clone().find(is_said).filter(|_| has_verb || !self.has(lead.clone(), Class::Subject));
+        let opening = said_from.unwrap_or(if has_verb { head } else { lead.start });
         let opening = if start < range.start { start } else { opening.max(after_request.unwrap_or(0)) };
         clause.text = self.text(opening..range.end);
         (!clause.objects().is_empty()).then_some(clause)
     }
 
     fn add_objects(&self, clause: &mut Clause, range: Range<usize>, mut is_negated: bool) {
+        let (mut is_source, mut follows_job) = (false, false);
         for word in &self.words[range] {
+            is_source |= word.is(Class::Direction);
             let is_number = word.text.contains(|c: char| c.is_ascii_digit()) && !word.is(Class::Chore);
             is_negated |= word.is(Class::Negation);
             clause.is_pointing |= is_number;
+            // That of "PR 46" or "#46" is surely no setting.
+            let is_counted = is_number && !follows_job && !self.sentence[..word.span.start].ends_with('#');
+            clause.meaning.numbers.extend(is_counted.then(|| Term::new(&word.text, false)));
+            follows_job = word.is(Class::JobNoun);
             let skipped = [Class::Negation, Class::Filler, Class::Standing, Class::Asking, Class::Remember];
             let is_common = skipped.iter().any(|class| word.is(*class)) || clause.is_foreign && word.is(Class::Foreign);
             if is_common || is_number || word.text.len() < 2 {
@@ -296,6 +324,8 @@ impl<'a> Reader<'a, '_> {
             let stem = word.stem();
             let term = Term::new(&stem.text, is_negated);
             clause.is_chore |= stem.is(Class::Chore);
+            clause.is_job |= stem.is(Class::JobNoun);
+            clause.meaning.source = clause.meaning.source.or(is_source.then_some(term));
             clause.vague.extend(stem.is(Class::Vague).then_some(term));
             if !clause.meaning.has(term) {
                 clause.meaning.terms.push(term);

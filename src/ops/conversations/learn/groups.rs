@@ -136,7 +136,13 @@ fn are_rivals(one: &Clause, other: &Clause, is_common: impl Fn(Term) -> bool) ->
     let (own, its) = (one.objects(), other.objects());
     let differing = own.iter().zip(its).positions(|(own, its)| own != its).exactly_one().ok();
     let is_choice = |at: usize| at == 0 && one.verb() == Some(Term::new("use", false)) || is_common(its[at]);
+    // A number is a setting if it recurs, or stands in a rule. "Review PR 46" and "review PR 52" are one habit.
+    let is_setting = || {
+        let is_rule = one.is_standing || one.verb() == Some(Term::new("use", false));
+        is_rule && !one.is_job || other.meaning.numbers.iter().all(|number| is_common(*number))
+    };
     one.meaning.opposes(&other.meaning)
+        || one.meaning.has_other_number(&other.meaning) && is_setting()
         || own.len() == its.len() && one.verb() == other.verb() && differing.is_some_and(is_choice)
 }
 
@@ -145,16 +151,23 @@ impl Group {
         let count = |members: &[usize]| conversations(members.iter().map(|at| &said[*at]));
         let all = Some(count(&members)).filter(|all| *all >= MIN_CONVERSATIONS)?;
         let terms = term_spread(said, &members);
+        let numbers = members.iter().map(|at| &said[*at]);
+        let numbers =
+            spread(numbers.flat_map(|one| one.clause.meaning.numbers.iter().map(|it| (one.conversation, *it))));
         let typicality = |at: &usize| {
             let clause = &said[*at].clause;
+            let rarest = clause.meaning.numbers.iter().map(|number| numbers[number]).min().unwrap_or(0);
             let shared: f32 = clause.meaning.terms.iter().map(|term| terms[term] as f32 / all as f32 - 0.3).sum();
             let marks = [(clause.is_pointing, -0.4), (!clause.is_own, -0.3), (!clause.has_verb, -0.3)];
-            shared + marks.into_iter().filter(|(applies, _)| *applies).map(|(_, worth)| worth).sum::<f32>()
+            shared
+                + 0.1 * rarest as f32 / all as f32
+                + marks.into_iter().filter(|(applies, _)| *applies).map(|(_, worth)| worth).sum::<f32>()
         };
         let orders = members.iter().copied().filter(|at| said[*at].clause.may_be_order());
         let typical = orders.max_by(|a, b| typicality(a).total_cmp(&typicality(b)))?;
         let model = &said[typical].clause;
-        let is_common = |term| terms[&term] >= if model.is_standing { 2 } else { MIN_CONVERSATIONS.max(all / 3) };
+        let least = if model.is_standing { 2 } else { MIN_CONVERSATIONS.max(all / 3) };
+        let is_common = |term: Term| terms.get(&term).or(numbers.get(&term)).is_some_and(|count| *count >= least);
         members.retain(|at| !are_rivals(model, &said[*at].clause, is_common));
 
         let each = || members.iter().map(|at| &said[*at]);
@@ -237,7 +250,10 @@ fn across_projects(said: &[Said], groups: Vec<Group>) -> Vec<Group> {
     for group in strong {
         let is_same = |other: &&mut Group| {
             let (own, its) = (&said[group.typical], &said[other.typical]);
-            other.core == group.core && own.project != its.project && !are_rivals(&own.clause, &its.clause, |_| false)
+            other.core == group.core
+                && !own.clause.meaning.has_other_number(&its.clause.meaning)
+                && own.project != its.project
+                && !are_rivals(&own.clause, &its.clause, |_| false)
         };
         match joined.iter_mut().find(is_same) {
             Some(other) => {
@@ -283,7 +299,10 @@ fn outright_requests(said: &[Said], groups: &[Group]) -> Vec<Group> {
         if groups.iter().any(says_it) {
             continue;
         }
-        let is_extended = |request: &Group| said[at].clause.meaning.count(&request.core) == request.core.len();
+        let is_extended = |request: &Group| {
+            said[at].clause.meaning.count(&request.core) == request.core.len()
+                && !are_rivals(&said[request.typical].clause, &said[at].clause, |_| true)
+        };
         match requests.iter_mut().find(|request| request.is_near(said, at) || is_extended(request)) {
             Some(request) => request.members.push(at),
             None => {

@@ -1,6 +1,6 @@
 //! Recognises a group again after conversations have joined it, by the hashes of its clauses.
 
-use std::{cmp::Reverse, collections::BTreeSet, path::Path};
+use std::{cmp::Reverse, collections::BTreeSet};
 
 use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
@@ -8,8 +8,11 @@ use jiff::Timestamp;
 
 use super::groups::{Group, Said};
 use crate::{
-    store::{Store, Summaries, activity::learning::Decision},
-    sys::hash::Hash,
+    store::{
+        Store,
+        activity::learning::{Decision, IDS},
+    },
+    sys::{hash::Hash, log::OrLog},
     text::lexicon::words,
 };
 
@@ -41,8 +44,8 @@ impl Marks {
 
 /// A group takes the id that most of its clauses had last time. A new one is named after its oldest clause.
 pub fn ids(store: &Store, groups: &[&Marks]) -> Vec<String> {
-    let table = Summaries::<Vec<(u64, String)>>::lasting(&store.paths, "learn-ids", Path::new(""));
-    let known = table.last(()).unwrap_or_default();
+    let file = IDS.file(&store.paths);
+    let known = file.peek().unwrap_or_default();
     let before: HashMap<_, _> = known.iter().map(|(hash, id)| (*hash, id)).collect();
     let claims = groups.iter().enumerate().flat_map(|(at, marks)| {
         let votes = marks.0.iter().filter_map(|(_, hash)| before.get(hash).copied()).counts();
@@ -63,7 +66,7 @@ pub fn ids(store: &Store, groups: &[&Marks]) -> Vec<String> {
     let now = groups.iter().zip(&ids).flat_map(|(marks, id)| marks.0.iter().map(|(_, hash)| (*hash, id.clone())));
     let now = Vec::from_iter(now.sorted().dedup());
     if now != known {
-        table.put((), (), &now);
+        file.save_lazily(&now).or_log("keep the ids of the suggestions");
     }
     ids
 }

@@ -11,8 +11,10 @@ use super::{
 use crate::{
     store::{
         Catalog, Project, Store, Summaries,
+        activity::learning::DECISIONS,
         conversations::{self, Reading, Skipped},
         history::Actor,
+        summaries::fingerprint,
     },
     sys::{
         error::{Code, Error, Result},
@@ -58,13 +60,16 @@ pub fn learn(store: &Store, catalog: &Catalog, progress: &(dyn Fn(usize, usize) 
 }
 
 fn summed_up(store: &Store, catalog: &Catalog, reading: Reading) -> Learned {
+    let inputs = inputs(store, catalog);
     let rows = rows::of(store, catalog, &reading.conversations);
     let suggestions = Vec::from_iter(rows.into_iter().map(|row| row.suggestion));
     let due = Vec::from_iter(suggestions.iter().filter(|suggestion| suggestion.is_due()).cloned());
     let table = due_table(store);
-    let before = table.last(()).unwrap_or_default();
-    if before != due {
-        table.put((), (), &due);
+    // Where nothing was ever suggested, no note's change costs `status` any work.
+    let has_news =
+        table.get((), inputs).as_ref() != Some(&due) && (!suggestions.is_empty() || table.last(()).is_some());
+    if has_news && !reading.is_off {
+        table.put((), inputs, &due);
     }
     let conversations = reading.conversations.iter().filter(|it| !it.prompts.is_empty()).count();
     Learned { suggestions, conversations, skipped: reading.skipped, off: reading.is_off }
@@ -74,17 +79,27 @@ fn due_table(store: &Store) -> Summaries<Vec<Suggestion>> {
     Summaries::open(&store.paths, "learn-due")
 }
 
-/// What was due when `learn` or the console last looked. It reads one small file, and gives an agent nothing.
-pub fn last_learned(store: &Store) -> Learned {
-    let is_shown = store.actor == Actor::Person && store.config.conversations.read && store.discovers;
-    let mut suggestions: Vec<Suggestion> = is_shown.then(|| due_table(store).last(())).flatten().unwrap_or_default();
+/// Changes with the notes, and with what was saved or dismissed.
+fn inputs(store: &Store, catalog: &Catalog) -> u64 {
+    let notes = Vec::from_iter(catalog.notes.iter().map(|entry| (&entry.id, entry.revision)));
+    fingerprint((notes, DECISIONS.kind.keys(&store.paths)))
+}
+
+/// What is due, once `learn` or the console has looked. It opens no transcript, and gives an agent nothing.
+pub fn last_learned(store: &Store, catalog: &Catalog) -> Learned {
+    let is_shown = !conversations::is_off(store) && store.actor == Actor::Person;
+    let Some(table) = is_shown.then(|| due_table(store)).filter(|table| table.last(()).is_some()) else {
+        return Learned::default();
+    };
+    let anew = || summed_up(store, catalog, conversations::known(store)).suggestions;
+    let mut suggestions = table.get((), inputs(store, catalog)).unwrap_or_else(anew);
     // A project may have been closed since, as the demo's is with the demo.
     let is_open = |id: &String| *id == store.projects.working.id || store.projects.with_id(id).is_some();
     suggestions.retain(|it| it.projects.is_empty() || it.projects.keys().any(is_open));
     Learned { suggestions, ..Learned::default() }
 }
 
-/// Brings [`last_learned`] up to date after a write, which may have made new roots.
+/// The list after a write, which may have made new roots.
 pub(super) fn refresh(store: &Store) -> Option<Learned> {
     let store = store.in_folder(&store.paths.cwd).or_log("open the store again")?;
     Some(summed_up(&store, &Catalog::load(&store), conversations::known(&store)))

@@ -79,7 +79,8 @@ impl<'a> Memory<'a> {
             // Two words may meet by chance, so one of them has to be the order's verb.
             let is_telling = wanted.len() > 2 || typical.verb().is_none_or(|verb| verbs.contains(&verb));
             let says_it = missing <= wanted.len() / 5 && wanted.len() > 1 && is_telling;
-            (says_it && !meaning.opposes(&typical.meaning)).then(|| all + missing)
+            (says_it && !meaning.opposes(&typical.meaning) && !meaning.has_other_number(&typical.meaning))
+                .then(|| all + missing)
         };
         let in_note = |(entry, statements): &(&'a Entry, Vec<Statement>)| {
             let (rest, statement) =

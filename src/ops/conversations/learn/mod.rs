@@ -1,8 +1,9 @@
 //! `learn`: the instructions that the person keeps typing, and whether saving one helped.
 //!
-//! `clauses` cuts each prompt into clauses of `words`, and `groups` finds those that recur. `rows` makes a `suggestion`
-//! of each group: `wording` gives its text, `identity` its id, `memory` where it is saved, and `obstacles` why that may
-//! not work. `list` puts them together, and `decide` saves or dismisses one.
+//! `clauses` cuts each prompt into clauses of `words`, `said` caches them, and `groups` finds those that recur.
+//! `passing` tells a single task from a habit. `rows` makes a `suggestion` of each group: `wording` gives its text,
+//! `identity` its id, `memory` where it is saved, and `obstacles` why that may not work. `list` puts them together, and
+//! `decide` saves or dismisses one.
 
 mod clauses;
 mod decide;
@@ -11,7 +12,9 @@ mod identity;
 mod list;
 mod memory;
 mod obstacles;
+mod passing;
 mod rows;
+mod said;
 mod suggestion;
 mod wording;
 mod words;

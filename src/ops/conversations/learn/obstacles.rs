@@ -1,6 +1,11 @@
 //! Why something that is saved may not work, from what each agent that it was typed to really loads.
 
-use std::{cell::RefCell, ops::Range, path::Path, rc::Rc};
+use std::{
+    cell::RefCell,
+    ops::Range,
+    path::{Path, PathBuf},
+    rc::Rc,
+};
 
 use foldhash::HashMap;
 use itertools::Itertools;
@@ -16,56 +21,93 @@ use crate::{
         Project, Store,
         conversations::{Conversation, Used},
     },
-    sys::{display::count, paths::real},
+    sys::{
+        display::count,
+        log::OrLog,
+        paths::{Account, real},
+    },
 };
 
 /// An agent, in a project or outside any.
-pub type Listener<'a> = (&'static Agent, Option<&'a Project>);
+#[derive(Clone, Copy)]
+pub struct Listener<'a> {
+    pub agent: &'static Agent,
+    pub project: Option<&'a Project>,
+    /// `None` for the selected one.
+    pub account: Option<&'a Account>,
+}
+
+type ListenerKey<'a> = (&'static str, Option<&'a str>, Option<&'a Option<PathBuf>>);
+
+impl<'a> Listener<'a> {
+    pub fn key(&self) -> ListenerKey<'a> {
+        (self.agent.id, self.project.map(|it| &*it.id), self.account.map(|it| &it.folder))
+    }
+}
 
 pub struct Loads<'a> {
     store: &'a Store,
     library: Library<'static>,
-    /// By the ids of the agent and the project.
-    contexts: RefCell<HashMap<(&'static str, Option<&'a str>), Rc<AgentContext>>>,
+    contexts: RefCell<HashMap<ListenerKey<'a>, Rc<AgentContext>>>,
+    /// The store under each other account.
+    stores: RefCell<HashMap<(&'a str, &'a Option<PathBuf>), Option<Rc<Store>>>>,
 }
 
 impl<'a> Loads<'a> {
     pub fn new(store: &'a Store) -> Self {
-        Self { store, library: library(store), contexts: RefCell::default() }
+        Self { store, library: library(store), contexts: RefCell::default(), stores: RefCell::default() }
     }
 
-    fn folder(&self, project: Option<&Project>) -> std::path::PathBuf {
+    fn other_store(&self, listener: Listener<'a>) -> Option<Rc<Store>> {
+        let account = listener.account?;
+        let open = || self.store.under_account(account).or_log("open another account").map(Rc::new);
+        self.stores.borrow_mut().entry((&account.variable, &account.folder)).or_insert_with(open).clone()
+    }
+
+    fn folder(&self, project: Option<&Project>) -> PathBuf {
         project.map_or_else(|| self.store.paths.home.join(".any-project"), Project::working_folder)
     }
 
-    fn context(&self, (agent, project): Listener<'a>) -> Rc<AgentContext> {
-        let load = || Rc::new(at_start(self.store, &self.folder(project), agent));
-        self.contexts.borrow_mut().entry((agent.id, project.map(|it| &*it.id))).or_insert_with(load).clone()
+    fn context(&self, listener: Listener<'a>) -> Rc<AgentContext> {
+        let (other, folder) = (self.other_store(listener), self.folder(listener.project));
+        let load = || Rc::new(at_start(other.as_deref().unwrap_or(self.store), &folder, listener.agent));
+        self.contexts.borrow_mut().entry(listener.key()).or_insert_with(load).clone()
+    }
+
+    /// Those that get it from none of these places.
+    pub fn missing(&self, listeners: &[Listener<'a>], found: &[Found]) -> Vec<Listener<'a>> {
+        listeners.iter().copied().filter(|it| !found.iter().any(|found| self.gets(*it, found))).collect()
     }
 
     /// Whether the agent gets the text at the start or, if it describes a skill, has that listed.
     pub fn gets(&self, listener: Listener<'a>, found: &Found) -> bool {
         let Ok(file) = self.store.file(&found.entry.id).map(|file| real(&file)) else { return false };
         if found.kind == Kind::Command {
-            let folder = self.folder(listener.1);
-            let listing =
-                agents::listing(listener.0, &self.store.starting_place(&folder, Wanted::Start), &self.library);
+            let (other, folder) = (self.other_store(listener), self.folder(listener.project));
+            let place = other.as_deref().unwrap_or(self.store).starting_place(&folder, Wanted::Start);
+            let listing = agents::listing(listener.agent, &place, &self.library);
             return listing.items.iter().any(|item| item.entry.real == file && item.when != When::Never);
         }
         let holds = |kept: &Range<usize>| kept.start <= found.span.start && found.span.end <= kept.end;
         self.context(listener).at_start().any(|loaded| loaded.real == file && loaded.kept.iter().any(holds))
     }
 
-    /// `found` is where it stands, the place that is shown first. `since` are the conversations since it was saved.
-    pub fn obstacle(&self, listeners: &[Listener<'a>], found: &[Found], since: &[&Conversation]) -> Option<Obstacle> {
-        let is_missed = |listener: &&Listener<'a>| !found.iter().any(|found| self.gets(**listener, found));
-        let missed = Vec::from_iter(listeners.iter().filter(is_missed).copied());
-        let (first, shown) = (*missed.first()?, found.first()?);
+    /// `missed` are the listeners that do not get it, and `shown` is where it stands. `since` are the conversations since it was saved.
+    pub fn obstacle(
+        &self,
+        listeners: &[Listener<'a>],
+        missed: &[Listener<'a>],
+        shown: &Found,
+        since: &[&Conversation],
+    ) -> Option<Obstacle> {
+        let first = *missed.first()?;
         let file = real(&self.store.file(&shown.entry.id).ok()?);
-        let in_several = !listeners.iter().map(|(_, project)| project.map(|it| &it.id)).all_equal();
-        let name = |(agent, project): &Listener| match project.filter(|_| in_several) {
-            Some(project) => format!("{} in {}", agent.name, project.id),
-            None => agent.name.to_owned(),
+        let in_several = !listeners.iter().map(|it| it.project.map(|project| &project.id)).all_equal();
+        let name = |Listener { agent, project, account }: &Listener| {
+            let folder = |account| (agent.home)(&self.store.paths.under_account(account));
+            let under = account.map(|account| format!(" under {}", self.store.paths.tilde(&folder(account))));
+            let within = project.filter(|_| in_several).map(|project| format!(" in {}", project.id));
+            format!("{}{}{}", agent.name, under.unwrap_or_default(), within.unwrap_or_default())
         };
         let names = missed.iter().map(name).join(" or ");
         let context = self.context(first);

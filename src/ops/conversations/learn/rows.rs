@@ -6,21 +6,22 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::{
-    clauses,
     groups::{self, Group, Said},
     identity::{self, Marks},
     memory::Memory,
     obstacles::{Listener, Loads},
+    passing, said,
     suggestion::{Example, Suggestion},
     wording,
 };
 use crate::{
-    agents,
+    agents::{self, Agent},
     store::{
         Catalog, Project, Store,
         activity::learning::{DECISIONS, Decision},
         conversations::Conversation,
     },
+    sys::paths::Account,
 };
 
 /// What was typed long ago keeps this share of its score. The rest halves in this many days.
@@ -30,12 +31,13 @@ const HALF_LIFE_DAYS: f32 = 60.0;
 pub struct Row {
     pub suggestion: Suggestion,
     pub marks: Marks,
+    /// The agent and account that lack it, unless the selected account does too.
+    pub elsewhere: Option<(&'static Agent, Account)>,
 }
 
 /// The best comes first.
 pub fn of(store: &Store, catalog: &Catalog, conversations: &[Conversation]) -> Vec<Row> {
-    let said: Vec<_> =
-        conversations.par_iter().enumerate().flat_map_iter(|(at, one)| said_in(store, at, one)).collect();
+    let said = said::all(store, conversations);
     if said.is_empty() {
         return Vec::new();
     }
@@ -49,23 +51,14 @@ pub fn of(store: &Store, catalog: &Catalog, conversations: &[Conversation]) -> V
         let own = Vec::from_iter(decisions.iter().filter(|decision| marks.is_settled_by(decision)));
         if own.iter().all(|decision| decision.saved.is_some()) {
             let mut suggestion = maker.suggestion(&group, id, text);
-            maker.add_standing(&mut suggestion, &group, &own);
-            rows.push(Row { suggestion, marks });
+            let lacking = maker.add_standing(&mut suggestion, &group, &own);
+            let elsewhere = lacking.first().filter(|_| lacking.iter().all(|it| it.account.is_some()));
+            let elsewhere = elsewhere.and_then(|it| Some((it.agent, it.account?.clone())));
+            rows.push(Row { suggestion, marks, elsewhere });
         }
     }
     rows.sort_by_key(|Row { suggestion, .. }| (suggestion.weak, Reverse(suggestion.score.to_bits())));
     rows
-}
-
-fn said_in<'a>(store: &Store, at: usize, conversation: &'a Conversation) -> impl Iterator<Item = Said<'a>> + use<'a> {
-    // The home folder has no instructions but those for every project.
-    let is_home = |id: &&str| store.projects.with_id(id).is_some_and(|it| store.paths.home.starts_with(&it.path));
-    let project = conversation.project.as_deref().filter(|id| !is_home(id));
-    conversation.prompts.iter().flat_map(move |prompt| {
-        let (text, time, template) = (prompt.text.as_str(), prompt.time, groups::template(&prompt.text));
-        let said = move |clause| Said { clause, prompt: text, template, time, conversation: at, project };
-        clauses::of_prompt(&prompt.text).into_iter().map(said)
-    })
 }
 
 /// The clauses of one sentence that is always typed whole are one row.
@@ -102,18 +95,19 @@ impl<'a> Maker<'a> {
             let Conversation { id, agent, .. } = &self.conversations[one.conversation];
             Example { text: one.clause.sentence.into(), time: one.time, conversation: id.clone(), agent: agent.clone() }
         };
+        let kind = wording::kind(said, group);
         let projects = once_each.iter().filter_map(|one| one.project).counts();
         Suggestion {
             id,
             project: once_each.iter().map(|one| one.project).all_equal_value().ok().flatten().map(str::to_owned),
             projects: projects.into_iter().map(|(id, count)| (id.to_owned(), count)).collect(),
-            kind: wording::kind(said, group),
+            kind,
             text,
             conversations: once_each.len(),
             first,
             last,
             outright: typical.clause.is_outright && once_each.len() < groups::MIN_CONVERSATIONS,
-            weak: !group.is_strong,
+            weak: !group.is_strong || passing::has_passed(said, group, kind, first..last, self.conversations),
             score: group.score * (LASTING_SHARE + (1.0 - LASTING_SHARE) * freshness),
             saved_in: None,
             typed_since: None,
@@ -123,7 +117,8 @@ impl<'a> Maker<'a> {
         }
     }
 
-    fn add_standing(&self, suggestion: &mut Suggestion, group: &Group, saves: &[&Decision]) {
+    /// Returns those that it was typed to, and that do not get it.
+    fn add_standing(&self, suggestion: &mut Suggestion, group: &Group, saves: &[&Decision]) -> Vec<Listener<'a>> {
         let (store, said) = (self.store, self.said);
         let projects = projects_of(store, group.each(said));
         let in_force = saves.iter().map(|save| (save.at, save.saved.iter().flat_map(|it| self.memory.find_saved(it))));
@@ -133,18 +128,19 @@ impl<'a> Maker<'a> {
         found.extend(self.memory.find(&group.core, &said[group.typical].clause, &projects));
 
         let listener = |one: &Said| -> Option<Listener<'a>> {
-            let agent = agents::named(&self.conversations[one.conversation].agent)?;
-            Some((agent, one.project.and_then(|id| store.projects.with_id(id))))
+            let Conversation { agent, account, .. } = &self.conversations[one.conversation];
+            let project = one.project.and_then(|id| store.projects.with_id(id));
+            Some(Listener { agent: agents::named(agent)?, project, account: account.as_ref() })
         };
-        let listeners =
-            group.each(said).filter_map(listener).unique_by(|(agent, project)| (agent.id, project.map(|it| &it.id)));
-        let listeners = Vec::from_iter(listeners);
+        let listeners = Vec::from_iter(group.each(said).filter_map(listener).unique_by(Listener::key));
         // A place that some agent gets says more than one that none does.
         let reached = || found.iter().position(|found| listeners.iter().any(|it| self.loads.gets(*it, found)));
         if let Some(at) = saved_at.is_none().then(reached).flatten() {
             found.swap(0, at);
         }
-        let Some(saved_in) = found.first().and_then(|found| self.memory.describe(found, saved_at)) else { return };
+        let Some(saved_in) = found.first().and_then(|found| self.memory.describe(found, saved_at)) else {
+            return listeners;
+        };
 
         let is_later = |conversation: &&Conversation| {
             let is_there = suggestion.project.is_none() || conversation.project == suggestion.project;
@@ -153,7 +149,9 @@ impl<'a> Maker<'a> {
         let later = Vec::from_iter(self.conversations.iter().filter(is_later));
         suggestion.typed_since = Some(groups::conversations(group.each(said).filter(|one| one.time > saved_in.since)));
         suggestion.conversations_since = Some(later.len());
-        suggestion.obstacle = self.loads.obstacle(&listeners, &found, &later);
+        let missed = self.loads.missing(&listeners, &found);
+        suggestion.obstacle = self.loads.obstacle(&listeners, &missed, &found[0], &later);
         suggestion.saved_in = Some(saved_in);
+        missed
     }
 }

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     sys::display::{capitalised, one_line},
-    text::lexicon::words,
+    text::lexicon::{is_unspaced, words},
 };
 
 const MAX_EXAMPLES: usize = 5;
@@ -52,9 +52,15 @@ pub fn text(said: &[Said], group: &Group) -> String {
     // A capital would change a command's name, and a stop an address.
     let is_name = !typical.has_verb
         && !typical.is_foreign
-        && !["no ", "never ", "always ", "we ", "the "].iter().any(|it| text.starts_with(it));
+        && !["no ", "never ", "always ", "avoid ", "prefer ", "don't ", "we ", "the "]
+            .iter()
+            .any(|it| text.starts_with(it));
     let text = if is_name { text.to_owned() } else { capitalised(text) };
-    if text.ends_with(['。', '！']) || text.contains("://") { text } else { text + "." }
+    if text.ends_with(['。', '！']) || text.ends_with(is_unspaced) || text.contains("://") {
+        text
+    } else {
+        text + "."
+    }
 }
 
 /// Without a closing "PR #24", and without the "for" that led to it or to pasted text.
@@ -64,14 +70,20 @@ fn without_occasion(text: &str) -> &str {
     [" for", " about", " at", " of"].iter().find_map(|word| text.strip_suffix(word)).unwrap_or(text)
 }
 
-/// A rule says how work is done, and a task is work to do.
+/// A rule says how work is done, and a task is work to do. In doubt it is a rule, which works without being called.
 pub fn kind(said: &[Said], group: &Group) -> Kind {
     let typical = &said[group.typical].clause;
     let standing = conversations(group.each(said).filter(|one| one.clause.is_standing));
     let has_verb = |verbs: &[&str]| verbs.iter().any(|verb| typical.verb() == Some(Term::new(verb, false)));
-    let is_manner = has_verb(&["use", "keep", "follow", "name", "ask", "reply"]) || !typical.has_verb;
+    let is_manner = has_verb(&["use", "keep", "follow", "name", "ask"]) || !typical.has_verb;
     let is_chore = typical.is_chore && !has_verb(&["check", "fix"]);
-    if is_manner || is_chore || 3 * standing >= conversations(group.each(said)) { Kind::Rule } else { Kind::Command }
+    // "Reply in English" says how, and "reply to the comments" what.
+    let is_manner = is_manner || has_verb(&["reply"]) && typical.text.split(' ').nth(1) == Some("in");
+    if is_manner || is_chore || !typical.is_job || 3 * standing >= conversations(group.each(said)) {
+        Kind::Rule
+    } else {
+        Kind::Command
+    }
 }
 
 /// The closest to the core, newest first, each from another conversation, and in different words as far as there are any.

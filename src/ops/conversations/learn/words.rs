@@ -28,12 +28,15 @@ pub enum Class {
     Filler,
     Vague,
     Chore,
+    JobVerb,
+    JobNoun,
+    Direction,
     /// A common word of another language, and none of English.
     Foreign,
     OpensPhrase,
 }
 
-static LISTS: [(Class, WordList); 21] = [
+static LISTS: [(Class, WordList); 24] = [
     (Class::LeadIn, PROMPTS.list("lead_ins")),
     (Class::Subject, PROMPTS.list("subjects")),
     (Class::Asking, PROMPTS.list("asking")),
@@ -55,6 +58,9 @@ static LISTS: [(Class, WordList); 21] = [
     (Class::Filler, SEARCH.list("common")),
     (Class::Vague, PROMPTS.list("vague_nouns")),
     (Class::Chore, PROMPTS.list("chores")),
+    (Class::JobVerb, PROMPTS.list("job_verbs")),
+    (Class::JobNoun, PROMPTS.list("job_nouns")),
+    (Class::Direction, PROMPTS.list("directions")),
 ];
 static SAME_VERBS: WordList = PROMPTS.list("same_verbs");
 static SAME_WORDS: WordList = PROMPTS.list("same_words");

@@ -39,7 +39,7 @@ pub const CHECK: Check = Check {
 };
 
 /// The state files to read. Operations and old versions are checked by the store, which knows how to restore them.
-const CHECKED: [&dyn Checked; 35] = [
+const CHECKED: [&dyn Checked; 36] = [
     &store::REGISTRY,
     &store::KNOWN_PROJECTS,
     &store::PROJECT_CHOICES,
@@ -67,6 +67,7 @@ const CHECKED: [&dyn Checked; 35] = [
     &background::PROPOSED,
     &usage::LOG,
     &store::activity::learning::DECISIONS,
+    &store::activity::learning::IDS,
     &store::conversations::RECORD,
     &store::conversations::FORGOTTEN,
     &observe::TASKS,

@@ -25,7 +25,7 @@ const MAX_FILES: usize = 2_000;
 pub struct SkillFolder {
     /// Every file and symbolic link in it, whether a note or not.
     pub files: Vec<NoteId>,
-    /// The folders that hold those. Each comes before its subfolders.
+    /// Its folders. Each comes before its subfolders.
     pub dirs: BTreeSet<PathBuf>,
     path: String,
     path_in_archive: String,
@@ -65,9 +65,9 @@ impl SkillFolder {
                     return Err(refusal("it is too large to keep in history"));
                 } else if metadata.is_file() || metadata.is_symlink() {
                     files.push(root.note(format!("{path}/{name}")));
-                    dirs.extend(parent.ancestors().take_while(|above| above.starts_with(&dir)).map(Path::to_owned));
                 }
             }
+            dirs.insert(parent);
         }
         let mut path_in_archive = format!(".archive/{path}");
         for number in 2.. {

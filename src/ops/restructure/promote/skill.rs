@@ -40,10 +40,11 @@ pub struct SkillPlan {
 }
 
 impl SkillPlan {
-    pub fn new(store: &Store, task: &str, reach: Reach) -> Result<Self> {
+    /// For every agent in use, unless one is named.
+    pub fn new(store: &Store, task: &str, reach: Reach, only: Option<&'static Agent>) -> Result<Self> {
         let task = bullet::as_one_line(task);
         require_sentence(&task)?;
-        let (audience, library) = (Audience::new(store, reach, &store.projects.working, None)?, library(store));
+        let (audience, library) = (Audience::new(store, reach, &store.projects.working, only)?, library(store));
         let place = store.starting_place(&audience.dir, Wanted::Start);
         let listed = |agent: &Agent, drafts: &BTreeMap<PathBuf, Option<&str>>| {
             agents::listing(agent, &StartingPlace { drafts, ..place.clone() }, &library).items
