@@ -146,14 +146,14 @@ fn list(store: &Store, out: Output, found: &changes::Changes, with_diffs: bool) 
         }
         if !report.baselined.is_empty() {
             let roots = match report.baselined.len() {
-                ..=6 => report.baselined.join(", "),
+                ..=6 => Vec::from_iter(report.baselined.iter().map(|root| store.root_label(root))).join(", "),
                 many => count(many, "root"),
             };
             page.say(format!("Set the baseline for {roots}. Changes from now on will be listed."));
         }
         for root in &report.offline {
             let hint = "If it was deleted, create its folder again to revert its notes.";
-            page.line(Warn, format!("{root} is offline, and was not checked. {hint}"));
+            page.line(Warn, format!("{} is offline, and was not checked. {hint}", store.root_label(root)));
         }
     })
 }

@@ -34,17 +34,17 @@ pub enum Timeline {
     },
     /// List the versions of a note, from snapshots and git
     History {
-        /// A name, a path or ROOT:path; the note may have been deleted
+        /// A name, a path or PROJECT:path; the note may have been deleted
         note: String,
     },
     /// Say who wrote each line of a note, and when
     Blame {
-        /// A name, a path or ROOT:path
+        /// A name, a path or PROJECT:path
         note: String,
     },
     /// Give a note one of its earlier versions
     Restore {
-        /// A name, a path or ROOT:path; the note may have been deleted
+        /// A name, a path or PROJECT:path; the note may have been deleted
         note: String,
         /// A version's id from `history`, or a commit's
         version: String,
@@ -53,7 +53,7 @@ pub enum Timeline {
     Save,
     /// Purge a note's old versions, and kept prompts that quote them
     Forget {
-        /// A name, a path or ROOT:path; the note may have been deleted
+        /// A name, a path or PROJECT:path; the note may have been deleted
         #[arg(required_unless_present = "conversations")]
         path: Option<String>,
         /// Purge no note, but all that was kept from conversations, the counts of use too

@@ -27,7 +27,7 @@ use crate::{
 pub enum Organise {
     /// Rename or move notes, rewriting the links to them
     Mv {
-        /// Names, paths or ROOT:path
+        /// Names, paths or PROJECT:path
         #[arg(value_name = "NOTE", required = true)]
         notes: Vec<String>,
         /// A new name, a folder or a path; with ROOT: before it, in another root
@@ -38,7 +38,7 @@ pub enum Organise {
     },
     /// Move notes to their root's .archive/, mending the links to them
     Archive {
-        /// Names, paths or ROOT:path
+        /// Names, paths or PROJECT:path
         #[arg(value_name = "NOTE", required = true)]
         notes: Vec<String>,
     },

@@ -49,7 +49,11 @@ impl Store {
 
     /// Tells the person what git could not answer.
     pub(super) fn or_notify_unchecked<T>(&self, root: &Root, answer: Result<T>) -> Option<T> {
-        answer.inspect_err(|cause| self.notify(format!("{} was not checked against git: {cause}", root.id))).ok()
+        answer
+            .inspect_err(|cause| {
+                self.notify(format!("{} was not checked against git: {cause}", self.root_label(&root.id)))
+            })
+            .ok()
     }
 }
 

@@ -11,7 +11,7 @@ use crate::{
         files, panics,
         paths::real,
     },
-    text::note::{Note, NoteId, Resolver, is_markdown, resolve::fold},
+    text::note::{Note, NoteId, Resolver, folder, is_markdown, resolve::fold},
 };
 
 impl Store {
@@ -160,7 +160,7 @@ impl Store {
         self.note_at(&real(file.parent()?).join(file.file_name()?)).or_else(|| self.note_at(&real(&file)))
     }
 
-    /// Picks among a resolver's notes by name, path or `ROOT:path`. Of namesakes, the nearest is meant.
+    /// Picks among a resolver's notes by name, path or label. Of namesakes, the nearest is meant.
     pub fn select(&self, among: &Resolver, typed: &str) -> Result<Option<usize>> {
         let (ids, (root, name)) = (among.ids(), self.split_root(typed));
         let on_disk = self.note_on_disk(typed);
@@ -172,9 +172,16 @@ impl Store {
 
         let mut named = among.named(name);
         named.retain(|at| root.is_none_or(|root| ids[*at].root == root.id));
-        // The file here is meant, even when only its namesake in another project is among those to pick from.
-        if on_disk.is_some_and(|note| self.file(&note).is_ok_and(|file| file.is_file())) && root.is_none() {
-            named.retain(|at| self.distance(&ids[*at]) != Distance::Elsewhere);
+        // A path means that very note, even when only a namesake of it is among those to pick from.
+        let existing = |note: &NoteId| self.file(note).ok().filter(|file| file.is_file()).map(|file| real(&file));
+        let in_trunk = self.trunk().note(name);
+        if let Some(file) = on_disk.as_ref().and_then(existing) {
+            named.retain(|at| existing(&ids[*at]).as_ref() == Some(&file));
+        } else if root.is_some() && is_markdown(name) {
+            named.retain(|at| fold(&ids[*at].path) == fold(name));
+        } else if root.is_none() && existing(&in_trunk).is_some() {
+            let is_own = |note: &NoteId| note.path == name && self.belongs_to(note, &self.projects.working);
+            named.retain(|at| ids[*at] == in_trunk || is_own(&ids[*at]));
         }
         let nearest = named.iter().map(|at| self.distance(&ids[*at])).min();
         named.retain(|at| root.is_some() || Some(self.distance(&ids[*at])) == nearest);
@@ -193,7 +200,7 @@ impl Store {
         match (&matches[..], &here[..]) {
             ([only], _) | (_, [only]) => Ok(Some(*only)),
             _ => {
-                let choices: Vec<_> = matches.iter().map(|at| ids[*at].to_string()).collect();
+                let choices: Vec<_> = matches.iter().map(|at| self.full_label(&ids[*at])).collect();
                 let message = format!("`{typed}` could be any of {} notes", choices.len());
                 Err(Error::new(Code::Ambiguous, message, format!("Name one in full, as in {}.", choices[0]))
                     .with_choices(choices))
@@ -212,7 +219,7 @@ impl Store {
         for typed in typed {
             let (root, path) = self.split_root(typed);
             let is_inside = |at: &usize| {
-                Path::new(&ids[*at].path).starts_with(if path == "." { "" } else { path })
+                Path::new(folder(&ids[*at].path)).starts_with(if path == "." { "" } else { path })
                     && root.is_none_or(|root| root.id == ids[*at].root)
             };
             let mut found: Vec<_> =

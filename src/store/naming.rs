@@ -1,9 +1,12 @@
 //! How a note is named to a person, and how such a name is read back.
 
-use std::{collections::HashMap, path::Path};
+use std::{
+    collections::HashMap,
+    path::{Path, PathBuf},
+};
 
 use super::{Projects, Root, RootKind, Store};
-use crate::text::note::NoteId;
+use crate::text::note::{NoteId, RootId};
 
 /// Stands for Claude Code's memory of a project, which lies outside the checkout.
 const MEMORY_FOLDER: &str = "memory/";
@@ -35,9 +38,26 @@ impl Store {
     /// How a note is named to a person: by its path in the trunk, as `shop:CLAUDE.md` or `shop:memory/ci.md` in a
     /// project, and else by its file. No two notes share a name, and every command takes it as an argument.
     pub fn label(&self, note: &NoteId) -> String {
+        let is_bare = note.root == self.trunk().id && !self.means_another_here(&note.path);
+        if is_bare { note.path.clone() } else { self.full_label(note) }
+    }
+
+    /// Whether a path of the trunk, typed by itself in the working directory, would be taken for another note.
+    fn means_another_here(&self, path: &str) -> bool {
+        let of_project = self.project_roots.get(&self.projects.working.id).into_iter().flatten();
+        let mut folders = of_project.map(|(_, at)| &self.roots[*at].dir).chain([&self.paths.cwd]);
+        let has_namesake = |dir: &PathBuf| {
+            let file = dir.join(path);
+            file.is_file() && self.note_at(&file).is_some_and(|other| other != self.trunk().note(path))
+        };
+        self.split_root(path).0.is_some() || self.discovers && folders.any(has_namesake)
+    }
+
+    /// As [`Self::label`], but the same from every folder: a note of the trunk is `trunk:path`.
+    pub fn full_label(&self, note: &NoteId) -> String {
         let Ok(root) = self.root(&note.root) else { return note.to_string() };
         if root.id == self.trunk().id {
-            return note.path.clone();
+            return format!("{}:{}", super::root::TRUNK_ID, note.path);
         }
         let in_project = || {
             let (project, own) = self.project_roots.get_key_value(root.project.as_ref()?)?;
@@ -47,6 +67,11 @@ impl Store {
             (named?.id == root.id && path == note.path).then_some(name)
         };
         in_project().unwrap_or_else(|| self.paths.tilde(&root.dir.join(&note.path)))
+    }
+
+    /// A root by its folder, or by its id if it is not open.
+    pub fn root_label(&self, root: &RootId) -> String {
+        self.root(root).map_or_else(|_| root.to_string(), |root| self.paths.tilde(&root.dir))
     }
 
     /// Splits `PROJECT:path` or `ROOT:path`. Text before a colon that names neither is part of the path.

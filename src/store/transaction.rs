@@ -178,7 +178,7 @@ impl Store {
             let (root, file) = (self.root(&step.note.root)?, self.file(&step.note)?);
             self.require_writable(&step.note)?;
             if !root.is_online() {
-                let message = format!("the root {} is offline: {} cannot be reached", root.id, root.dir.display());
+                let message = format!("{} is offline, and cannot be reached", self.paths.tilde(&root.dir));
                 return Err(Error::new(Code::Offline, message, "Reconnect or create that folder, then try again."));
             }
             operation.roots.insert(root.id.clone(), root.dir.clone());
@@ -206,7 +206,7 @@ impl Store {
             return Err(self.not_as_expected(&write.note, write.expect, found));
         }
         if write.content.as_ref().is_some_and(|bytes| bytes.len() as u64 > max_bytes) {
-            let message = format!("{note} would be larger than the limit of {} MB", max_bytes >> 20);
+            let message = format!("{} would be larger than the limit of {} MB", self.label(&note), max_bytes >> 20);
             return Err(Error::new(Code::TooLarge, message, "Split it into several notes."));
         }
         let origin = write.moved_from.as_ref().and_then(|from| self.file(from).ok()?.metadata().ok());

@@ -9,7 +9,13 @@ fn drawn(report: &Value) -> Vec<String> {
         let indent = " ".repeat(node["depth"].as_u64().unwrap() as usize);
         format!("{indent}{} {} {}", word("part"), word("edge"), word("name"))
     };
-    report["tree"]["nodes"].as_array().unwrap().iter().map(line).filter(|line| !line.contains("trunk:")).collect()
+    report["tree"]["nodes"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|node| node["note"]["root"] != "trunk")
+        .map(line)
+        .collect()
 }
 
 #[test]

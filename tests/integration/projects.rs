@@ -250,3 +250,26 @@ fn a_note_is_named_by_project_and_path_and_that_name_is_an_argument() {
     home.ok(&["mv", "shop:memory/ci.md", "shop:memory/tests.md"]);
     assert!(memory.with_file_name("tests.md").exists());
 }
+
+#[test]
+fn the_name_of_one_note_never_stands_for_its_namesake() {
+    let mut home = Home::with(&[("ci.md", "Trunk.\n"), ("db.md", "Trunk.\n"), ("old/db.md", "Old.\n")]);
+    home.repository("shop", &[("CLAUDE.md", "Shop.\n"), ("pkg/CLAUDE.md", "Nested.\n")]);
+    home.repository("blog", &[("CLAUDE.md", "Blog.\n")]);
+    home.write(home.memory_of("shop").join("ci.md"), "Memory.\n");
+    for project in ["blog", "shop"] {
+        home.enter(project).ok(&["projects", "add", "."]);
+    }
+    home.ok(&["changes"]);
+    assert!(home.run(&["list"]).stdout.starts_with("trunk:ci.md"));
+
+    home.lay_out(&[("shop/pkg/CLAUDE.md", "Edited.\n"), ("blog/CLAUDE.md", "Edited.\n")]);
+    home.write("old/db.md", "Edited.\n");
+    for unchanged in ["shop:CLAUDE.md", "CLAUDE.md", "db.md", "trunk:db.md"] {
+        home.exits(3, &["changes", "revert", unchanged]);
+    }
+    assert_eq!(home.waiting().len(), 3);
+    home.ok(&["archive", "db.md"]);
+    home.exits(3, &["archive", "trunk:db.md"]);
+    home.ok(&["changes", "revert", "shop:pkg", "blog:CLAUDE.md"]);
+}

@@ -46,7 +46,7 @@ fn a_cut_leads_until_it_is_dismissed_and_each_agents_load_is_listed() {
     home.lay_out(&[(".codex/history.jsonl", "")]);
     let status = home.ok(&["status"]);
     assert_eq!([&status["items"][0]["kind"], &status["items"][0]["urgency"]], ["cut", "high"]);
-    assert_eq!(status["items"][0]["command"], "brain wash slim kiln-rules:AGENTS.md");
+    assert_eq!(status["items"][0]["command"], "brain wash slim kiln:AGENTS.md");
     let codex_in = |project| with(&with(&status["projects"], "id", project)["agents"], "agent", "codex");
     assert_eq!(codex_in("kiln")["tokens"], 8_192);
     assert_eq!(codex_in("kiln")["cut_tokens"], (long.len() - 32_768).div_ceil(4));

@@ -87,7 +87,7 @@ impl<'a> Notes<'a> {
         let id = self.id(note);
         match self.store.root(&id.root) {
             Ok(root) if root.kind == RootKind::AutoMemory => format!("memory/{}", id.path),
-            Ok(root) if root.kind == RootKind::Trunk && self.store.discovers => id.to_string(),
+            Ok(root) if root.kind == RootKind::Trunk && self.store.discovers => self.store.label(id),
             Ok(root) if self.store.discovers => self.place.name(&root.dir.join(&id.path)),
             _ => self.store.label(id),
         }

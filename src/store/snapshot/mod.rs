@@ -159,7 +159,7 @@ impl Store {
             if is_lost {
                 self.start_from_now(root, &mut baseline);
                 self.restore_waiting(root, &mut baseline);
-                self.notify(format!("The baseline of {} was damaged, and is rebuilt from history. An edit that brain had not seen yet counts as reviewed.", root.id));
+                self.notify(format!("The baseline of {} was damaged, and is rebuilt from history. An edit that brain had not seen yet counts as reviewed.", self.root_label(&root.id)));
             } else if is_first {
                 self.start_from_now(root, &mut baseline);
                 self.start_from_head(root, &mut baseline, &|_| true)?;

@@ -142,7 +142,7 @@ fn five_hundred_findings_are_a_short_list_and_the_map_finds_a_note() {
         }
     });
     assert!((1..=4).contains(&rig.console.shell.context.agenda.items.len()));
-    rig.keys("7").shows("500 unreached").keys("/n77.md<enter>").shows("╭ trunk:projects/p2/n77.md").shows("n82");
+    rig.keys("7").shows("500 unreached").keys("/n77.md<enter>").shows("╭ projects/p2/n77.md").shows("n82");
     rig.keys("<enter>").shows("projects/p2/n77.md").keys("<esc>").shows("500 unreached");
 }
 
@@ -257,14 +257,14 @@ fn a_note_that_nothing_leads_to_is_listed_or_archived_from_the_map() {
             put(store, path, text);
         }
     });
-    rig.keys("7").shows("└─index─ trunk:a.md").shows("   └─link─ trunk:b.md").shows("2 unreached");
+    rig.keys("7").shows("└─index─ a.md").shows("   └─link─ b.md").shows("2 unreached");
     rig.keys("<down><down>").keys("x").shows("Select a note that nothing leads to");
-    rig.keys("n").keys("i").shows("Listed c.md in MEMORY.md").shows("└─index─ trunk:c.md").shows("1 unreached");
+    rig.keys("n").keys("i").shows("Listed c.md in MEMORY.md").shows("└─index─ c.md").shows("1 unreached");
     rig.keys("x").shows("Archived d.md");
     assert!(!rig.file("d.md").exists());
     rig.keys("u").keys("u").shows("2 unreached");
     assert_eq!([rig.read("MEMORY.md"), rig.read("d.md")], [index, "D.\n"]);
-    rig.keys("a").shows("Cursor in").keys("/b.md<enter>").shows("─link→ trunk:b.md").keys("<enter>").shows("B.");
+    rig.keys("a").shows("Cursor in").keys("/b.md<enter>").shows("─link→ b.md").keys("<enter>").shows("B.");
 }
 
 #[test]

@@ -17,6 +17,6 @@ fn check(SetupInput { store, .. }: &SetupInput, out: &mut Outcome) {
     for root in
         store.roots.iter().skip(1).filter(|root| !root.is_online() && !root.project.as_ref().is_some_and(is_stranded))
     {
-        out.add(Finding::at(store, &root.dir, format!("{} is offline, so its notes were not checked", root.id)));
+        out.add(Finding::at(store, &root.dir, "it is offline, so its notes were not checked"));
     }
 }

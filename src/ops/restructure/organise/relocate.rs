@@ -105,7 +105,7 @@ impl MovePlan {
             notes.iter().map(|from| MovedNote { from: from.clone(), to: moves[from].clone() }).collect();
         let place = match &moved[..] {
             [only] if only.to.root == only.from.root => only.to.path.clone(),
-            [only] => only.to.to_string(),
+            [only] => store.label(&only.to),
             _ => to.to_owned(),
         };
         let title = format!("Move {} to {place}", describe(store, notes));

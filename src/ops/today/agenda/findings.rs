@@ -11,7 +11,7 @@ use crate::{
     },
     store::Store,
     sys::{
-        display::{count, grouped},
+        display::{count, grouped, shell_word},
         hash::Hash,
     },
     text::note::NoteId,
@@ -123,7 +123,7 @@ fn of_cut(store: &Store, Cut { finding, note, project, load }: &Cut) -> Item {
         format!("{}% of {} tokens", load.cut_percent(), grouped(load.tokens - load.listed_tokens + load.cut_tokens));
     let item = if store.root(&note.root).is_ok_and(|root| root.kind.holds_instructions()) {
         let title = format!("{agent} cuts {share} in {project}");
-        let item = Item { detail: format!("slim {}", note.path), ..slimming(id, title, note) };
+        let item = Item { detail: format!("slim {}", note.path), ..slimming(store, id, title, note) };
         Item { urgency: Urgency::High, ..item }
     } else {
         let item = Item::new(id, format!("{agent} cuts its memory of {project}"), Place::Check(LOAD_LIMIT));
@@ -153,7 +153,7 @@ fn of_largest_load(store: &Store, review: &Review, cuts: &[Cut]) -> Option<Item>
     );
     let (project, load, note) = candidates.max_by_key(|(_, load, _)| load.tokens)?;
     let title = format!("{} loads {} tokens at every start in {project}", load.agent.name, grouped(load.tokens));
-    let item = Item { detail: format!("slim {}", note.path), ..slimming("large".into(), title, note) };
+    let item = Item { detail: format!("slim {}", note.path), ..slimming(store, "large".into(), title, note) };
     Some(
         item.saying("why", "Every conversation pays for all of it, whatever its task.")
             .saying("mend", "Slim it, which moves text to files that are read when needed. You see each move first.")
@@ -174,7 +174,7 @@ pub fn of_costs(costs: &[CostChange]) -> Option<Item> {
     Some(item.saying("why", "Changes since your last review altered what every start costs.").listing("tokens", lines))
 }
 
-fn slimming(id: String, title: String, note: &NoteId) -> Item {
-    let command = format!("brain wash slim {}", shlex::try_quote(&note.to_string()).unwrap_or_default());
+fn slimming(store: &Store, id: String, title: String, note: &NoteId) -> Item {
+    let command = format!("brain wash slim {}", shell_word(&store.label(note)));
     Item { command, ..Item::new(id, title, Place::Slim(note.clone())) }
 }
