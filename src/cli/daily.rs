@@ -304,7 +304,7 @@ fn map(store: &Store, catalog: &Catalog, out: Output, args: &Map) -> Result<Exit
         with_dot,
     };
     let report = map::map(store, catalog, &request)?;
-    Output { json: out.json || args.format == Some(MapFormat::Json) }.show(&report, |page| match &report.dot {
+    Output { json: out.json || args.format == Some(MapFormat::Json), ..out }.show(&report, |page| match &report.dot {
         Some(dot) => page.verbatim(dot),
         None => {
             print_tree(page, store, &report.tree);

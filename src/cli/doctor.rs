@@ -332,7 +332,7 @@ pub fn check(store: &Store, out: Output, args: Check) -> Result<Exit> {
     let checked = output::with_progress("Reading history", |progress| ci::run(store, &request, progress))?;
     match format {
         CheckFormat::Sarif => {
-            Output { json: true }.show(&sarif::of(&checked.report, &store.projects.checkout.top), |_| {})
+            Output { json: true, ..out }.show(&sarif::of(&checked.report, &store.projects.checkout.top), |_| {})
         }
         CheckFormat::Github => out.show(&checked, |page| {
             print_annotations(page, &checked.report);
@@ -382,7 +382,7 @@ fn print_annotations(page: &mut Page, report: &Report) {
             page.say(format!("::{level} file={file},line={},title={title}::{message}", place.line));
         }
         if let Some(why) = check.detail.as_ref().filter(|_| check.was_skipped() && check.needs_history()) {
-            page.say(format!("::notice title=Not checked%3A {}::{}", check.name, escape(why)));
+            page.say(format!("::warning title=Not checked%3A {}::{}", check.name, escape(why)));
         }
     }
 }

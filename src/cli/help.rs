@@ -71,7 +71,8 @@ pub fn command() -> clap::Command {
 
 /// Prints the help, the version or a usage error, all of which clap reports as errors.
 pub fn show_usage(error: &clap::Error) -> Exit {
-    let out = Output { json: env::args_os().take_while(|arg| arg != "--").any(|arg| arg == "--json") };
+    let out =
+        Output { json: env::args_os().take_while(|arg| arg != "--").any(|arg| arg == "--json"), ..Output::default() };
     let text = error.render().to_string();
     let shown = match error.kind() {
         ErrorKind::DisplayVersion => version(out),

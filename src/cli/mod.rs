@@ -166,7 +166,7 @@ pub fn run() -> Exit {
     let logs_to_file = cli.command.as_ref().is_none_or(|command| matches!(command, Command::Tui) || is_worker(command));
     log::start(if logs_to_file { log_file() } else { LogOutput::Stderr });
     let started = std::time::Instant::now();
-    let out = Output { json: cli.json };
+    let out = Output { json: cli.json, ..Output::default() };
     let outcome = panics::contain(|| dispatch(cli, out)).flatten();
     let exit = outcome.unwrap_or_else(|error| {
         tracing::error!(error = error.kind_for_log(), "the command failed");
@@ -265,6 +265,10 @@ fn console(setup: Setup, store: Store, is_interactive: bool, options: tui::Optio
 
 /// Runs a command on an open store, and then prints the notices that it left.
 fn perform(store: &Store, out: Output, command: Command) -> Result<Exit> {
+    // `list`, `show` and `recall` mask by themselves, with stand-ins that an agent can write back.
+    let quotes_notes =
+        matches!(command, Command::Changes(_) | Command::Timeline(_) | Command::Inbox { .. } | Command::Context(_));
+    let out = Output { omits_secrets: quotes_notes && store.actor == Actor::Agent, ..out };
     let outcome = match command {
         Command::Daily(command) => daily::run(store, out, command),
         Command::Agents(command) => agents::run(store, out, command),

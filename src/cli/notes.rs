@@ -58,12 +58,12 @@ pub enum Notes {
     List(Filter),
     /// Print a note with its links and backlinks
     Show {
-        /// A name, a path or ROOT:path
+        /// A name, a path or PROJECT:path
         note: String,
     },
     /// Edit a note in $EDITOR, or replace its text
     Edit {
-        /// A name, a path or ROOT:path
+        /// A name, a path or PROJECT:path
         note: String,
         /// Take the new text from this file; `-` is standard input
         #[arg(long, value_name = "FILE")]
@@ -95,6 +95,7 @@ pub fn run(store: &Store, out: Output, command: Notes) -> Result<Exit> {
             if rule {
                 let request = RuleRequest { text, reach: to.unwrap_or_else(|| Reach::usual(store)), agent: None };
                 let plan = RulePlan::new(store, &Catalog::load(store), &request)?;
+                confirm_despite_opposites(store, out, &plan)?;
                 return out.print(store, &plan.commit(store)?, print_rule);
             }
             out.print(store, &remember::remember(store, &Memory { text, name, project, kind })?, print_remembered)
@@ -111,6 +112,17 @@ pub fn run(store: &Store, out: Output, command: Notes) -> Result<Exit> {
             out.say(&edited, edited.sentence(store))
         }
     }
+}
+
+/// Asks only on a terminal. A script is warned in the report.
+fn confirm_despite_opposites(store: &Store, out: Output, plan: &RulePlan) -> Result<()> {
+    let opposites = plan.opposites(store);
+    if opposites.is_empty() || !out.can_ask() {
+        return Ok(());
+    }
+    out.preview(|page| page.lines(Warn, opposites));
+    out.confirm(false, "Add the rule beside its opposite?")
+        .map_err(|error| Error { hint: "Nothing was added. Reword the old rule with `brain edit`.".into(), ..error })
 }
 
 fn print_list(page: &mut Page, store: &Store, list: &NoteList) {

@@ -7,8 +7,10 @@ use std::{
 
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
+use serde_json::Value;
 
 use crate::{
+    checks::secrets::Masker,
     ops::ErrorReport,
     store::{Store, reach::Effect},
     sys::{
@@ -107,9 +109,28 @@ impl Page {
     }
 }
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Default)]
 pub struct Output {
     pub json: bool,
+    /// The report quotes notes, and an agent reads it.
+    pub omits_secrets: bool,
+}
+
+/// The report as JSON, with no secret in any of its strings.
+fn without_secrets(report: &impl Serialize) -> Result<Value> {
+    fn strings(value: &mut Value) -> Vec<&mut String> {
+        match value {
+            Value::String(text) => vec![text],
+            Value::Array(items) => items.iter_mut().flat_map(strings).collect(),
+            Value::Object(fields) => fields.values_mut().flat_map(strings).collect(),
+            _ => Vec::new(),
+        }
+    }
+    let mut value = serde_json::from_slice(&files::to_json(report)?).unwrap_or_default();
+    let (mut masker, texts) = (Masker::default(), strings(&mut value));
+    texts.iter().for_each(|text| _ = masker.learn(text));
+    texts.into_iter().for_each(|text| *text = masker.describe(text));
+    Ok(value)
 }
 
 impl Output {
@@ -117,13 +138,18 @@ impl Output {
     pub fn show<T: Serialize>(self, report: &T, render: impl FnOnce(&mut Page)) -> Result<Exit> {
         let mut page = Page::for_stream(&io::stdout());
         if self.json {
+            let json =
+                if self.omits_secrets { files::to_json(&without_secrets(report)?) } else { files::to_json(report) }?;
             // JSON itself leaves DEL, the C1 controls and bidi overrides unescaped.
-            for c in String::from_utf8_lossy(&files::to_json(report)?).chars() {
+            for c in String::from_utf8_lossy(&json).chars() {
                 if is_active(c) { page.text += &format!("\\u{:04x}", u32::from(c)) } else { page.text.push(c) }
             }
             page.text.push('\n');
         } else {
             render(&mut page);
+            if self.omits_secrets {
+                page.text = Masker::knowing(&page.text).describe(&page.text);
+            }
         }
         match io::stdout().write_all(page.text.as_bytes()).and_then(|()| io::stdout().flush()) {
             Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => Ok(Exit::Done),

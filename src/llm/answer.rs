@@ -20,8 +20,12 @@ pub fn form(schema: &Value) -> String {
 
 /// The object that a reply holds. Local models put their thinking or a sentence before it, and a fence around it.
 pub fn parse<T: DeserializeOwned>(reply: &str) -> serde_json::Result<T> {
-    let thought = reply.trim_start().strip_prefix("<think>");
-    let said = thought.map_or(reply, |thought| thought.split_once("</think>").unwrap_or_default().1);
+    // Some servers put the opening tag in the prompt, so that only the closing one is in the reply.
+    let said = match reply.split_once("</think>") {
+        Some((_, after)) if !reply.trim_start().starts_with(['{', '`']) => after,
+        _ if reply.trim_start().starts_with("<think>") => "",
+        _ => reply,
+    };
     let object = &said[said.find('{').unwrap_or(0)..];
     T::deserialize(&mut serde_json::Deserializer::from_str(object))
 }
@@ -43,7 +47,11 @@ mod tests {
     #[test]
     fn an_answer_is_found_among_other_words_but_never_in_a_thought() {
         let found = |reply| parse::<Value>(reply).ok();
-        for reply in ["Here:\n```json\n{\"a\": 1}\n```\nDone.", "<think>{\"a\": 2}</think>{\"a\": 1}"] {
+        for reply in [
+            "Here:\n```json\n{\"a\": 1}\n```\nDone.",
+            "<think>{\"a\": 2}</think>{\"a\": 1}",
+            "Or {\"a\": 2}?</think>{\"a\": 1}",
+        ] {
             assert_eq!(found(reply), Some(json!({ "a": 1 })), "{reply}");
         }
         assert_eq!(["<think>{\"a\": 2}", "No.", "{\"a\": "].map(found), [None, None, None]);

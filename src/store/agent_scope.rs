@@ -34,6 +34,12 @@ pub struct AgentScope {
 }
 
 impl Store {
+    /// A test of whether the caller may read a note. A person may read all.
+    pub fn readable(&self) -> impl Fn(&NoteId) -> bool {
+        let scope = AgentScope::of_caller(self);
+        move |note| scope.as_ref().is_none_or(|scope| scope.sees_note(self, note))
+    }
+
     /// The caller's new text for a note. An agent was shown the old one masked, so its stand-ins become secrets again.
     pub fn with_secrets_back(&self, old: &str, new: String) -> Result<String> {
         if self.actor == Actor::Agent { Masked::new(old).unmask(&new) } else { Ok(new) }

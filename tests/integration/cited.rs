@@ -329,6 +329,7 @@ fn a_shallow_clone_and_a_plain_folder_say_what_was_not_checked() {
         let report = home.ok(&["check", folder]);
         assert!(check(&report, "cited-paths")["detail"].as_str().unwrap().contains(why), "{report}");
     }
+    assert!(home.run(&["check", "shallow", "--format", "github"]).stdout.starts_with("::warning title=Not checked"));
     home.git_in(&home.dir.join("shallow"), &["fetch", "-q", "--unshallow"]);
     home.exits(1, &["check", "shallow"]);
 }

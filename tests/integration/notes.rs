@@ -97,7 +97,9 @@ fn removing_the_demo_never_takes_a_note_of_the_users() {
     let home = Home::with(&[("meta/small-commits.md", "mine from the start\n")]);
     home.ok(&["demo"]);
     home.write("lessons/cdn-serves-old-build.md", home.read("lessons/cdn-serves-old-build.md") + "My addition.\n");
+    home.ok(&["wash", "slim", "demo-shop:CLAUDE.md"]);
     home.ok(&["demo", "--remove"]);
+    assert_eq!(home.ok(&["inbox"])["elsewhere"], 0);
     assert_eq!(
         column(&home.ok(&["list"])["notes"], "path"),
         ["lessons/cdn-serves-old-build.md", "meta/small-commits.md"]

@@ -200,7 +200,14 @@ fn a_request_goes_to_the_socks_proxy_and_never_around_it() {
 #[test]
 fn an_agents_shell_gets_secrets_masked_and_cannot_lose_them_by_writing_back() {
     let home = Home::with(&[("lessons/db.md", "Locally, use DB_PASSWORD=opensesame99.\n")]);
-    for args in [&["show", "db"][..], &["recall", "locally"], &["list"]] {
+    home.write("login.md", "---\ndescription: The login is opensesame77\n---\nDB_PASSWORD=opensesame77\n");
+    home.ok(&["changes"]);
+    home.write("new.md", "API_PASSWORD=opensesame55\n");
+    home.write("life/diary.md", "The word is opensesame.\n");
+    home.as_agent(3, &["blame", "life/diary.md"]);
+    let diffs = home.run_with(&["changes", "--diff"], &[("CLAUDECODE", "1")], "").stdout;
+    assert!(diffs.contains("API_PASSWORD") && !diffs.contains("opensesame"), "{diffs}");
+    for args in [&["show", "db"][..], &["recall", "locally"], &["list"], &["blame", "db"], &["changes"]] {
         assert!(!home.as_agent(0, args).to_string().contains("opensesame"), "{args:?}");
     }
     let text = home.as_agent(0, &["show", "db"])["body"].as_str().unwrap().to_owned() + "\nThe port is 5433.\n";

@@ -191,3 +191,14 @@ fn tending_can_be_allowed_before_there_is_a_model_as_with_the_command() {
     session.send("8je").expect("Send excerpts").send("y").expect("is on, but").expect("Tending on");
     session.send("e").expect("is off. Conversations").expect("Tending off");
 }
+
+#[test]
+fn a_rule_is_added_beside_its_opposite_only_after_a_yes() {
+    let (home, _) = crate::slim::shop(&[("CLAUDE.md", "- Always use pnpm.\n")]);
+    for (answer, is_added) in [("\r", false), ("y\r", true)] {
+        let mut session = Session::start(&home, &["remember", "--rule", "Never use pnpm."]);
+        session.expect("beside its opposite?").send(answer);
+        assert_eq!(session.child.wait().unwrap().success(), is_added);
+        assert_eq!(std::fs::read_to_string(home.cwd.join("CLAUDE.md")).unwrap().contains("Never"), is_added);
+    }
+}

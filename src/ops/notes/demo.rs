@@ -2,7 +2,7 @@
 //! project. Its instructions are too long and cite a file that has moved, and its skill was given a new tool.
 //! The demo's conversations are in `store/conversations/sample.rs`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -157,8 +157,16 @@ pub fn remove(store: &Store) -> Result<Demo> {
             None => {}
         }
     }
+    // What was proposed for the demo while trying it out could never be settled afterwards.
+    let is_demos = |note: &NoteId| {
+        note.root == store.trunk().id && demo.removed.contains(&note.path)
+            || store.root(&note.root).is_ok_and(|root| root.dir.starts_with(store.paths.demo_project()))
+    };
+    let tried =
+        Proposal::all(store).into_iter().filter(|one| !one.changes.is_empty() && one.notes().iter().all(is_demos));
+    let proposals: BTreeSet<_> = tried.map(|one| one.id).chain(manifest.proposals).collect();
     transaction.records =
-        manifest.proposals.iter().map(|id| Proposal::record(id)).chain([record]).map(|path| (path, None)).collect();
+        proposals.iter().map(|id| Proposal::record(id)).chain([record]).map(|path| (path, None)).collect();
     demo.operation = store.commit_under(&lock, transaction)?;
     for path in demo.removed.iter().filter(|path| path.starts_with("projects/")) {
         store.remove_empty_folder(folder(path));

@@ -5,7 +5,7 @@ use std::{borrow::Cow, slice};
 use serde::Serialize;
 
 use crate::{
-    checks::secrets::{Masked, Masker, mask},
+    checks::secrets::{Masked, Masker},
     store::{
         Catalog, Store,
         activity::usage::{self, Use},
@@ -46,7 +46,7 @@ pub fn list<'a>(store: &'a Store, catalog: &'a Catalog, project: Option<&str>, k
         if is_in_project && is_of_kind {
             let mut meta = Cow::Borrowed(&entry.meta);
             if store.actor == Actor::Agent {
-                meta.to_mut().description = mask(&entry.meta.description);
+                meta.to_mut().description = store.secrets_of([&entry.id]).mask(&entry.meta.description);
             }
             notes.push(NoteSummary { note: &entry.id, meta, project, modified: entry.stamp.modified() });
         }

@@ -95,6 +95,12 @@ impl RulePlan {
         Ok(Self { draft, to, places, known, warnings })
     }
 
+    /// Where memory says the opposite of what would be written.
+    pub fn opposites(&self, store: &Store) -> Vec<String> {
+        let opposed = self.known.iter().filter(|one| one.relation == Relation::Opposite && !self.places.is_empty());
+        opposed.map(|one| one.sentence(store)).collect()
+    }
+
     /// Writes it as one operation that can be undone. What an agent asks for waits as a proposal.
     pub fn commit(self, store: &Store) -> Result<RuleReport> {
         let Self { draft, to, places, known, warnings } = self;

@@ -39,7 +39,8 @@ pub struct OperationReport {
 /// One operation, with its diff.
 pub fn show(store: &Store, id: &str) -> Result<OperationReport> {
     let operation = store.history.find(id)?;
-    let changes = changes_of(store, &operation, usize::MAX)?.iter().map(Change::report).collect();
+    let (all, is_readable) = (changes_of(store, &operation, usize::MAX)?, store.readable());
+    let changes = all.iter().filter(|change| is_readable(&change.note)).map(Change::report).collect();
     Ok(OperationReport { id: operation.id, at: operation.at, actor: operation.actor, title: operation.title, changes })
 }
 

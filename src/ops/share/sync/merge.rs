@@ -11,7 +11,8 @@ use crate::{
         inbox::{Choice, Question, QuestionKind, apply_answers},
         share::knit::reconcile::{FactOutcome, facts_of, only_adds_sub_items, reconcile},
     },
-    store::knit::Filed,
+    search::eval::GOLDEN_FILE,
+    store::{DENYLIST, knit::Filed},
     sys::{error::Result, hash::Hash},
     text::{
         claims::headings_contrast,
@@ -51,7 +52,7 @@ fn merge_as_a_whole(note: &NoteId, sides: [&Source; 3], notices: &mut Vec<String
     if is_text && let Some(merged) = ours.merge(base, theirs).filter(is_sound) {
         return (merged, Vec::new());
     }
-    if is_text && [".txt", ".jsonl"].iter().any(|ending| path.ends_with(ending)) {
+    if is_text && [DENYLIST, GOLDEN_FILE].contains(&path.as_str()) {
         return (with_lines_of_both(sides), Vec::new());
     }
     if !is_text || !steering::may_be_note(path) {

@@ -107,7 +107,7 @@ impl SetupPlan {
         let (files, remote) = (count(self.files().len(), "file"), self.remote.url());
         let merge = if self.remote.holds_trunk { ", and merge the notes that it holds with yours" } else { "" };
         format!(
-            "Sync these {files}, and whatever is written beside them later, to {remote}{merge}? They go unencrypted."
+            "Sync these {files}, and whatever is written beside them later, to {remote}{merge}? They go unencrypted, private notes too."
         )
     }
 
@@ -132,7 +132,11 @@ impl SetupPlan {
                 opting::record(store, "Take back the set-up of the sync".into(), |now| *now = carried)
                     .or_log("take back the choice of memory");
             }
-            Error { hint: "Sync is not set up. Check that you may push there, and run this again.".into(), ..error }
+            let next_step = match error.code {
+                Code::Git => "Check that you may push there, and run this again.",
+                _ => &error.hint,
+            };
+            Error { hint: format!("Sync is not set up. {next_step}"), ..error }
         })
     }
 }
