@@ -48,7 +48,7 @@ pub enum Notes {
         #[arg(long = "type", value_name = "TYPE")]
         kind: Option<NoteType>,
         /// Add it as one bullet to the instructions of each agent in use
-        #[arg(long, conflicts_with_all = ["name", "project", "kind"])]
+        #[arg(long, conflicts_with_all = ["name", "kind"])]
         rule: bool,
         /// Where the rule holds; by default in the project that you are in, and outside one in all
         #[arg(long, requires = "rule")]
@@ -92,6 +92,10 @@ pub fn run(store: &Store, out: Output, command: Notes) -> Result<Exit> {
         Notes::Show { note } => out.print(store, &read::show(store, &note)?, print_note),
         Notes::Remember { text, name, project, kind, rule, to } => {
             let text = if text == ["-"] { read_input("-".as_ref())?.into_text() } else { text.join(" ") };
+            if rule && project.is_some() {
+                let hint = "Run it in that project's folder, without --project.";
+                return Err(Error::new(Code::Usage, "a rule goes to the project that you are in", hint));
+            }
             if rule {
                 let request = RuleRequest { text, reach: to.unwrap_or_else(|| Reach::usual(store)), agent: None };
                 let plan = RulePlan::new(store, &Catalog::load(store), &request)?;

@@ -90,7 +90,11 @@ impl Store {
                     let hint = "Use `brain hooks install` or `uninstall`, which keep other edits.";
                     return Err(refuse(Code::Stale, &why, hint));
                 }
-                return Err(refuse(Code::Stale, "a later operation builds on it", "Undo the later one first."));
+                let hint = match self.last_to_write(&record.path, target.id) {
+                    Some(later) => format!("First run `brain undo {}` ({}).", later.id, later.title),
+                    None => "`brain log --all` lists them. An earlier one can still be undone by its number.".into(),
+                };
+                return Err(refuse(Code::Stale, "a later operation builds on it", &hint));
             }
             let step = RecordStep { path: record.path.clone(), before: now, after: record.before };
             inverse.records.extend((step.before != step.after).then_some(step));
@@ -100,6 +104,13 @@ impl Store {
         let operation = self.finish(&lock, inverse)?;
         remove_empty(&target.created_dirs);
         Ok(Undone { operation, undid: target.id, title: target.title })
+    }
+
+    /// The newest operation after this one that wrote a record, and still stands.
+    fn last_to_write(&self, record: &str, after: OperationId) -> Option<Operation> {
+        let later = self.history.newest_first().flatten().take_while(|(operation, _)| operation.id > after);
+        let mut standing = later.filter(|(operation, is_undone)| !is_undone && operation.kind != OperationKind::Undo);
+        standing.find(|(operation, _)| operation.records.iter().any(|step| step.path == record)).map(|found| found.0)
     }
 
     /// Every `remember` adds a line to the same index, so undoing an earlier one takes out just its own line.

@@ -218,6 +218,8 @@ fn setup_asks_first_joins_a_second_machine_and_leaves_nothing_when_it_fails() {
     std::fs::remove_file(hook).unwrap();
 
     assert_eq!(laptop.ok(&setup)["added"][0]["held_back"].as_array().unwrap().len(), 1);
+    let stuck = laptop.exits(4, &["undo"]);
+    assert!(stuck["error"]["hint"].as_str().unwrap().starts_with("First run `brain undo "), "{stuck}");
     assert_eq!(laptop.ok(&setup[..4])["sync"]["pushed"]["commits"], 0, "a repeat asks nothing");
     let pushed = server.git_in(&remote, &["log", "--all", "-p"]);
     assert!(pushed.contains("Use tabs.") && !pushed.contains(&token[..40]));
@@ -232,6 +234,11 @@ fn setup_asks_first_joins_a_second_machine_and_leaves_nothing_when_it_fails() {
 #[test]
 fn both_machines_additions_to_the_denylist_stay() {
     let (laptop, desk, _server) = machines("- A fact\n");
+    laptop.write("letter.txt", "Dear all\n");
+    laptop.ok(&["sync"]);
+    desk.ok(&["sync"]);
+    laptop.write("letter.txt", "Dear Sam\n");
+    desk.write("letter.txt", "Dear Noor\n");
     laptop.write("config/denylist.txt", "Project Heron\n");
     desk.write("config/denylist.txt", "Project Otter\n");
     for home in [&laptop, &desk] {
@@ -239,4 +246,19 @@ fn both_machines_additions_to_the_denylist_stay() {
         home.ok(&["sync", "--yes"]);
     }
     assert_eq!(desk.read("config/denylist.txt"), "Project Otter\nProject Heron\n");
+    assert_eq!(desk.read("letter.txt"), "Dear Noor\n", "only lists are joined");
+}
+
+#[test]
+fn my_edit_of_several_values_is_my_side_of_the_conflict() {
+    let fact = |day: &str, size: u8| format!("Deploys go out on {day}. The cache holds {size} GB.\n");
+    let (laptop, desk, _server) = machines(&fact("Tuesdays", 5));
+    laptop.write(FACTS, fact("Mondays", 5));
+    desk.write(FACTS, fact("Fridays", 9));
+    laptop.ok(&["sync"]);
+    let id = desk.ok(&["sync"])["proposal"].as_str().unwrap().to_owned();
+    assert_eq!(column(&desk.ok(&["inbox", "show", &id])["conflicts"], "mine"), [fact("Fridays", 9).trim_end()]);
+    desk.ok(&["knit", "resolve", "all", "--keep", "theirs"]);
+    desk.ok(&["inbox", "accept", &id]);
+    assert_eq!(desk.read(FACTS), fact("Mondays", 5));
 }

@@ -6,6 +6,7 @@ use std::{
     path::Path,
 };
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -95,6 +96,18 @@ impl Claim {
     }
 }
 
+/// The folder that another machine claimed for this repository under another name. Two clones of a starter share a
+/// remote too, so there is none if a second project or claim could be meant.
+fn of_renamed_clone<'a>(claims: &'a Claims, projects: &[Project], project: &Project) -> Option<&'a String> {
+    let is_for = |claim: &Claim, project: &Project| claim.repositories.iter().any(|repository| project.is(repository));
+    let (folder, claim) = claims.iter().filter(|(_, claim)| is_for(claim, project)).exactly_one().ok()?;
+    if claim.names(project) || !claim.repositories.last().is_some_and(|last| project.is(last)) {
+        return None;
+    }
+    let mut others = projects.iter().filter(|other| other.path != project.path);
+    others.all(|other| !other.owns_folder(folder) && !is_for(claim, other)).then_some(folder)
+}
+
 /// Gives each project the folders that are claimed for it, and another id if the folder of its own is not.
 pub(super) fn apply(claims: &Claims, projects: &mut [Project]) {
     for at in 0..projects.len() {
@@ -102,6 +115,7 @@ pub(super) fn apply(claims: &Claims, projects: &mut [Project]) {
         let rival = |id: &String| claims.get(&key(id)).filter(|claim| !claim.admits(&projects[at]));
         project.also_owns.retain(|id| rival(id).is_none());
         let named = claims.iter().filter(|(_, claim)| claim.names(&projects[at])).map(|(folder, _)| folder);
+        let named = named.chain(of_renamed_clone(claims, projects, &projects[at]));
         project.also_owns.extend(named.filter(|folder| !projects[at].owns_folder(folder)).cloned());
         if let Some(claim) = rival(&project.id) {
             project.rival = claim.repositories.last().cloned();

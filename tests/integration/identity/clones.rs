@@ -261,3 +261,19 @@ fn a_strangers_repository_gets_no_trust_even_if_the_projects_cannot_be_saved() {
         assert!(!seen_by_agent(&home, "zebra").contains("zebra"));
     }
 }
+
+#[test]
+fn a_clone_under_another_name_gets_the_projects_notes_unless_it_has_a_twin() {
+    let server = server();
+    let laptop = with_api(&server, Some(ACME));
+    laptop.home.write("projects/api/plan.md", "The animal plan is zebra.\n");
+    laptop.sync();
+    let mut desk = Machine::new(&server, "code/backend");
+    from_starter(&server, &desk.home, "code/backend", Some(ACME));
+    desk.home.enter("code/backend").ok(&["projects", "add", "."]);
+    desk.sync();
+    assert!(seen_by_agent(&desk.home, "animal").contains("zebra"));
+    from_starter(&server, &desk.home, "code/blog", Some(ACME));
+    desk.home.enter("code/blog").ok(&["projects", "add", "."]);
+    assert!(!seen_by_agent(&desk.home, "animal").contains("zebra"));
+}

@@ -105,7 +105,11 @@ impl Pairing<'_> {
                 let (at, insertion) = match sentences(earlier).pop().map(|span| &earlier[span]) {
                     None => (new.text.len() - new.words().len(), format!("{text} ")),
                     Some(previous) => {
-                        (new.text.find(previous).map_or(new.text.len(), |at| at + previous.len()), format!(" {text}"))
+                        let end = new.text.find(previous).map_or(new.text.len(), |at| at + previous.len());
+                        // It may have ended its block without a stop, and would now run into the next sentence.
+                        let is_open = text.trim_end_matches([')', '`', '*', '"']).ends_with(char::is_alphanumeric);
+                        let stop = if is_open && new.text[end..].starts_with(' ') { "." } else { "" };
+                        (end, format!(" {text}{stop}"))
                     }
                 };
                 restoration = vec![Edit::new(new.span.start + at..new.span.start + at, insertion)];

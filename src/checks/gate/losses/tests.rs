@@ -35,6 +35,14 @@ fn with_first_back(before: &str, after: &str) -> String {
     String::from_utf8(Source::new(after.into()).splice(edits).unwrap()).unwrap()
 }
 
+#[test]
+fn a_sentence_without_a_stop_gets_one_when_it_comes_back_before_another() {
+    let start = "- **Stats**: they are kept in `StatBlock`.";
+    let before = format!("{start} Never send stats over the wire (static config)\n");
+    let restored = with_first_back(&before, &format!("{start} Now MessagePack-annotated.\n"));
+    assert!(restored.contains("(static config). Now"), "{restored}");
+}
+
 const TOUR: &str = "## Tour\n\nThe API lives in `api/`, on port 8080.\n\n- The worker drains `jobs` each minute\n\
     - Never retry a charge twice\n\n```sh\nmake api\nmake worker\n```\n\n";
 

@@ -179,11 +179,19 @@ fn merge(note: &NoteId, base: &Source, ours: &Source, theirs: &Source) -> Result
         return Ok((merged.bytes().to_vec(), questions));
     }
     let reconciled = reconcile(&now, &base, &theirs);
+    let mut rewrites = rewrites_in_place(&base, &ours);
+    let paired = |outcome: &FactOutcome| match outcome {
+        FactOutcome::Conflict { mine: Some(at), .. } => Some(identity(&now[*at])),
+        _ => None,
+    };
+    let in_dispute: HashSet<_> = reconciled.outcomes.iter().filter_map(paired).collect();
+    rewrites.retain(|_, mine| has(&in_now, mine) && !has(&in_theirs, mine) && !has(&in_dispute, mine));
     for (filed, outcome) in theirs.iter().zip(reconciled.outcomes) {
         questions.extend(match outcome {
             FactOutcome::Add => Some(ask(QuestionKind::Add, None, filed)),
             FactOutcome::Conflict { mine, base: earlier } => {
-                let (mine, earlier) = (mine.map(|at| &now[at]), earlier.map(|at| base[at].fact.clone()));
+                let mine = mine.map(|at| &now[at]).or_else(|| rewrites.remove(&earlier?));
+                let earlier = earlier.map(|at| base[at].fact.clone());
                 let only_adds = mine.is_some_and(|mine| {
                     earlier.as_ref().is_none_or(|earlier| earlier.key != mine.fact.key)
                         && only_adds_sub_items(&mine.fact, earlier.as_ref(), &filed.fact)
@@ -213,6 +221,22 @@ fn merge(note: &NoteId, base: &Source, ours: &Source, theirs: &Source) -> Result
     let (settled, open): (Vec<_>, Vec<_>) = questions.into_iter().partition(|question| question.answer.is_some());
     let answered = apply_answers(Some(&merged), &Vec::from_iter(&settled))?;
     Ok((without_second_places(answered.unwrap_or(merged), sources)?.bytes().to_vec(), open))
+}
+
+/// By position in the base: the fact that a side has in its place, with at least half of its words. That pairs an edit
+/// which changed too many values to be known by what it says.
+fn rewrites_in_place<'a>(base: &[Filed], side: &'a [Filed]) -> HashMap<usize, &'a Filed> {
+    let ids = [base, side].map(|facts| Vec::from_iter(facts.iter().map(|filed| filed.fact.id())));
+    let [old, new] = ids.each_ref().map(|ids| Vec::from_iter(ids.iter().map(String::as_str)));
+    let words =
+        |filed: &Filed| -> HashSet<String> { filed.fact.text.split_whitespace().map(str::to_lowercase).collect() };
+    let is_rewrite = |was: &Filed, now: &Filed| {
+        let old_words = words(was);
+        was.fact.kind == now.fact.kind && 2 * old_words.intersection(&words(now)).count() >= old_words.len()
+    };
+    let runs = diff::changed_runs(&old, &new).into_iter().filter(|(gone, come)| gone.len() == come.len());
+    let pairs = runs.flat_map(|(gone, come)| gone.zip(&side[come]));
+    pairs.filter(|(at, now)| is_rewrite(&base[*at], now)).collect()
 }
 
 /// A fact is the same if it has the same words under the same nearest heading.

@@ -1,6 +1,10 @@
 //! A proposal that asks: a row for each conflict and new fact, and what the note will say after the selected answer.
 
-use std::{cell::RefCell, collections::BTreeSet, ops::Range};
+use std::{
+    cell::RefCell,
+    collections::{BTreeSet, HashMap},
+    ops::Range,
+};
 
 use crate::{
     ops::inbox::{Addition, Choice, Proposal, Question, QuestionKind, apply_answers, text_of},
@@ -75,7 +79,9 @@ pub fn draw(context: &Context, proposal: &Proposal, row: &QuestionRow, width: us
         (_, Some(choice)) => (choice.label().into(), theme.good),
         (_, None) => ("conflict".into(), theme.warn),
     };
-    let fact = question.their_news();
+    let kept =
+        question.mine.as_ref().filter(|_| question.kind != QuestionKind::Add && question.answer == Some(Choice::Mine));
+    let fact = kept.map_or_else(|| question.their_news(), |mine| mine.text.clone());
     let words = plain::line(&fact[..fact.floor_char_boundary(400)]);
     spread(vec![text(format!("{state:<10}"), style), raw(words)], text(stem(&question.note.path), theme.muted), width)
 }
@@ -128,11 +134,15 @@ fn outcome_rows(theme: &Theme, proposal: &Proposal, questions: &[Question], area
         .iter()
         .map(|one| Question { answer: one.answer.clone().or(one.suggestion()), ..one.clone() })
         .collect();
-    // A new note is shown whole, with the other facts that it is to have.
-    let others = proposal.questions.iter().filter(|other| change.base.is_none() && other.note == first.note);
-    let all: Vec<_> = if change.base.is_none() { others.collect() } else { answered.iter().collect() };
-    let result = apply_answers(change.base.as_ref(), &all).unwrap_or_default();
-    let (old, new) = (diff::lines(text_of(&change.base)), diff::lines(text_of(&result)));
+    // The other answers about the note show too, and only what these change is marked.
+    let of_note = Vec::from_iter(proposal.questions.iter().filter(|other| other.note == first.note));
+    let answered: HashMap<_, _> = answered.iter().map(|one| (&one.id, one)).collect();
+    let all = Vec::from_iter(of_note.iter().map(|one| answered.get(&one.id).copied().unwrap_or(one)));
+    let others =
+        Vec::from_iter(of_note.iter().copied().filter(|one| change.base.is_some() && !answered.contains_key(&one.id)));
+    let [before, result] =
+        [others, all].map(|applied| apply_answers(change.base.as_ref(), &applied).unwrap_or_default());
+    let (old, new) = (diff::lines(text_of(&before)), diff::lines(text_of(&result)));
 
     let own = first.mine.as_ref().unwrap_or(&first.theirs).text.as_str();
     let at = new.iter().position(|line| Some(line.trim_end()) == own.lines().next().map(str::trim_end));

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     ops::{
-        inbox::{self, Choice, Proposal, ProposalAnswer, Question, QuestionKind},
+        inbox::{self, Choice, Proposal, ProposalAnswer, ProposalKind, Question, QuestionKind},
         share::knit::review::for_all_open,
     },
     sys::{display::count, ids::ProposalId},
@@ -161,7 +161,11 @@ pub fn draw(tab: &ReviewTab, context: &Context, screen: &mut Screen, area: Rect)
     };
     let mut sides = match question.kind {
         QuestionKind::Duplicate => {
-            vec![side("First", mine, theirs, keeps(Choice::Mine)), side("Second", theirs, mine, keeps(Choice::Theirs))]
+            let [first, second] = match proposal.kind {
+                ProposalKind::Sync => ["First, from this machine", "Second, from the other"],
+                _ => ["First", "Second"],
+            };
+            vec![side(first, mine, theirs, keeps(Choice::Mine)), side(second, theirs, mine, keeps(Choice::Theirs))]
         }
         _ => vec![
             side("Mine", mine, base.or(theirs), keeps(Choice::Mine)),
