@@ -381,3 +381,14 @@ fn the_archive_tells_refusals_and_shell_commands_for_what_they_were() {
     let hit = &home.ok(&["recall", "--conversations", "npm"])["results"][0];
     assert!(hit["source"] == "archive" && hit["resume"].as_str().unwrap().ends_with("codex resume codex"), "{hit}");
 }
+
+#[test]
+fn a_secret_that_one_transcript_reveals_is_masked_in_a_history_too() {
+    let home = shop(&[]);
+    let login = call("Bash", json!({ "command": "mysql --password=Rt5yUi8oPl22" }));
+    claude(&home, "one", 0, &[user("okapi: connect with Rt5yUi8oPl22 then"), login]);
+    let history = json!({ "commandHistory": ["okapi: connect with Rt5yUi8oPl22 again"] });
+    home.write(home.dir.join(".copilot/command-history-state.json"), history.to_string());
+    assert_eq!(typed(&home).len(), 2);
+    assert!(!holds(&home.state(), "Rt5yUi8oPl22"));
+}

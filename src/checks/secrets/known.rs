@@ -63,6 +63,11 @@ fn shared_length(a: &[u8], b: &[u8]) -> usize {
 }
 
 impl KnownSecrets {
+    pub fn extend(&mut self, other: Self) {
+        self.entries.extend(other.entries);
+        self.starts.extend(other.starts);
+    }
+
     /// Learns the secret at `span`. An ordinary word is known only together with the words before it.
     pub fn add(&mut self, text: &str, span: Range<usize>) {
         let secret = &text[span.clone()];

@@ -65,6 +65,11 @@ impl Masker {
         found
     }
 
+    /// Remembers the secrets that another has learnt.
+    pub fn learn_from(&mut self, other: Self) {
+        self.known.extend(other.known);
+    }
+
     /// The secrets that the text gives away by itself, and those that were learnt from others.
     pub fn find(&self, text: &str) -> Vec<Secret> {
         self.with_known(text, scan(text))

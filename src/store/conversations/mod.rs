@@ -29,7 +29,10 @@ pub use self::{
 use self::{record::Record, source::Origin};
 use super::{Store, history::Actor, summaries::fingerprint};
 pub use crate::agents::transcript::Used;
-use crate::sys::{config::Config, error::Result, log::OrLog};
+use crate::{
+    checks::secrets::Masker,
+    sys::{config::Config, error::Result, log::OrLog},
+};
 
 /// If the setting is off, this also clears what was kept.
 pub fn is_off(store: &Store) -> bool {
@@ -79,10 +82,14 @@ pub fn read(store: &Store, progress: &(dyn Fn(usize, usize) + Sync)) -> Result<R
     };
     let sources: Vec<_> = behind.par_iter().with_max_len(1).map(catch_up).collect();
     let unread = sources.iter().filter(|source| source.is_none()).count();
-    for (origin, source) in behind.iter().zip(sources) {
-        source.into_iter().for_each(|source| record.put(&origin.file, source));
+    let mut of_all = Masker::default();
+    for (origin, read) in behind.iter().zip(sources) {
+        let Some((source, masker)) = read else { continue };
+        record.put(&origin.file, source);
+        of_all.learn_from(masker);
     }
     record.drop_repeated_history();
+    record.mask(&mut of_all);
     if let Some(lock) = &lock {
         record.save(paths, lock).or_log("save the record of conversations");
     }

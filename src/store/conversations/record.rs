@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{source::Source, talk::Forgotten};
 use crate::{
+    checks::secrets::Masker,
     store::{Revision, Store, summaries},
     sys::{
         error::{IoContext, Result},
@@ -92,6 +93,19 @@ impl Record {
             for (_, talk) in talks.filter(|(id, talk)| !talk.prompts.is_empty() && transcribed.contains(*id)) {
                 talk.prompts.clear();
                 self.changed.insert(number);
+            }
+        }
+    }
+
+    /// Masks what one file showed to be secret, wherever else it was typed bare.
+    pub fn mask(&mut self, masker: &mut Masker) {
+        for (number, part) in self.parts.iter_mut().enumerate() {
+            let talks = part.0.values_mut().flat_map(|source| source.talks.values_mut());
+            for text in talks.flat_map(|talk| &mut talk.prompts).map(|prompt| &mut prompt.item.text) {
+                if masker.recognises(text) {
+                    *text = masker.mask(text);
+                    self.changed.insert(number);
+                }
             }
         }
     }

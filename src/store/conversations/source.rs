@@ -133,7 +133,8 @@ impl Origin {
     }
 
     /// What is kept of the file as it is now. If it has only grown, just its new end is parsed.
-    pub fn read(&self, store: &Store, known: Option<&Source>, forgotten: &Forgotten) -> io::Result<Source> {
+    /// The masker knows the secrets that were typed there.
+    pub fn read(&self, store: &Store, known: Option<&Source>, forgotten: &Forgotten) -> io::Result<(Source, Masker)> {
         let (file, _) = files::open(&self.file)?;
         let metadata = file.metadata()?;
         let modified = Timestamp::try_from(metadata.modified()?).unwrap_or_default();
@@ -155,13 +156,13 @@ impl Origin {
             None => self.read_lines(&mut source, &file, undated)?,
         };
         source.read = Bookmark::at(&file, &metadata, end)?;
-        self.mask(&mut source, &mut told, &file, new_from, store.config.transcript.text)?;
+        let masker = self.mask(&mut source, &mut told, &file, new_from, store.config.transcript.text)?;
         told.into_iter().for_each(|told| source.talks.entry(told.conversation.clone()).or_default().take(told));
         for talk in source.talks.values_mut() {
             talk.cwd = talk.cwd.take().or_else(|| self.folder.clone());
             talk.settle(&store.paths, forgotten);
         }
-        Ok(source)
+        Ok((source, masker))
     }
 
     /// Returns what the new lines tell, and where they end.
@@ -229,7 +230,14 @@ impl Origin {
     }
 
     /// Masks the new texts, and the kept ones anew if a new line gives a secret of theirs away.
-    fn mask(&self, source: &mut Source, told: &mut [Told], file: &File, new_from: u64, limit: usize) -> io::Result<()> {
+    fn mask(
+        &self,
+        source: &mut Source,
+        told: &mut [Told],
+        file: &File,
+        new_from: u64,
+        limit: usize,
+    ) -> io::Result<Masker> {
         let is_subagents = (self.format.parent)(&self.file).is_some();
         let mut new = Vec::from_iter(told.iter_mut().filter_map(Told::typed));
         let mut masker = Masker::default();
@@ -256,7 +264,7 @@ impl Origin {
         for typed in new {
             typed.text = keep(&mut masker, &typed.text, limit);
         }
-        Ok(())
+        Ok(masker)
     }
 }
 
