@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::prelude::*;
-use crate::text::note::is_in_archive;
+use crate::text::note::{is_in_archive, resolve::relative};
 
 pub const CHECK: Check = Check {
     id: "index",
@@ -19,9 +19,10 @@ pub const CHECK: Check = Check {
 };
 
 fn check(input: &CatalogInput, out: &mut Outcome) {
-    let mut names_in = HashMap::new();
+    let mut paths_in = HashMap::new();
     for (id, index) in input.unlisted.iter().filter(|(id, _)| input.is_memory(id)) {
-        if names_in.entry(*index).or_insert_with(|| file_names_in(input.store, index)).contains(file_name(&id.path)) {
+        let path = relative(folder(&index.path), &id.path);
+        if paths_in.entry(*index).or_insert_with(|| plain_paths(input.store, index)).contains(&path) {
             continue;
         }
         let repair = Repair::new(index, format!("add its line to {}", index.path), Action::AddToIndex((*id).clone()));
@@ -31,9 +32,9 @@ fn check(input: &CatalogInput, out: &mut Outcome) {
     }
 }
 
-/// The words of an index that could be a file's name. An agent finds a note by its name as well as by a link.
-fn file_names_in(store: &Store, index: &NoteId) -> HashSet<String> {
+/// The words of an index that could be a file's path. An agent finds a note by its path as well as by a link.
+fn plain_paths(store: &Store, index: &NoteId) -> HashSet<String> {
     let Ok(note) = store.open_note(index) else { return HashSet::new() };
-    let words = note.text().split(|c: char| !c.is_alphanumeric() && !"-_.".contains(c));
+    let words = note.text().split(|c: char| !c.is_alphanumeric() && !"-_./".contains(c));
     words.map(|word| word.trim_end_matches('.')).filter(|word| word.contains('.')).map(str::to_owned).collect()
 }
