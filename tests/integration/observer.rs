@@ -248,7 +248,7 @@ fn the_gate_explains_each_decision_and_advice_can_become_a_note() {
 fn the_finish_gate_continues_a_turn_rarely_and_advice_expires() {
     let server = Server::start(|_, number| {
         let (text, confidence) = (format!("trouble{number}x"), if number == 0 { 0.7 } else { 0.8 });
-        answer(&json!({ "advice": [advice("drift", &text, &text, confidence)] }), 10)
+        answer(&json!({ "advice": [advice("drift", &text, &format!("Mind {text}"), confidence)] }), 10)
     });
     let (mut home, mut number) = (observed(&server, ""), 0);
     let mut stop = |minute, is_continued: bool| {

@@ -100,7 +100,7 @@ fn no_color_is_honoured_and_a_dumb_terminal_is_told_why_not() {
 fn an_update_asks_first_and_can_be_rolled_back() {
     let site = Site::signed();
     let mut session = Session::start_program(&site.first, &site.home, &["tui"]);
-    session.send("8r").expect("You have the newest version");
+    session.send("9r").expect("You have the newest version");
 
     site.release("90.0.0", "good", "nothing");
     session.send("U").expect("Install 90.0.0?").send("n").expect("What is new");
@@ -118,7 +118,7 @@ fn a_release_by_the_wrong_signer_is_never_offered() {
     let site = Site::signed();
     site.release("90.0.0", "evil", "nothing");
     let mut session = Session::start_program(&site.first, &site.home, &["tui"]);
-    session.send("8U").expect("90.0.0 is refused");
+    session.send("9U").expect("90.0.0 is refused");
     session.send("yB").expect("Go back to the version before?").send("y").expect("no earlier version");
     assert_eq!(site.version(), "first");
 }
@@ -167,7 +167,7 @@ fn the_observer_is_turned_on_run_muted_and_turned_off() {
     let mut home = shop();
     home.with_model(&server, "");
     let mut session = Session::start(&home, &["tui"]);
-    session.send("8jjo").expect("Observe this workspace?");
+    session.send("9jjo").expect("Observe this workspace?");
     assert_eq!(home.ok(&["observe"])["enabled"], false);
     session.send("y").expect("The observer is on here");
     assert_eq!(home.ok(&["observe"])["enabled"], true);
@@ -188,7 +188,7 @@ fn the_observer_is_turned_on_run_muted_and_turned_off() {
 fn tending_can_be_allowed_before_there_is_a_model_as_with_the_command() {
     let home = shop();
     let mut session = Session::start(&home, &["tui"]);
-    session.send("8je").expect("Send excerpts").send("y").expect("is on, but").expect("Tending on");
+    session.send("9je").expect("Send excerpts").send("y").expect("is on, but").expect("Tending on");
     session.send("e").expect("is off. Conversations").expect("Tending off");
 }
 
