@@ -219,3 +219,11 @@ fn an_agents_shell_gets_secrets_masked_and_cannot_lose_them_by_writing_back() {
     home.run_with(&["edit", "db", "--file", "-"], &[("CLAUDECODE", "1")], &text);
     assert!(home.read("lessons/db.md").contains("opensesame99"));
 }
+
+#[test]
+fn an_agent_is_not_shown_a_proposal_about_notes_out_of_its_reach() {
+    let home = Home::with(&[("life/health.md", "The appointment is on Monday.\n")]);
+    let id = home.propose(json!([{ "path": "life/health.md", "content": "The appointment is on Friday.\n" }]));
+    assert_eq!(home.as_agent(0, &["inbox"])["proposals"], json!([]));
+    assert!(!home.as_agent(4, &["inbox", "show", &id]).to_string().contains("appointment"));
+}

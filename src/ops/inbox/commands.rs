@@ -31,13 +31,17 @@ pub struct ProposalList {
 }
 
 pub fn list(store: &Store) -> Result<ProposalList> {
-    let (here, elsewhere): (Vec<_>, Vec<_>) = Proposal::all(store).into_iter().partition(|one| one.is_open(store));
+    let (here, elsewhere): (Vec<_>, Vec<_>) =
+        Proposal::all(store).into_iter().partition(|one| one.is_open(store) && one.is_readable(store));
     Ok(ProposalList { proposals: Summary::of_all(store, &here)?, elsewhere: elsewhere.len() })
 }
 
 /// `progress` is told how far the local model has read.
 pub fn show(store: &Store, id: &str, progress: Progress) -> Result<Assessed> {
     let proposal = settle::open(store, id)?;
+    if !proposal.is_readable(store) {
+        store.require_person("read a proposal about notes outside this project")?;
+    }
     meaning::judge(store, &proposal.changes, progress).unwrap_or_else(|error| store.notify(error.to_string()));
     Assessed::new(store, proposal)
 }

@@ -212,6 +212,11 @@ impl Proposal {
     pub fn is_open(&self, store: &Store) -> bool {
         self.notes().iter().all(|note| store.is_open(note))
     }
+
+    /// Whether the caller may see it. An agent sees what agents proposed, and what touches only notes in its reach.
+    pub fn is_readable(&self, store: &Store) -> bool {
+        self.origin == store.actor.label() || self.notes().iter().all(store.readable())
+    }
 }
 
 /// A new file in a checkout is as readable as the rest of it. Any other is private.

@@ -47,6 +47,7 @@ pub fn status(store: &Store, project: Option<&Project>) -> Result<Overview> {
         rayon::join(|| store.snapshot_of(&listing), || Catalog::default().reload_from(store, &listing));
     let is_shown = |proposal: &Proposal| {
         proposal.is_open(store)
+            && proposal.is_readable(store)
             && (project.is_none() || proposal.changes.iter().any(|it| store.concerns(&it.note, project)))
     };
     let read_inbox = || {
