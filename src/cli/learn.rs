@@ -113,7 +113,7 @@ fn print_suggestion(page: &mut Page, store: &Store, suggestion: &Suggestion) {
                 page.line(Warn, format!("{INDENT}The agent lists it, so you can call it by its name."));
             }
             None if suggestion.typed_since > Some(0) => {
-                let note = shell_word(&saved.note().to_string()).into_owned();
+                let note = shell_word(&store.label(&saved.note())).into_owned();
                 page.line(Warn, format!("{INDENT}The agent gets it, so try plainer words: `brain edit {note}`."));
             }
             None => {}

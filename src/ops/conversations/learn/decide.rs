@@ -63,7 +63,7 @@ pub fn save(store: &Store, request: &SaveRequest) -> Result<SaveReport> {
     let is_same_kind = |saved: &&SavedIn| saved.is_learned && request.kind.is_none_or(|kind| kind == saved.kind);
     if let Some(saved) = suggestion.saved_in.as_ref().filter(is_same_kind).filter(|_| is_rewording) {
         let message = format!("it is saved already, in {}:{}", store.label(&saved.note()), saved.line);
-        let hint = format!("Reword it there: `brain edit {}`.", shell_word(&saved.note().to_string()));
+        let hint = format!("Reword it there: `brain edit {}`.", shell_word(&store.label(&saved.note())));
         return Err(Error::new(Code::Exists, message, hint));
     }
     let project = suggestion.project.as_deref().and_then(|id| store.projects.with_id(id));

@@ -37,6 +37,8 @@ pub struct Listener<'a> {
     pub account: Option<&'a Account>,
 }
 
+/// An account's variable, and the folder that it names.
+type AccountKey<'a> = (&'a str, &'a Option<PathBuf>);
 type ListenerKey<'a> = (&'static str, Option<&'a str>, Option<&'a Option<PathBuf>>);
 
 impl<'a> Listener<'a> {
@@ -50,7 +52,7 @@ pub struct Loads<'a> {
     library: Library<'static>,
     contexts: RefCell<HashMap<ListenerKey<'a>, Rc<AgentContext>>>,
     /// The store under each other account.
-    stores: RefCell<HashMap<(&'a str, &'a Option<PathBuf>), Option<Rc<Store>>>>,
+    stores: RefCell<HashMap<AccountKey<'a>, Option<Rc<Store>>>>,
 }
 
 impl<'a> Loads<'a> {
