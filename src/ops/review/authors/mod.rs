@@ -80,11 +80,17 @@ impl Author {
         if is_long { &self.group[..self.group.floor_char_boundary(13)] } else { &self.group }
     }
 
+    /// `git commit (Shorten the rules)`. It is stored and an agent may read it, so it never holds a prompt.
+    pub fn in_title(&self) -> String {
+        let subject = self.summary.as_deref().filter(|_| self.via != Via::Conversation && self.via != Via::Brain);
+        format!("{} ({})", self.name(), clip(subject.unwrap_or(self.short_id()), 70))
+    }
+
     /// `Claude Code, 2 h ago, "slim the rules"`
     pub fn describe(&self, clock: Clock) -> String {
         let about = match (&self.prompt, &self.summary) {
-            (Some(prompt), _) => format!(", \"{}\"", clip(prompt, 70)),
-            (_, Some(summary)) => format!(", {}", clip(summary, 70)),
+            (Some(prompt), _) => format!(", \"{}\"", clip(prompt, 140)),
+            (_, Some(summary)) => format!(", {}", clip(summary, 140)),
             _ => String::new(),
         };
         format!("{}, {}{about}", self.name(), clock.ago(self.time))

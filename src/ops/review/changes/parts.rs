@@ -170,7 +170,7 @@ pub fn settle_group(store: &Store, changes: &[Outside], group: &str, decision: D
             reviewed.remaining.push(step.note.clone());
         }
         if let Some(stage) = authorship.stages.iter().find(|stage| stage.author.group == group) {
-            transaction.title = format!("{verb} the edits by {} ({})", stage.author.name(), stage.author.short_id());
+            transaction.title = format!("{verb} the edits by {}", stage.author.in_title());
         }
     }
     let whole = if decision == Decision::Keep { OperationKind::Keep } else { OperationKind::Revert };
@@ -181,7 +181,7 @@ pub fn settle_group(store: &Store, changes: &[Outside], group: &str, decision: D
 /// are kept, and they wait if they cannot be told from another's.
 pub fn keep_git_row(store: &Store, changes: &[Outside], author: &Author) -> Result<Reviewed> {
     store.require_person("mark changes as reviewed")?;
-    let title = format!("Keep the edits by {} ({})", author.name(), author.short_id());
+    let title = format!("Keep the edits by {}", author.in_title());
     let (mut transaction, mut reviewed) =
         (Transaction::new(OperationKind::Part, title, Vec::new()), Reviewed::default());
     let mut refusal = None;

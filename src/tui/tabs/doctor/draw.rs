@@ -192,7 +192,7 @@ fn draw_pair(tab: &DoctorTab, context: &Context, screen: &mut Screen, area: Rect
 /// Lines that are shown on each side of the finding's.
 const CONTEXT_LINES: usize = 2;
 /// A longer line is shown only around what the finding is about.
-const MAX_WIDTH: usize = 240;
+const MAX_WIDTH: usize = 800;
 const MAX_PLACES: usize = 50;
 
 /// What has to be read from the notes to show a finding.

@@ -34,7 +34,7 @@ impl Draw for MapTab {
                     text(format!(" {}", agent.name), theme.heading),
                     raw(format!(" in {}", store.paths.tilde(&tree.dir))),
                 ],
-                vec![format!("{} at every start", count(tree.tokens, "token"))],
+                vec![format!("{} of files at every start", count(tree.tokens, "token"))],
             ),
             None => (vec![raw(format!(" {}", store.paths.tilde(&store.trunk().dir)))], Vec::new()),
         };

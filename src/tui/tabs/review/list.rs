@@ -11,6 +11,7 @@ use crate::{
         authors::{Author, Via},
         changes::{CardItem, CardKind, Outside, Tally},
     },
+    store::RootKind,
     sys::display::{clip, count, grouped},
     tui::prelude::*,
 };
@@ -121,11 +122,13 @@ fn row(tab: &ReviewTab, context: &Context, entry: &Entry, width: usize) -> Line<
     }
 }
 
-/// The project of a note or, if it has none, its root.
+/// The project of a note or, if it has none, where it holds.
 fn project_of(context: &Context, outside: &Outside) -> String {
     let (store, note) = (context.store(), &outside.step.note);
     let project = store.projects.open.iter().find(|project| store.belongs_to(note, project));
-    clip(project.map_or(&note.root, |project| &project.id), 20).into_owned()
+    let is_global = store.root(&note.root).is_ok_and(|root| root.kind == RootKind::Global);
+    let otherwise: &str = if is_global { "all projects" } else { &note.root };
+    clip(project.map_or(otherwise, |project| &project.id), 20).into_owned()
 }
 
 fn git_title(author: &Author) -> String {
