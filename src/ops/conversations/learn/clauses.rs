@@ -128,7 +128,7 @@ impl Clause<'_> {
     }
 }
 
-/// The clauses of a prompt, less its questions, its code and what looks pasted.
+/// The clauses of a prompt, less its code, what looks pasted, and the questions that hold no order.
 pub fn of_prompt(prompt: &str) -> Vec<Clause<'_>> {
     let mut is_quoted = false;
     let is_prose = |line: &&str| {
