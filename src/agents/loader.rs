@@ -10,6 +10,7 @@ use crate::{
     sys::{
         checkout::Checkout,
         encoding, files,
+        order::OrderBy,
         paths::{Paths, real},
     },
     text::{document::Frontmatter, note::links},
@@ -175,7 +176,7 @@ impl<'a> Loader<'a> {
 
     /// A file that is listed in several ways keeps the one in which it arrives soonest.
     pub(super) fn finish(mut self) -> AgentContext {
-        self.files.sort_by_key(|file| file.when);
+        self.files.order_by_key(|file| file.when);
         let mut listed = self.loaded;
         self.files.retain(|file| file.when == When::Start || listed.insert(file.real.clone()));
         for file in self.files.iter_mut().filter(|file| file.when != When::Start) {

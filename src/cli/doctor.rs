@@ -27,6 +27,7 @@ use crate::{
     sys::{
         display::count,
         error::{Exit, Result},
+        order::OrderBy,
     },
 };
 
@@ -252,7 +253,7 @@ fn tone(status: Status) -> Tone {
 
 pub fn print_findings(page: &mut Page, store: &Store, report: &Report, limit: usize, ids: Ids) {
     let mut checks: Vec<_> = report.checks.iter().filter(|check| !check.findings.is_empty()).collect();
-    checks.sort_by_key(|check| check.status);
+    checks.order_by_key(|check| check.status);
     for check in checks {
         page.put(tone(check.status), format!("{:<8}", check.status.label()))
             .put(Strong, check.title)

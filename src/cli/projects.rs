@@ -19,6 +19,7 @@ use crate::{
     sys::{
         display::{clip, count, grouped, shell_word},
         error::{Exit, Result},
+        order::OrderBy,
     },
 };
 
@@ -209,7 +210,7 @@ fn print_file(page: &mut Page, store: &Store, file: &FileReport) {
     page.lines(Warn, file.caveats().into_iter().map(|caveat| format!("{:>8}  {indent}{caveat}", "!")));
     if file.when == When::Start && file.tokens > LARGE_FILE && file.sections.len() > 1 {
         let mut sections: Vec<_> = file.sections.iter().filter(|section| !section.title.is_empty()).collect();
-        sections.sort_by_key(|section| std::cmp::Reverse(section.tokens));
+        sections.order_by_key(|section| std::cmp::Reverse(section.tokens));
         for section in sections.into_iter().take(MAX_SECTIONS) {
             page.line(Muted, format!("{:>8}  {indent}  § {}", grouped(section.tokens), clip(&section.title, 60)));
         }

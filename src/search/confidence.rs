@@ -6,12 +6,15 @@
 use foldhash::{HashMap, HashSet};
 
 use super::{Search, score::rarity};
-use crate::text::{
-    lexicon::{SEARCH, WordList},
-    note::{
-        NoteId,
-        language::Language,
-        words::{Analysers, Form, fold, is_common},
+use crate::{
+    sys::order::OrderBy,
+    text::{
+        lexicon::{SEARCH, WordList},
+        note::{
+            NoteId,
+            language::Language,
+            words::{Analysers, Form, fold, is_common},
+        },
     },
 };
 
@@ -102,7 +105,7 @@ impl Search<'_> {
             let slots: HashSet<_> = terms.iter().flat_map(|term| term.strengths.keys()).copied().collect();
             let shown = slots.into_iter().filter(|slot| self.exclusion(*slot).is_none());
             let mut found: Vec<_> = shown.map(|slot| (evidence(&terms, slot), slot)).collect();
-            found.sort_by(|a, b| b.0.total_cmp(&a.0));
+            found.order_by(|a, b| b.0.total_cmp(&a.0));
             let background = found.get(COMMON_PHRASE_NOTES - 1).map_or(0.0, |(evidence, _)| evidence / 2.0);
             for (evidence, slot) in found.into_iter().take_while(|(evidence, _)| evidence - background >= least) {
                 let known = sure.entry(slot).or_default();
@@ -110,7 +113,7 @@ impl Search<'_> {
             }
         }
         let mut sure: Vec<_> = sure.into_iter().collect();
-        sure.sort_by(|a, b| b.1.total_cmp(&a.1).then_with(|| self.order(a.0, b.0)));
+        sure.order_by(|a, b| b.1.total_cmp(&a.1).then_with(|| self.order(a.0, b.0)));
         let best = sure.first().map_or(0.0, |(_, evidence)| *evidence);
         sure.retain(|(_, evidence)| *evidence >= 0.6 * best);
         sure.into_iter().map(|(slot, _)| self.index.note(self.store, slot)).collect()

@@ -15,6 +15,7 @@ use super::{
 };
 use crate::{
     store::{Store, corpus::Stamp},
+    sys::order::OrderBy,
     text::{
         dates::{self, WrittenDate},
         document::markdown,
@@ -159,7 +160,7 @@ pub fn successors(store: &Store, documents: &[Document]) -> BTreeMap<usize, usiz
         return successors;
     }
     // With two successors the choice must not depend on how the segments happen to lie.
-    declaring.sort_by(|a, b| a.0.cmp(&b.0));
+    declaring.order_by(|a, b| a.0.cmp(&b.0));
 
     // Few notes are ever named, and a resolver over all of them would cost more than the query.
     let mut candidates = Vec::new();

@@ -3,7 +3,6 @@
 use std::{collections::BTreeSet, sync::Arc};
 
 use itertools::Itertools;
-use rayon::prelude::*;
 use serde::Serialize;
 use serde_json::Value;
 
@@ -13,6 +12,8 @@ use crate::{
     sys::{
         error::{Code, Error, Result},
         files,
+        order::OrderBy,
+        parallel::InParallel,
     },
     text::note::{NoteId, resolve::fold, stem},
 };
@@ -118,7 +119,7 @@ pub fn run(
         let (rank, top) = (ranks.first().copied(), found.into_iter().next());
         Ok(QueryResult { line: case.line, query: query.text, scores, rank, relevant: case.relevant.clone(), top })
     };
-    cases.par_iter().map(judge).collect()
+    cases.iter().par_map(judge).into_iter().collect()
 }
 
 #[derive(Debug, Serialize)]
@@ -174,14 +175,14 @@ impl EvalReport {
             let variance =
                 shifts.iter().map(|shift| (shift.ndcg_change - change).powi(2)).sum::<f64>() / (number - 1.0).max(1.0);
             shifts.retain(|shift| shift.ndcg_change != 0.0);
-            shifts.sort_by(|a, b| b.ndcg_change.abs().total_cmp(&a.ndcg_change.abs()));
+            shifts.order_by(|a, b| b.ndcg_change.abs().total_cmp(&a.ndcg_change.abs()));
             let better = shifts.iter().filter(|shift| shift.ndcg_change > 0.0).count();
             let (worse, margin) = (shifts.len() - better, 2.0 * (variance / number.max(1.0)).sqrt());
             Comparison { scores, better, worse, margin, most_changed: shifts.into_iter().take(listed).collect() }
         });
         let (scores, mut worst) = (mean(&first), first);
         worst.retain(|outcome| outcome.scores.ndcg_at_10 < 1.0 - 1e-9);
-        worst.sort_by(|a, b| {
+        worst.order_by(|a, b| {
             a.scores.ndcg_at_10.total_cmp(&b.scores.ndcg_at_10).then(a.scores.mrr.total_cmp(&b.scores.mrr))
         });
         worst.truncate(listed);

@@ -7,7 +7,10 @@ use serde::Serialize;
 
 use crate::{
     store::{Catalog, Store},
-    sys::display::safe,
+    sys::{
+        display::safe,
+        order::{OrderBy, Ordered},
+    },
     text::note::{Link, LinkKind, NoteId, NoteType, is_index},
 };
 
@@ -73,7 +76,7 @@ impl Graph {
                 let to = positions[catalog.resolver.resolve(&entry.id, link.kind, &link.target)?]?;
                 (to != from).then_some(Edge { from, to, kind: link.kind })
             };
-            let own = entry.links.iter().filter_map(edge).sorted_by_key(|edge| edge.to);
+            let own = entry.links.iter().filter_map(edge).ordered_by_key(|edge| edge.to);
             edges.extend(own.dedup_by(|a, b| a.to == b.to));
         }
         Self::new(nodes, edges)
@@ -118,12 +121,12 @@ impl Graph {
         let edges = self.edges.iter().filter_map(|edge| {
             Some(Edge { from: *positions.get(&edge.from)?, to: *positions.get(&edge.to)?, ..*edge })
         });
-        let edges = edges.sorted_by_key(|edge| (edge.from, edge.to)).collect();
+        let edges = edges.ordered_by_key(|edge| (edge.from, edge.to)).collect();
         Self::new(kept.iter().map(|at| self.nodes[*at].clone()).collect(), edges)
     }
 
     fn group(&self, name: Option<String>, mut nodes: Vec<usize>) -> Group {
-        nodes.sort_by_key(|at| (std::cmp::Reverse(self.neighbours[*at].len()), *at));
+        nodes.order_by_key(|at| (std::cmp::Reverse(self.neighbours[*at].len()), *at));
         Group { name: name.unwrap_or_else(|| self.nodes[nodes[0]].name.clone()), nodes }
     }
 
@@ -141,7 +144,7 @@ impl Graph {
         let suffix = if labels.is_some() { ", unlinked" } else { "" };
         let mut groups: Vec<_> = clusters.into_values().map(|nodes| self.group(None, nodes)).collect();
         groups.extend(places.into_iter().map(|(place, nodes)| self.group(Some(format!("{place}{suffix}")), nodes)));
-        groups.sort_by_key(|group| std::cmp::Reverse(group.nodes.len()));
+        groups.order_by_key(|group| std::cmp::Reverse(group.nodes.len()));
         groups
     }
 
@@ -175,7 +178,7 @@ impl Graph {
                 components.push(self.group(None, nodes));
             }
         }
-        components.into_iter().sorted_by_key(|group| std::cmp::Reverse(group.nodes.len())).skip(1).collect()
+        components.into_iter().ordered_by_key(|group| std::cmp::Reverse(group.nodes.len())).skip(1).collect()
     }
 
     /// In Graphviz's language, with a subgraph for each group.

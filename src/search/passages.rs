@@ -5,9 +5,12 @@ use std::ops::Range;
 use serde::Serialize;
 
 use super::{reading::in_passage, snippet::Finder};
-use crate::text::{
-    document::markdown::{Lines, is_fence},
-    note::{Note, estimate_tokens},
+use crate::{
+    sys::order::OrderBy,
+    text::{
+        document::markdown::{Lines, is_fence},
+        note::{Note, estimate_tokens},
+    },
 };
 
 /// In bytes: a passage runs on past a blank line until it has the first size, and ends at any line past the second.
@@ -81,7 +84,7 @@ pub fn choose(offers: Vec<Vec<(f64, Passage)>>, budget: usize) -> (Vec<Vec<Passa
     let (mut chosen, mut spent) = (vec![Vec::new(); offers.len()], 0);
     let mut all: Vec<_> =
         offers.into_iter().enumerate().flat_map(|(at, own)| own.into_iter().map(move |offer| (at, offer))).collect();
-    all.sort_by(|a, b| b.1.0.total_cmp(&a.1.0));
+    all.order_by(|a, b| b.1.0.total_cmp(&a.1.0));
     for (at, (_, mut passage)) in all {
         // The best of all is shortened to fit: by lines, and a single line by characters.
         while spent == 0 && estimate_tokens(&passage.text) > budget {
@@ -97,7 +100,7 @@ pub fn choose(offers: Vec<Vec<(f64, Passage)>>, budget: usize) -> (Vec<Vec<Passa
         }
     }
     for passages in &mut chosen {
-        passages.sort_by_key(|passage| passage.start_line);
+        passages.order_by_key(|passage| passage.start_line);
     }
     (chosen, spent)
 }

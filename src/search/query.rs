@@ -16,7 +16,10 @@ use super::{
 };
 use crate::{
     store::Store,
-    sys::error::{Code, Error, Result},
+    sys::{
+        error::{Code, Error, Result},
+        order::OrderBy,
+    },
     text::{
         dates::find_all,
         note::{NoteId, is_index, words::Analysers},
@@ -111,7 +114,7 @@ impl<'a> Search<'a> {
         if top < matching.len() {
             matching.select_nth_unstable_by(top, |a, b| self.order(*a, *b));
         }
-        matching[..top].sort_by(|a, b| self.order(*a, *b));
+        matching[..top].order_by(|a, b| self.order(*a, *b));
         self.matching = matching;
         top
     }

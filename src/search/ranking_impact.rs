@@ -2,13 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use rayon::prelude::*;
 use serde::Serialize;
 
 use super::{Index, Query, Ranking, Search, eval, eval::GOLDEN_FILE};
 use crate::{
     store::Store,
-    sys::{display::clip, error::Result, files, log::OrLog},
+    sys::{display::clip, error::Result, files, log::OrLog, order::OrderBy, parallel::InParallel},
     text::note::{Note, NoteId, Source, is_index},
 };
 
@@ -55,11 +54,11 @@ pub fn ranking_impact<'a>(
             probes.push(Probe { query, relevant: BTreeSet::from([id.clone()]), is_golden: false });
         }
     }
-    probes.sort_by_key(|probe| !probe.relevant.iter().any(|id| drafts.contains_key(id)));
+    probes.order_by_key(|probe| !probe.relevant.iter().any(|id| drafts.contains_key(id)));
     probes.truncate(MAX_QUERIES);
 
     let after = before.with_drafts(store, drafts)?;
-    Ok(probes.par_iter().flat_map_iter(|probe| probe.displaced(store, &ranking, &before, &after)).collect())
+    Ok(probes.iter().par_flat_map(|probe| probe.displaced(store, &ranking, &before, &after)))
 }
 
 /// A query, and the notes that it should find.

@@ -16,7 +16,7 @@ use crate::{
         Catalog,
         activity::usage::{self, Use},
     },
-    sys::error::Result,
+    sys::{error::Result, order::OrderBy},
     text::note::{Note, NoteId, NoteType, is_index, plain, stem, words::Analysers},
 };
 
@@ -162,7 +162,7 @@ impl Search<'_> {
                 _ => {}
             }
         }
-        explanation.parts.sort_by(|a, b| b.score.total_cmp(&a.score));
+        explanation.parts.order_by(|a, b| b.score.total_cmp(&a.score));
         let scores = self.signals.get(&slot).copied().unwrap_or_default();
         for ((signal, _, label, _), score) in SIGNALS.into_iter().zip(scores) {
             if score > 0.0 {

@@ -6,7 +6,10 @@ use serde::Serialize;
 
 use super::{syntax::Phrase, terms::QueryTerm};
 use crate::{
-    sys::display::{marked, one_line},
+    sys::{
+        display::{marked, one_line},
+        order::OrderBy,
+    },
     text::{
         document::markdown::is_fence,
         note::{Note, language::Language, plain, words::Analyser},
@@ -74,7 +77,7 @@ impl Finder<'_> {
         let stems: foldhash::HashMap<_, _> = telling.map(|(at, term)| (term.stem(self.language), at)).collect();
         let mut found = Vec::new();
         self.analyser.terms(text, &mut |word| found.extend(stems.get(word.text).map(|at| (word.span, *at))));
-        found.sort_by_key(|(span, _)| span.start);
+        found.order_by_key(|(span, _)| span.start);
         found
     }
 
@@ -82,7 +85,7 @@ impl Finder<'_> {
     fn marks(&mut self, text: &str) -> (Vec<Range<usize>>, usize) {
         let mut phrases: Vec<_> =
             self.phrases.iter().flat_map(|phrase| phrase.pattern.find_iter(text)).map(|found| found.range()).collect();
-        phrases.sort_by_key(|span| span.start);
+        phrases.order_by_key(|span| span.start);
         if let Some(first) = phrases.first().map(|span| span.start) {
             return (phrases, first);
         }

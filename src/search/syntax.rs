@@ -3,12 +3,12 @@
 use std::sync::LazyLock;
 
 use itertools::Itertools;
-use rayon::prelude::*;
 use regex::Regex;
 
 use super::{Index, Query, Ranking, document, indexes, terms};
 use crate::{
     store::Store,
+    sys::parallel::InParallel,
     text::note::{NoteType, is_index, words::Form},
 };
 
@@ -149,8 +149,7 @@ impl Phrase {
             let note = if is_index(&index.documents[*slot].path) { indexes::facts(&note) } else { note };
             self.pattern.is_match(note.text())
         };
-        let mut holders: Vec<_> =
-            wanted.par_iter().copied().filter(|slot| present[*slot] >= words.len()).filter(holds).collect();
+        let mut holders: Vec<_> = wanted.iter().copied().filter(|slot| present[*slot] >= words.len()).par_filter(holds);
         for (slot, document) in index.documents.iter().enumerate().filter(|(_, document)| is_index(&document.path)) {
             let note = index.read(store, slot).filter(|note| self.pattern.is_match(note.text()));
             let pointers = note.iter().flat_map(|note| indexes::pointers(&document.path, note));

@@ -6,7 +6,6 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use jiff::Timestamp;
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -19,6 +18,7 @@ use crate::{
         error::Result,
         hash::Hash,
         log::OrLog,
+        parallel::InParallel,
         state::{Kind, Stored},
     },
     text::note::{NoteId, RootId, Source},
@@ -160,7 +160,7 @@ impl Store {
             loaded.map(|baseline| Some((root.clone(), baseline?))).transpose()
         };
         let mut all: HashMap<_, _> =
-            BTreeSet::from_iter(roots).into_par_iter().filter_map(load).collect::<Result<_>>()?;
+            BTreeSet::from_iter(roots).into_iter().par_flat_map(load).into_iter().collect::<Result<_>>()?;
         let Some(oldest) = all.values().map(|baseline| baseline.through).min() else { return Ok(all) };
         // A root that never changes stays ever further behind, so only the operations that concern it are read.
         let touched_roots = Summaries::<BTreeSet<RootId>>::open(&self.paths, "operations");

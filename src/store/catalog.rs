@@ -5,8 +5,8 @@ use std::{
     sync::{Arc, LazyLock, OnceLock},
 };
 
+use itertools::Itertools;
 use jiff::Timestamp;
-use rayon::{iter::Either, prelude::*};
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -14,7 +14,7 @@ use super::{
     corpus::{Exclusion, Listing, NoteFile, Stamp, Walk},
 };
 use crate::{
-    sys::{error::Result, files, panics},
+    sys::{error::Result, files, order::OrderBy, panics, parallel::InParallel},
     text::note::{
         Link, LinkKind, Meta, Note, NoteId, NoteType, Relation, Resolver, estimate_tokens, stem, without_ending,
     },
@@ -161,22 +161,21 @@ impl Catalog {
                 let links = links.into_iter().map(link).collect();
                 Ok(Arc::new(Entry { id, stamp: *stamp, revision, meta, links, tokens }))
             };
-            let left_out = walk.left_out.par_iter().map(|(path, why)| Err((root.note(path), why.clone())));
+            let left_out = walk.left_out.iter().map(|(path, why)| Err((root.note(path), why.clone())));
             // The index stays, since without it every note would seem an orphan.
             let is_given = |NoteFile { path, .. }: &&NoteFile| {
                 !store.accounts.withheld.contains(path) || !store.withholds(&root.note(path))
             };
-            walk.notes.par_iter().filter(is_given).map(entry).chain(left_out).collect()
+            walk.notes.iter().filter(is_given).par_map(entry).into_iter().chain(left_out).collect()
         };
         let entries = store
             .roots
-            .par_iter()
+            .iter()
             .zip(&listing.walks)
             .filter(|(root, _)| self.has_plugins || root.kind != RootKind::Plugins)
-            .flat_map_iter(of_root);
-        let (notes, mut left_out): (Vec<Arc<Entry>>, Vec<(NoteId, Exclusion)>) =
-            entries.partition_map(|entry| entry.map_or_else(Either::Right, Either::Left));
-        left_out.sort_by(|a, b| a.0.cmp(&b.0));
+            .par_flat_map(of_root);
+        let (notes, mut left_out): (Vec<Arc<Entry>>, Vec<(NoteId, Exclusion)>) = entries.into_iter().partition_result();
+        left_out.order_by(|a, b| a.0.cmp(&b.0));
         Self { has_plugins: self.has_plugins, ..Self::of_entries(notes, left_out) }
     }
 

@@ -12,7 +12,7 @@ use super::git::{
     trees::{TreeReader, deletions_and_renames},
 };
 use crate::{
-    sys::{error::Result, log::OrLog},
+    sys::{error::Result, log::OrLog, order::OrderBy},
     text::{diff, note::is_markdown_or_rule},
 };
 
@@ -261,7 +261,7 @@ impl Repository {
         for _ in 0..MAX_COMMITS {
             let Some(((.., path), Suspect { commit, blob, mut lines })) = suspects.pop_last() else { break };
             let mut parents = self.versions_before(&commit, &path)?;
-            parents.sort_by_key(|(_, parent)| parent.blob != blob);
+            parents.order_by_key(|(_, parent)| parent.blob != blob);
             for (path, parent) in parents {
                 let passed = if parent.blob == blob || lines.is_empty() {
                     std::mem::take(&mut lines)

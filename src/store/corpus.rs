@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Root, Store, root::Scope};
 use crate::{
-    sys::{files, files::MAX_NOTE, paths::real},
+    sys::{files, files::MAX_NOTE, parallel::InParallel, paths::real},
     text::note::{file_name, is_markdown, is_markdown_or_rule},
 };
 
@@ -139,11 +139,12 @@ pub struct Listing {
 impl Listing {
     pub fn of(store: &Store) -> Self {
         let started = SystemTime::now();
-        let sorted = |mut walk: Walk| {
+        let sorted = |root: &Root| {
+            let mut walk = walk(root);
             walk.notes.sort_unstable_by(|a, b| a.path.cmp(&b.path));
             walk
         };
-        Self { walks: store.roots.par_iter().map(walk).map(sorted).collect(), started }
+        Self { walks: store.roots.iter().par_map(sorted), started }
     }
 }
 

@@ -23,6 +23,7 @@ use crate::sys::{
     files::Durability,
     hash::Hash,
     log::{Loggable, OrLog},
+    order::OrderBy,
     state,
     state::{Checked, Kind, Lock, Stored},
 };
@@ -48,7 +49,7 @@ fn swaps(store: &Store, operation: &Operation) -> Vec<Swap> {
     };
     let mut swaps: Vec<_> = notes.chain(records).enumerate().map(swap).collect();
     // Deleting last means that a moved note is never in neither place.
-    swaps.sort_by_key(|swap| swap.after.is_none());
+    swaps.order_by_key(|swap| swap.after.is_none());
     swaps
 }
 

@@ -6,7 +6,10 @@ use std::{
 };
 
 use super::{Projects, Root, RootKind, Store};
-use crate::text::note::{NoteId, RootId};
+use crate::{
+    sys::order::OrderBy,
+    text::note::{NoteId, RootId},
+};
 
 /// Stands for Claude Code's memory of a project, which lies outside the checkout.
 const MEMORY_FOLDER: &str = "memory/";
@@ -30,7 +33,7 @@ pub(super) fn project_roots(roots: &[Root], projects: &Projects) -> ProjectRoots
         };
         found.entry((*project).clone()).or_default().push((beginning, at));
     }
-    found.values_mut().for_each(|own| own.sort_by_key(|(beginning, _)| std::cmp::Reverse(beginning.len())));
+    found.values_mut().for_each(|own| own.order_by_key(|(beginning, _)| std::cmp::Reverse(beginning.len())));
     found
 }
 

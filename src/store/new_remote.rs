@@ -12,6 +12,7 @@ use crate::{
     checks::secrets::mask,
     sys::{
         error::{Code, Error, IoContext, Result},
+        order::OrderBy,
         paths::real,
     },
 };
@@ -71,7 +72,7 @@ impl Store {
             branches.push((name, branch.is_head(), branch.get().peel_to_tree()?));
         }
         let own = self.own_branch();
-        branches.sort_by_key(|(name, is_default, _)| (Some(name) != own.as_ref(), !is_default));
+        branches.order_by_key(|(name, is_default, _)| (Some(name) != own.as_ref(), !is_default));
         if let Some((name, _, tree)) = branches.first() {
             remote.holds_trunk = TRUNK_SIGNS.iter().any(|sign| tree.get_path(Path::new(sign)).is_ok());
             if !remote.holds_trunk && !remote.is_known && !is_starter(tree) {

@@ -7,14 +7,13 @@ use std::{
     time::{SystemTime, UNIX_EPOCH},
 };
 
-use rayon::prelude::*;
-
 use super::{Revision, Summaries, corpus::Stamp};
 use crate::sys::{
     error::{Code, Error, IoContext, Result},
     files,
     files::Durability,
     hash::Hash,
+    parallel::InParallel,
     paths::Paths,
     state::Kind,
 };
@@ -103,6 +102,6 @@ impl Objects {
             };
             whole.try_get_or(&folder, (revisions, week), verify).err().unwrap_or_default()
         };
-        files::names_in(&self.dir).into_par_iter().flat_map_iter(damaged_in).collect()
+        files::names_in(&self.dir).into_iter().par_flat_map(damaged_in)
     }
 }

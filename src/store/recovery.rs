@@ -5,7 +5,6 @@ use std::{
     path::PathBuf,
 };
 
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -19,6 +18,7 @@ use crate::{
         files,
         hash::Hash,
         log::OrLog,
+        parallel::InParallel,
         paths::Paths,
         state::{Checked, Damage, Kind},
     },
@@ -95,7 +95,7 @@ impl Store {
                 revision => whole.try_get_or(&file, revision, inspect).err(),
             }
         };
-        files.kind().keys(&self.paths).par_iter().filter_map(damage).collect()
+        files.kind().keys(&self.paths).iter().par_flat_map(damage)
     }
 
     /// The operations that cannot be read. Each is replaced by a blank, so that its number is never used again.

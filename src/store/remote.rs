@@ -20,6 +20,7 @@ use crate::{
     checks::secrets::{Outgoing, mask},
     sys::{
         error::{Code, Error, Result},
+        order::OrderBy,
         state::{Kind, Lock, StateFile, Stored},
     },
 };
@@ -92,7 +93,7 @@ impl Store {
         };
         let (config, remotes) = (repository.config()?, repository.remotes()?);
         let mut names: Vec<_> = remotes.iter_bytes().map(|name| String::from_utf8_lossy(name).into_owned()).collect();
-        names.sort_by_key(|name| name != "origin");
+        names.order_by_key(|name| name != "origin");
         let Some(name) = config.get_string(&format!("branch.{branch}.remote")).ok().or(names.into_iter().next()) else {
             let hint = "Give it a private one with `brain sync setup URL`.";
             return Err(Error::new(Code::Config, "the trunk has no git remote", hint));

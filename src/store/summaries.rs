@@ -21,6 +21,7 @@ use crate::sys::{
     error::{IoContext, Result},
     files::{self, Durability},
     log::OrLog,
+    order::OrderBy,
     paths::Paths,
 };
 
@@ -215,7 +216,7 @@ impl Stored {
     }
 
     fn encode(build: Revision, mut rows: Vec<([u64; 3], &[u8])>) -> Vec<u8> {
-        rows.sort_by_key(|([key, ..], _)| *key);
+        rows.order_by_key(|([key, ..], _)| *key);
         let mut bytes = Vec::with_capacity(rows.iter().map(|(_, value)| value.len() + 32).sum::<usize>() + 12);
         bytes.extend(build.0.to_le_bytes());
         for ([key, inputs, day], value) in rows {

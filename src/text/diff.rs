@@ -6,14 +6,14 @@ use std::{
     time::{Duration, Instant},
 };
 
-use similar::{Algorithm, DiffTag, TextDiff};
+use similar::{Algorithm, DiffOp, DiffTag, udiff::UnifiedHunkHeader};
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::{
     matching::{Link, Matching},
     similarity::{Pool, literal_terms, similarity},
 };
-use crate::sys::{hash::Hash, ids::HunkId};
+use crate::sys::{hash::Hash, ids::HunkId, order::OrderBy};
 
 /// Past this a diff is coarser, but still correct.
 const DIFF_TIMEOUT: Duration = Duration::from_secs(2);
@@ -39,13 +39,19 @@ pub fn changed_runs(old: &[&str], new: &[&str]) -> Vec<(Range<usize>, Range<usiz
 
 /// As [`changed_runs`], but anchored on the entries that stand once on each side, which suits whole passages.
 pub fn anchored_runs(old: &[String], new: &[String]) -> Vec<(Range<usize>, Range<usize>)> {
-    runs_by(Algorithm::Patience, old, new)
+    let [old, new] = [old, new].map(|entries| Vec::from_iter(entries.iter().map(String::as_str)));
+    runs_by(Algorithm::Patience, &old, &new)
 }
 
-fn runs_by<T: Ord + std::hash::Hash>(algorithm: Algorithm, old: &[T], new: &[T]) -> Vec<(Range<usize>, Range<usize>)> {
+/// Every diff is made here, since the algorithms are large and are compiled anew for each type of input.
+pub fn operations(algorithm: Algorithm, old: &[&str], new: &[&str]) -> Vec<DiffOp> {
+    similar::capture_diff_slices_deadline(algorithm, old, new, Some(Instant::now() + DIFF_TIMEOUT))
+}
+
+fn runs_by(algorithm: Algorithm, old: &[&str], new: &[&str]) -> Vec<(Range<usize>, Range<usize>)> {
     let mut runs: Vec<(Range<usize>, Range<usize>)> = Vec::new();
     let (mut old_at, mut new_at) = (0, 0);
-    for operation in similar::capture_diff_slices_deadline(algorithm, old, new, Some(Instant::now() + DIFF_TIMEOUT)) {
+    for operation in operations(algorithm, old, new) {
         let (from, to) = (old_at..old_at + operation.old_range().len(), new_at..new_at + operation.new_range().len());
         (old_at, new_at) = (from.end, to.end);
         match runs.last_mut() {
@@ -126,8 +132,15 @@ pub fn offsets(pieces: &[&str]) -> Vec<usize> {
 }
 
 pub fn unified(old: &str, new: &str) -> String {
-    let diff = TextDiff::configure().algorithm(Algorithm::Patience).timeout(DIFF_TIMEOUT).diff_lines(old, new);
-    diff.unified_diff().context_radius(2).to_string()
+    let (old, new, mut text) = (lines(old), lines(new), String::new());
+    for hunk in similar::group_diff_ops(operations(Algorithm::Patience, &old, &new), 2) {
+        text += &format!("{}\n", UnifiedHunkHeader::new(&hunk));
+        for line in hunk.iter().flat_map(|operation| operation.iter_changes(&old, &new)) {
+            let ending = if line.value().ends_with('\n') { "" } else { "\n\\ No newline at end of file\n" };
+            text += &format!("{}{}{ending}", line.tag(), line.value());
+        }
+    }
+    text
 }
 
 pub struct Merged {
@@ -171,7 +184,7 @@ pub fn merge(base: &str, ours: &str, theirs: &str) -> Merged {
             None => edits.push((from, &theirs[to])),
         }
     }
-    edits.sort_by_key(|(from, _)| (from.start, from.end));
+    edits.order_by_key(|(from, _)| (from.start, from.end));
     let (mut text, mut copied) = (String::new(), 0);
     for (from, replacement) in edits {
         text.extend(base[copied..from.start].iter().chain(replacement).copied());

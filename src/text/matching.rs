@@ -4,6 +4,8 @@ use std::{collections::BTreeMap, hash::Hash};
 
 use foldhash::HashMap;
 
+use crate::sys::order::OrderBy;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Side {
     Old,
@@ -103,7 +105,7 @@ impl Matching {
 
 fn best_first(links: impl IntoIterator<Item = Link>) -> Vec<Link> {
     let mut links = Vec::from_iter(links);
-    links.sort_by(|a, b| b.score.total_cmp(&a.score));
+    links.order_by(|a, b| b.score.total_cmp(&a.score));
     links
 }
 

@@ -8,6 +8,8 @@ use foldhash::{HashMap, quality::FixedState};
 use serde::{Deserialize, Serialize};
 use unicode_segmentation::UnicodeSegmentation;
 
+use crate::sys::order::OrderBy;
+
 /// Entries looked at for each term. For a commoner term, they are those nearest to the expected position.
 const MAX_POSTINGS: usize = 12;
 
@@ -98,7 +100,7 @@ impl TermIndex {
     /// Up to `limit` entries, those that share the rarest terms first.
     pub fn candidates(&self, terms: &[Term], expected: usize, limit: usize) -> Vec<usize> {
         let mut lists: Vec<_> = terms.iter().filter_map(|term| self.postings.get(term)).collect();
-        lists.sort_by_key(|postings| postings.len());
+        lists.order_by_key(|postings| postings.len());
         let mut scores: Vec<(u32, f32)> = Vec::with_capacity(32);
         for (rank, postings) in lists.into_iter().enumerate() {
             // Once the rare terms have named some entries, the common ones add nothing but time.
@@ -115,7 +117,7 @@ impl TermIndex {
                 }
             }
         }
-        scores.sort_by(|a, b| {
+        scores.order_by(|a, b| {
             b.1.total_cmp(&a.1).then((a.0 as usize).abs_diff(expected).cmp(&(b.0 as usize).abs_diff(expected)))
         });
         scores.into_iter().take(limit).map(|(at, _)| at as usize).collect()

@@ -17,7 +17,7 @@ use crate::{
         steering::{Base, Kind},
         transcript::lines,
     },
-    sys::{display::one_line, files},
+    sys::{display::one_line, files, order::OrderBy},
     text::document::Frontmatter,
 };
 
@@ -87,7 +87,7 @@ fn with_plugin(item: &Listed, name: &str) -> String {
 /// Commands are listed as skills are, after them.
 fn add_skills(lister: &mut Lister, search: Search, settings: &Settings) {
     let mut items = [Kind::Skill, Kind::Command].map(|kind| lister.find(kind, search)).concat();
-    items.sort_by_key(|item| (item.plugin.is_some(), item.shelf.kind, item.shelf.base == Base::Project));
+    items.order_by_key(|item| (item.plugin.is_some(), item.shelf.kind, item.shelf.base == Base::Project));
     let limit = settings.get(&["skillListingMaxDescChars"]).as_u64().unwrap_or(MAX_DESCRIPTION) as usize;
     for item in &mut items {
         let entry = item.entry.clone();
@@ -141,7 +141,7 @@ fn fit(items: &mut [Listed], budget: usize) {
 
 fn add_subagents(lister: &mut Lister, search: Search) {
     let mut items = lister.find(Kind::Subagent, search);
-    items.sort_by_key(nearest_first);
+    items.order_by_key(nearest_first);
     for item in &mut items {
         if item.plugin.is_none() {
             item.refuse(item.header().form.refusal(Form::Unquoted));
@@ -157,7 +157,7 @@ fn add_subagents(lister: &mut Lister, search: Search) {
 
 fn add_styles(lister: &mut Lister, search: Search, selected: Option<&str>) {
     let mut items = lister.find(Kind::Style, search);
-    items.sort_by_key(nearest_first);
+    items.order_by_key(nearest_first);
     for item in &mut items {
         item.name = with_plugin(item, &item.name);
         if selected != Some(item.name.as_str()) {

@@ -6,7 +6,7 @@ use crate::{
         listing::{Fault, Form, Lister, NO_DESCRIPTION, Search, every_plugin, hide_namesakes, nearest_first},
         steering::Kind,
     },
-    sys::files,
+    sys::{files, order::OrderBy},
 };
 
 /// In characters. The skills after the last that fits are only named.
@@ -19,7 +19,7 @@ pub(super) fn list(lister: &mut Lister) {
     add_skills(lister, search);
 
     let mut agents = lister.find(Kind::Subagent, search);
-    agents.sort_by_key(nearest_first);
+    agents.order_by_key(nearest_first);
     agents.retain(|agent| !agent.entry.slot.contains('/'));
     for agent in &mut agents {
         agent.refuse(agent.header().form.refusal(Form::Sound));
@@ -43,7 +43,7 @@ pub(super) fn list(lister: &mut Lister) {
 
 fn add_skills(lister: &mut Lister, search: Search) {
     let mut items = [Kind::Skill, Kind::Command].map(|kind| lister.find(kind, search)).concat();
-    items.sort_by_key(|item| (item.shelf.kind, nearest_first(item), item.shelf.folder.starts_with(".claude")));
+    items.order_by_key(|item| (item.shelf.kind, nearest_first(item), item.shelf.folder.starts_with(".claude")));
     for item in &mut items {
         let entry = item.entry.clone();
         let (header, is_skill) = (&entry.header, item.shelf.kind == Kind::Skill);

@@ -17,7 +17,7 @@ use serde_json::Value;
 use super::{Effect, FileEdit, Transcripts};
 use crate::{
     agents::transcript::lines::{self, Bookmark, Lines},
-    sys::{files, hash::Hash},
+    sys::{files, hash::Hash, order::OrderBy},
 };
 
 /// Of one transcript's edits, only the latest are read whose lines add up to this many bytes.
@@ -104,7 +104,7 @@ impl Outline {
         for (file, all) in &self.edits {
             places.extend(all.iter().filter(|place| is_wanted(file, place.at)));
         }
-        places.sort_by_key(|place| place.result);
+        places.order_by_key(|place| place.result);
         let (mut lines, mut bytes) = (BTreeSet::new(), 0);
         while let Some(place) = places.pop().filter(|_| bytes < MAX_EDIT_BYTES) {
             let new = place.call.into_iter().chain([place.result]).filter(|line| lines.insert(*line));

@@ -6,7 +6,7 @@ use crate::{
         listing::{Form, IN_SUBFOLDER, Lister, Search, every_plugin, hide_namesakes, nearest_first},
         steering::{Base, Kind},
     },
-    sys::files,
+    sys::{files, order::OrderBy},
 };
 
 pub(super) fn list(lister: &mut Lister) {
@@ -16,7 +16,7 @@ pub(super) fn list(lister: &mut Lister) {
     let off = layers.each_ref().map(|file| files::strings_in(&lister.settings(file)["skills"]["disabled"])).concat();
 
     let mut skills = lister.find(Kind::Skill, search);
-    skills.sort_by_key(|skill| (nearest_first(skill), !skill.shelf.folder.starts_with(".agents")));
+    skills.order_by_key(|skill| (nearest_first(skill), !skill.shelf.folder.starts_with(".agents")));
     for skill in &mut skills {
         if off.contains(&skill.name) {
             skill.hold(When::Never, "switched off by skills.disabled");

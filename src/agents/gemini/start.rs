@@ -10,7 +10,7 @@ use crate::{
         context::ContextFile,
         loader::{Loader, MAX_IMPORTS, project_root, without_dots},
     },
-    sys::{files, paths::real},
+    sys::{files, order::OrderBy, paths::real},
     text::note::MAIN_INDEX,
 };
 
@@ -45,7 +45,7 @@ pub fn load(loader: &mut Loader) {
     let root = project_root(place.dir, markers);
     let folders = loader.folders_from(root);
     let mut own: Vec<_> = folders.iter().flat_map(|dir| names.iter().map(|name| dir.join(name))).collect();
-    own.sort_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
+    own.order_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
     for file in own {
         add(loader, &file, "the project's instructions");
     }

@@ -15,7 +15,7 @@ use crate::{
         loader::{StartingPlace, files_below},
         steering::{Kind, SKILL_FILE, Shelf},
     },
-    sys::{encoding, files, paths::real},
+    sys::{encoding, files, order::OrderBy, paths::real},
 };
 
 /// How deep in a shelf skills are looked for, and how many folders are opened for it.
@@ -101,7 +101,7 @@ impl<'a> Library<'a> {
                 entries.push(Arc::new(Entry { file, real: path.clone(), slot, header, is_unread: false }));
             }
         }
-        entries.sort_by(|a, b| a.file.cmp(&b.file));
+        entries.order_by(|a, b| a.file.cmp(&b.file));
         entries
     }
 }

@@ -27,7 +27,7 @@ use super::{
     steering::{Base, Kind, Shelf},
 };
 use crate::{
-    sys::display::grouped,
+    sys::{display::grouped, order::OrderBy},
     text::note::{estimate_tokens, file_name},
 };
 
@@ -172,7 +172,7 @@ impl Listing {
         let items = self.items.into_iter().map(|item| item.into_file(place));
         let servers = self.servers.into_iter().map(|server| server.into_file(place));
         let mut files = Vec::from_iter(items.chain(servers).map(|it| ContextFile { evidence: self.evidence, ..it }));
-        files.sort_by_key(|file| file.kind);
+        files.order_by_key(|file| file.kind);
         files
     }
 }

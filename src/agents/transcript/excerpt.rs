@@ -1,7 +1,7 @@
 //! A verbatim excerpt of a whole conversation: what the person said first, then outcomes, failures and the rest.
 
 use super::{Event, EventKind};
-use crate::sys::display::head;
+use crate::sys::{display::head, order::OrderBy};
 
 /// Events that are held before the least telling are dropped, so that memory stays flat for any transcript.
 const MAX_HELD: usize = 2_000;
@@ -54,7 +54,7 @@ impl Excerpt {
         };
         let mut order: Vec<_> = (0..events.len()).collect();
         // Among prompts the short ones come first, since a rule is a sentence and a paste is not.
-        order.sort_by_key(|at| (rank(*at), rank(*at) == 1 && events[*at].1.text.len() > 500, std::cmp::Reverse(*at)));
+        order.order_by_key(|at| (rank(*at), rank(*at) == 1 && events[*at].1.text.len() > 500, std::cmp::Reverse(*at)));
         let (mut is_kept, mut used) = (vec![false; events.len()], 0);
         for at in order {
             is_kept[at] = used + size(&events[at].1) <= limit;

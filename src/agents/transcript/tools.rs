@@ -7,7 +7,11 @@ use regex::Regex;
 use serde_json::{Value, json};
 
 use super::keep;
-use crate::{checks::secrets::Masker, sys::config::Transcript as Caps, text::diff};
+use crate::{
+    checks::secrets::Masker,
+    sys::{config::Transcript as Caps, order::Ordered},
+    text::diff,
+};
 
 /// A quoted string longer than this is content, and not an argument.
 const MAX_LITERAL: usize = 120;
@@ -67,7 +71,7 @@ fn fields(input: &Value) -> String {
         _ => format!("{name}={}", fields(value)),
     };
     match input {
-        Value::Object(all) => all.iter().sorted_by_key(|(name, _)| !name.contains("path")).map(field).join(" "),
+        Value::Object(all) => all.iter().ordered_by_key(|(name, _)| !name.contains("path")).map(field).join(" "),
         Value::Array(items) => items.iter().map(fields).join(", "),
         _ => input.as_str().unwrap_or_default().to_owned(),
     }

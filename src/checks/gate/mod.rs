@@ -6,6 +6,11 @@
 //! reports a [`Finding`], and [`losses`] groups those into what a person would call one event.
 //! [`admission`] is separate: it refuses to rewrite a file that cannot be read for sure.
 
+use crate::sys::{
+    order::OrderBy,
+    parallel::{self, InParallel},
+};
+
 pub mod admission;
 mod encoding;
 mod finding;
@@ -19,7 +24,6 @@ mod tests;
 mod tokens;
 
 use foldhash::HashMap;
-use rayon::prelude::*;
 
 pub use self::{
     encoding::has_hidden_characters,
@@ -70,14 +74,14 @@ fn check_together(files: &[Rewrite]) -> Vec<Verdict> {
     if files.iter().all(|file| file.before.is_none()) {
         return vec![Verdict::default(); files.len()];
     }
-    let edits: Vec<_> = files.par_iter().map(|file| FileEdit::of(text(file.before), text(file.after))).collect();
-    let (changes, of_settings) = rayon::join(|| ChangedClaims::of_each(&edits), || settings::check(&edits));
+    let edits: Vec<_> = files.iter().par_map(|file| FileEdit::of(text(file.before), text(file.after)));
+    let (changes, of_settings) = parallel::join(|| ChangedClaims::of_each(&edits), || settings::check(&edits));
     let of_file = |(at, (changes, mut findings)): (usize, (ChangedClaims, Vec<Finding>))| {
         let is_gone = |deleted: &Finding| !files.iter().any(|file| text(file.after).contains(&deleted.value));
         findings.extend(structure::deleted_without_claims(&edits[at], &changes.blocks).into_iter().filter(is_gone));
         judge(&files[at], &edits[at], changes, findings)
     };
-    changes.into_par_iter().zip(of_settings).enumerate().map(of_file).collect()
+    changes.into_iter().zip(of_settings).enumerate().par_map(of_file)
 }
 
 /// `findings` are those that took all the files to make.
@@ -97,7 +101,7 @@ fn judge(file: &Rewrite, edit: &FileEdit, mut changes: ChangedClaims, mut findin
         tokens::code(&changes.lost, &changes.gained, &mut found);
         found
     };
-    let (of_tokens, of_meaning) = rayon::join(of_tokens, || meaning::check(&edit.old, &changes));
+    let (of_tokens, of_meaning) = parallel::join(of_tokens, || meaning::check(&edit.old, &changes));
     findings.extend(of_tokens.into_iter().chain(of_meaning));
     match file.after {
         Some(after) => {
@@ -116,7 +120,7 @@ fn judge(file: &Rewrite, edit: &FileEdit, mut changes: ChangedClaims, mut findin
 
 /// Sorts findings, and gives each an id that belongs to this file alone.
 pub fn named(file: &str, mut findings: Vec<Finding>) -> Vec<Finding> {
-    findings.sort_by(|a, b| (a.line, a.class, &a.value, &a.id).cmp(&(b.line, b.class, &b.value, &b.id)));
+    findings.order_by(|a, b| (a.line, a.class, &a.value, &a.id).cmp(&(b.line, b.class, &b.value, &b.id)));
     findings.dedup_by(|a, b| a.id == b.id && a.line == b.line);
     let mut repeats = HashMap::<_, usize>::default();
     for finding in &mut findings {

@@ -3,19 +3,21 @@
 use std::sync::LazyLock;
 
 use foldhash::{HashMap, HashSet};
-use rayon::prelude::*;
 
 use super::{Class, Finding};
-use crate::text::{
-    align::{FileEdit, Version},
-    claims::{Negation, Reader, Role, headings_contrast},
-    document::{
-        Block, BlockKind, Document,
-        keys::label_key,
-        markdown::{ends_in_colon, strip_bullet},
+use crate::{
+    sys::parallel::InParallel,
+    text::{
+        align::{FileEdit, Version},
+        claims::{Negation, Reader, Role, headings_contrast},
+        document::{
+            Block, BlockKind, Document,
+            keys::label_key,
+            markdown::{ends_in_colon, strip_bullet},
+        },
+        lexicon::{CLAIMS, WordList},
+        similarity::Term,
     },
-    lexicon::{CLAIMS, WordList},
-    similarity::Term,
 };
 
 static RETIRED: WordList = CLAIMS.list("retired");
@@ -54,7 +56,7 @@ impl<'a> Placed<'a> {
 
 /// The findings of each file.
 pub fn check(files: &[FileEdit]) -> Vec<Vec<Finding>> {
-    let versions: Vec<_> = files.par_iter().map(|file| (Placed::of(&file.old), Placed::of(&file.new))).collect();
+    let versions: Vec<_> = files.iter().par_map(|file| (Placed::of(&file.old), Placed::of(&file.new)));
     let mut arrivals = HashMap::<_, Vec<_>>::default();
     for (file, (old, new)) in versions.iter().enumerate() {
         for at in new.only_here(old) {
@@ -90,7 +92,7 @@ pub fn check(files: &[FileEdit]) -> Vec<Vec<Finding>> {
         }
         findings
     };
-    versions.par_iter().enumerate().map(of_file).collect()
+    versions.iter().enumerate().par_map(of_file)
 }
 
 /// The other versions of the two files that a fact moves between.

@@ -3,11 +3,14 @@
 use foldhash::{HashMap, HashSet};
 
 use super::{Class, Finding, structure};
-use crate::text::{
-    claims::{Claim, ClaimKind, Reader, Token, ValueKind},
-    document::{Frontmatter, markdown::Lines},
-    lexicon::{CLAIMS, WordList},
-    similarity::Term,
+use crate::{
+    sys::{order::OrderBy, parallel},
+    text::{
+        claims::{Claim, ClaimKind, Reader, Token, ValueKind},
+        document::{Frontmatter, markdown::Lines},
+        lexicon::{CLAIMS, WordList},
+        similarity::Term,
+    },
 };
 
 static PROOF: WordList = CLAIMS.list("proof");
@@ -62,7 +65,7 @@ fn spreads(claims: &[Claim], quoted: QuotedValues) -> HashMap<(Term, bool), Spre
 }
 
 pub fn values(lost: &[Claim], gained: &[Claim], after: &str, findings: &mut Vec<Finding>) {
-    let (old, new) = rayon::join(|| spreads(lost, QuotedValues::Skipped), || spreads(gained, QuotedValues::Counted));
+    let (old, new) = parallel::join(|| spreads(lost, QuotedValues::Skipped), || spreads(gained, QuotedValues::Counted));
     let claims_proof = std::cell::LazyCell::new(|| {
         let lower = after.to_lowercase();
         PROOF.iter().any(|word| lower.contains(word))
@@ -73,7 +76,7 @@ pub fn values(lost: &[Claim], gained: &[Claim], after: &str, findings: &mut Vec<
         .filter_map(|(_, spread)| spread.mentions.first())
         .filter_map(|(claim, token)| amount(claim, token))
         .collect();
-    fresh.sort_by(f64::total_cmp);
+    fresh.order_by(f64::total_cmp);
     let nothing = Spread::default();
     for (key, before) in &old {
         let now = new.get(key).unwrap_or(&nothing);

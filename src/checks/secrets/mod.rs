@@ -6,6 +6,8 @@
 //! that a secret is also masked where it stands with no hint, and is the only way to make an [`Outgoing`].
 //! [`personal`] and [`cautions`] find what else a share holds back.
 
+use crate::sys::order::OrderBy;
+
 pub mod cautions;
 mod clause;
 mod context;
@@ -59,7 +61,7 @@ pub fn scan(text: &str) -> Vec<Secret> {
 
 /// Of two that start together, the one that comes first in the list gives its kind.
 fn join_overlapping(mut found: Vec<Secret>) -> Vec<Secret> {
-    found.sort_by_key(|secret| secret.span.start);
+    found.order_by_key(|secret| secret.span.start);
     let mut joined: Vec<Secret> = Vec::with_capacity(found.len());
     for secret in found {
         match joined.last_mut() {

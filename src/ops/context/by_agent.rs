@@ -21,6 +21,7 @@ use crate::{
     sys::{
         checkout::Checkout,
         display::{count, one_line},
+        order::Ordered,
         paths::real,
     },
     text::{
@@ -351,6 +352,8 @@ impl RulesByAgent {
 
     /// The rules of each file, those with a gap first.
     pub fn by_file(&self) -> impl Iterator<Item = Vec<&RuleReport>> {
-        self.rules.chunk_by(|a, b| a.file == b.file).map(|rules| rules.iter().sorted_by_key(|rule| !rule.gap).collect())
+        self.rules
+            .chunk_by(|a, b| a.file == b.file)
+            .map(|rules| rules.iter().ordered_by_key(|rule| !rule.gap).collect())
     }
 }

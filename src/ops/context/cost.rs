@@ -3,13 +3,12 @@
 use std::{cmp::Reverse, collections::BTreeMap};
 
 use itertools::Itertools;
-use rayon::prelude::*;
 
 use crate::{
     agents::{self, Agent, ContextFile, StartingPlace, Wanted, listing::Library},
     ops::inbox::Change,
     store::{Project, Revision, Store, Summaries},
-    sys::paths::real,
+    sys::{order::OrderBy, parallel::InParallel, paths::real},
     text::note::Source,
 };
 
@@ -63,8 +62,8 @@ pub fn since_review<'a>(store: &Store, changes: impl Iterator<Item = &'a Change>
         };
         agents::to_show(&now).into_iter().filter_map(measure).collect()
     };
-    let mut all: Vec<CostChange> = open.par_iter().flat_map_iter(in_project).collect();
+    let mut all: Vec<CostChange> = open.iter().par_flat_map(in_project);
     all.retain(|cost| cost.after.abs_diff(cost.before) >= NOTABLE);
-    all.sort_by_key(|cost| Reverse(cost.after.abs_diff(cost.before)));
+    all.order_by_key(|cost| Reverse(cost.after.abs_diff(cost.before)));
     all
 }

@@ -10,6 +10,7 @@ use crate::{
     store::Store,
     sys::{
         display::{count, grouped},
+        order::OrderBy,
         paths::real,
     },
     text::note::{NoteId, Source, estimate_tokens},
@@ -97,7 +98,7 @@ pub fn of_each(store: &Store, changes: &[Change], results: &[Option<Source>]) ->
         let (likely, unlikely): (Vec<_>, Vec<_>) = others.into_iter().partition(|load| load.agent.may_work_in(&place));
         loads.extend(if likely.is_empty() { unlikely } else { likely });
     }
-    loads.sort_by_key(|load| !load.is_concerned);
+    loads.order_by_key(|load| !load.is_concerned);
     loads
 }
 

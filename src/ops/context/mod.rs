@@ -12,7 +12,6 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::{
@@ -22,7 +21,11 @@ use crate::{
         conversations::{self, Tally, Usage},
         history::Actor,
     },
-    sys::error::{Code, Error, IoContext, Result},
+    sys::{
+        error::{Code, Error, IoContext, Result},
+        order::OrderBy,
+        parallel::InParallel,
+    },
     text::{
         document::Document,
         note::{NoteId, estimate_tokens},
@@ -149,7 +152,7 @@ fn report(store: &Store, dir: &Path, agent: &'static Agent) -> ContextReport {
     let mut listing = agents::listing(agent, &place, &cost::library(store));
     let hooks = std::mem::take(&mut listing.hooks);
     loaded.files.extend(listing.into_files(&place));
-    loaded.files.sort_by_key(|file| file.when);
+    loaded.files.order_by_key(|file| file.when);
     let describe = |file: &ContextFile| {
         let sections = if file.listed_as.is_some() { Vec::new() } else { sections_of(file) };
         let note = store.note_at(&file.real);
@@ -180,7 +183,7 @@ fn report(store: &Store, dir: &Path, agent: &'static Agent) -> ContextReport {
             usage: None,
         }
     };
-    let mut files: Vec<_> = loaded.files.par_iter().map(describe).collect();
+    let mut files: Vec<_> = loaded.files.iter().par_map(describe);
     let mut reading = conversations::known(store);
     reading.conversations.retain(|conversation| conversation.agent == agent.id);
     let mut tally = Tally::of(&reading.conversations);

@@ -7,7 +7,6 @@ use std::{
 };
 
 use itertools::Itertools;
-use rayon::prelude::*;
 use serde::Serialize;
 
 use super::cost;
@@ -18,7 +17,7 @@ use crate::{
         activity::usage::{self, Use},
         conversations::{Audience, Reading, Skipped, Tally, Usage, Used},
     },
-    sys::{clock::Clock, display::count, paths::real},
+    sys::{clock::Clock, display::count, order::OrderBy, parallel::InParallel, paths::real},
     text::note::{NoteId, is_index},
 };
 
@@ -144,10 +143,10 @@ impl Utility {
             }
             .push(Counted { note: entry.id.clone(), kind, by_hooks, usage, loads, listed });
         }
-        utility.most_used.sort_by_key(|counted| Reverse(counted.by_hooks.opened));
-        utility.never_opened.sort_by_key(|counted| Reverse(counted.by_hooks.suggested));
-        utility.unused.sort_by_key(|counted| Reverse((counted.listed.values().max().copied(), counted.usage.out_of)));
-        utility.loaded.sort_by_key(|counted| counted.loads);
+        utility.most_used.order_by_key(|counted| Reverse(counted.by_hooks.opened));
+        utility.never_opened.order_by_key(|counted| Reverse(counted.by_hooks.suggested));
+        utility.unused.order_by_key(|counted| Reverse((counted.listed.values().max().copied(), counted.usage.out_of)));
+        utility.loaded.order_by_key(|counted| counted.loads);
         utility
     }
 
@@ -238,5 +237,5 @@ fn offers(store: &Store, project: Option<&Project>) -> HashMap<PathBuf, Vec<Offe
         }
         offers
     };
-    folders.par_iter().flat_map_iter(offered_in).collect::<Vec<_>>().into_iter().into_group_map()
+    folders.iter().par_flat_map(offered_in).into_iter().into_group_map()
 }

@@ -6,7 +6,6 @@ use std::{
     time::Duration,
 };
 
-use itertools::Itertools;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -33,6 +32,7 @@ use crate::{
         hash::Hash,
         ids::{ConversationId, ProposalId},
         log::OrLog,
+        order::Ordered,
         paths::Paths,
         state::{self, Kind, Lock, Stored},
     },
@@ -78,7 +78,7 @@ pub struct Record {
 impl Record {
     /// Oldest first.
     pub fn all(paths: &Paths) -> Vec<Self> {
-        QUEUE.all(paths).iter().filter_map(|file| file.peek()).sorted_by_key(|record| record.ended).collect()
+        QUEUE.all(paths).iter().filter_map(|file| file.peek()).ordered_by_key(|record| record.ended).collect()
     }
 
     pub fn update(paths: &Paths, id: &str, change: impl FnOnce(&mut Self)) -> Result<Self> {

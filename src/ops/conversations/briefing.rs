@@ -21,7 +21,7 @@ use crate::{
             usage::{self, Use},
         },
     },
-    sys::{display::count, error::Result, files, log::OrLog},
+    sys::{display::count, error::Result, files, log::OrLog, order::OrderBy},
     text::{
         document::{BlockKind, keys::normalise},
         note::{Imports, Note, NoteId, NoteType, is_index, stem},
@@ -136,10 +136,10 @@ pub fn brief(store: &Store, conversation: &str, agent: &HookProtocol) -> Result<
     };
     let mut ranked: Vec<_> =
         catalog.notes.iter().filter(|entry| is_memory(entry)).map(|entry| (score(entry), entry)).collect();
-    ranked.sort_by(|a, b| b.0.total_cmp(&a.0).then(b.1.stamp.mtime.cmp(&a.1.stamp.mtime)));
+    ranked.order_by(|a, b| b.0.total_cmp(&a.0).then(b.1.stamp.mtime.cmp(&a.1.stamp.mtime)));
     let unloaded = ranked.into_iter().map(|(_, entry)| entry).filter(|entry| !loaded.holds(entry));
     let mut chosen: Vec<_> = unloaded.unique_by(|entry| &entry.meta.description).take(MAX_MEMORIES).collect();
-    chosen.sort_by_key(|entry| std::cmp::Reverse(authority(entry).0));
+    chosen.order_by_key(|entry| std::cmp::Reverse(authority(entry).0));
 
     let mut frame = Frame::default();
     if !chosen.is_empty() {

@@ -25,6 +25,7 @@ use crate::{
     sys::{
         error::{Code, Error, Result},
         files,
+        order::OrderBy,
     },
     text::note::{
         NoteId,
@@ -175,7 +176,7 @@ impl Past {
         };
         let matching = texts.iter().zip(&found).filter(|(_, own)| !own.is_empty());
         let mut scored = Vec::from_iter(matching.map(|(text, own)| (score(text, own), *text)));
-        scored.sort_by(|a, b| b.0.total_cmp(&a.0).then(b.1.time.cmp(&a.1.time)));
+        scored.order_by(|a, b| b.0.total_cmp(&a.0).then(b.1.time.cmp(&a.1.time)));
         let mut notes = HashSet::new();
         scored.retain(|(_, text)| text.note.as_ref().is_none_or(|note| notes.insert(note)));
         Found {
@@ -236,6 +237,6 @@ fn matches(analyser: &mut Analyser, terms: &[Term], text: &str) -> Vec<(Range<us
     analyser.terms(text, &mut |word| {
         found.extend(terms.iter().position(|term| term.stem == word.text).map(|at| (word.span, at)))
     });
-    found.sort_by_key(|(span, _)| span.start);
+    found.order_by_key(|(span, _)| span.start);
     found
 }

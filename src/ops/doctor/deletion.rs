@@ -5,13 +5,16 @@ use std::{collections::BTreeSet, ops::Range};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use crate::text::{
-    document::{
-        Block, BlockKind, Document,
-        markdown::{block_removal, ends_in_colon, line_spans},
+use crate::{
+    sys::order::OrderBy,
+    text::{
+        document::{
+            Block, BlockKind, Document,
+            markdown::{block_removal, ends_in_colon, line_spans},
+        },
+        lexicon::{STRUCTURE, WordList, is_unspaced, words},
+        note::Edit,
     },
-    lexicon::{STRUCTURE, WordList, is_unspaced, words},
-    note::Edit,
 };
 
 /// A longer passage is likely to say other things that are still true.
@@ -195,7 +198,7 @@ pub fn edits(document: &Document, deletions: &[Deletion]) -> Option<(Vec<Edit>, 
 
 /// Joins the spans that overlap, or have only space between them.
 fn merged(text: &str, mut spans: Vec<Range<usize>>) -> Vec<Range<usize>> {
-    spans.sort_by_key(|span| span.start);
+    spans.order_by_key(|span| span.start);
     spans.dedup_by(|next, kept| {
         let touches = text.get(kept.end..next.start).is_none_or(|between| between.trim().is_empty());
         if touches {

@@ -3,7 +3,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use rayon::prelude::*;
 use serde::Serialize;
 
 use super::{
@@ -30,7 +29,7 @@ use crate::{
         },
     },
     store::{Catalog, Store, reach::Intent},
-    sys::{display::count, error::Result, ids::ProposalId},
+    sys::{display::count, error::Result, ids::ProposalId, order::OrderBy, parallel::InParallel},
     text::{
         document::markdown::is_pointer,
         note::{MAIN_INDEX, Note, NoteId, Source, file_name, is_index, links, slug, stem},
@@ -56,7 +55,7 @@ pub(super) fn withhold_unsafe_repairs(store: &Store, findings: &mut [Finding]) {
             by_file.entry(repair.file.clone()).or_default().push(finding);
         }
     }
-    by_file.into_par_iter().for_each(|(file, findings)| {
+    by_file.into_iter().par_for_each(|(file, findings)| {
         let note = store.write_target(&file).and_then(|_| store.open_note(&file));
         let is_mended = findings.iter().any(|finding| finding.note_repair().is_some_and(NoteRepair::is_mend));
         let (refusal, generated) = match note {
@@ -272,7 +271,7 @@ fn apply(store: &Store, catalog: &Catalog, base: &Source, repairs: &[&NoteRepair
     edits.extend(links::append_pointers(text, &pointers));
     // Of two repairs to one place, the second waits for the next round.
     edits.retain(|edit| text.get(edit.span.clone()).is_some());
-    edits.sort_by_key(|edit| (edit.span.start, edit.span.end));
+    edits.order_by_key(|edit| (edit.span.start, edit.span.end));
     edits.dedup_by(|next, kept| next.span.start < kept.span.end);
     let plain = is_recoded.then(|| Source::new(text.into()));
     Ok(Source::new(plain.as_ref().unwrap_or(base).splice(edits)?))

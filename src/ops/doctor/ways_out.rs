@@ -3,7 +3,6 @@
 use std::{cell::LazyCell, collections::BTreeMap};
 
 use itertools::Itertools;
-use rayon::prelude::*;
 
 use super::{
     checks,
@@ -24,6 +23,7 @@ use crate::{
     sys::{
         display::count,
         error::{Code, Error, Result},
+        parallel::InParallel,
     },
     text::{
         document::Document,
@@ -35,7 +35,7 @@ use crate::{
 pub(super) fn offer(store: &Store, catalog: &Catalog, findings: &mut [Finding]) {
     let table = Summaries::<Vec<WayOut>>::open(&store.paths, "doctor-ways-out");
     let by_note = findings.iter_mut().into_group_map_by(|finding| finding.note());
-    Vec::from_iter(by_note).into_par_iter().for_each(|(id, mut findings)| {
+    Vec::from_iter(by_note).into_iter().par_for_each(|(id, mut findings)| {
         findings.iter_mut().for_each(|finding| finding.offered = vec![WayOut::Dismiss]);
         let Some(entry) = id.and_then(|id| catalog.get(&id)) else { return };
         let id = &entry.id;

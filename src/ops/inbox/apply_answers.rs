@@ -7,7 +7,7 @@ use super::{
     question::{Addition, Choice, Question, QuestionKind},
 };
 use crate::{
-    sys::{display::one_line, error::Result},
+    sys::{display::one_line, error::Result, order::OrderBy},
     text::{
         claims::headings_contrast,
         diff,
@@ -272,7 +272,7 @@ impl AnswerApplier<'_> {
     fn finish(mut self) -> Vec<Edit> {
         self.insertions.retain(|insertion| !insertion.text.is_empty());
         // What continues a list or section comes before the new sections that start at the same place.
-        self.insertions.sort_by_key(|insertion| {
+        self.insertions.order_by_key(|insertion| {
             (insertion.at, insertion.text.starts_with("\n#"), insertion.text.starts_with('\n'))
         });
         for together in self.insertions.chunk_by(|a, b| a.at == b.at) {

@@ -1,7 +1,6 @@
 //! What applying a proposal would do, and what stands in its way. Preview and apply both start here.
 
 use itertools::Itertools;
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -23,6 +22,7 @@ use crate::{
         error::{Code, Error, Result},
         files,
         ids::ProposalId,
+        parallel::InParallel,
     },
     text::note::{NoteId, Source, estimate_tokens},
 };
@@ -236,7 +236,7 @@ impl Summary {
                 None => assess(),
             }
         };
-        proposals.par_iter().map(summary).collect()
+        proposals.iter().par_map(summary).into_iter().collect()
     }
 
     fn new(proposal: &Proposal, assessment: &Assessment) -> Self {

@@ -1,6 +1,5 @@
 //! The `inbox` commands that report on proposals: list, show, edit and refresh.
 
-use rayon::prelude::*;
 use serde::Serialize;
 
 use super::{
@@ -12,14 +11,15 @@ use super::{
 use crate::{
     search::Progress,
     store::Store,
-    sys::{error::Result, ids::ProposalId},
+    sys::{error::Result, ids::ProposalId, parallel::InParallel},
     text::note::Resolver,
 };
 
 /// The proposals for the open roots, and how many more wait for others.
 pub fn waiting(store: &Store) -> Result<(Vec<Assessed>, usize)> {
     let (here, elsewhere): (Vec<_>, Vec<_>) = Proposal::all(store).into_iter().partition(|one| one.is_open(store));
-    let assessed = here.into_par_iter().map(|proposal| Assessed::new(store, proposal)).collect::<Result<_>>()?;
+    let assessed =
+        here.into_iter().par_map(|proposal| Assessed::new(store, proposal)).into_iter().collect::<Result<_>>()?;
     Ok((assessed, elsewhere.len()))
 }
 

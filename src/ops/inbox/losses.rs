@@ -1,7 +1,5 @@
 //! Works out the losses of files that change together, as a proposal's do, or those of one project since its last review.
 
-use rayon::prelude::*;
-
 use super::{
     Change,
     change::text_of,
@@ -13,6 +11,7 @@ use crate::{
         losses::{self, Destination, Destinations, Loss, LossKind},
     },
     store::{Store, Summaries, reach::Draft, summaries::fingerprint},
+    sys::parallel::InParallel,
     text::note::{Edit, NoteId, Source, is_index},
 };
 
@@ -84,7 +83,7 @@ fn grouped(
         let file = Rewrite { name: store.label(&change.note), before: change.base.as_ref(), after: *result };
         group(&file, findings, &destinations)
     };
-    files.par_iter().map(of_file).collect()
+    files.iter().par_map(of_file)
 }
 
 /// With the rules that an agent no longer gets.

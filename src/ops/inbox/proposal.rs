@@ -16,6 +16,7 @@ use crate::{
     sys::{
         error::{Code, Error, Result},
         ids::{EffectId, GateFindingId, ProposalId},
+        order::OrderBy,
         state::{self, Kind, Stored},
     },
     text::note::{NoteId, Source, resolve::relative},
@@ -205,7 +206,7 @@ impl Proposal {
     pub fn all(store: &Store) -> Vec<Self> {
         let load = |id: &String| Self::load(store, id).inspect_err(|error| store.notify(error.to_string())).ok();
         let mut all: Vec<_> = Kind::Proposal.keys(&store.paths).iter().filter_map(load).collect();
-        all.sort_by(|a, b| (a.created, a.kind, &a.id).cmp(&(b.created, b.kind, &b.id)));
+        all.order_by(|a, b| (a.created, a.kind, &a.id).cmp(&(b.created, b.kind, &b.id)));
         all
     }
 

@@ -22,6 +22,7 @@ use crate::{
     sys::{
         display::{count, one_line},
         error::Result,
+        order::OrderBy,
         paths::real,
     },
     text::{
@@ -90,7 +91,7 @@ pub fn plan(store: &Store, catalog: &Catalog, utility: &Utility) -> Vec<Idle> {
         }
         all.push(Idle { note: counted.note.clone(), action, reason, unused_for: counted.usage.unused_for, saving });
     }
-    all.sort_by_key(|idle| std::cmp::Reverse(idle.saving));
+    all.order_by_key(|idle| std::cmp::Reverse(idle.saving));
     all
 }
 

@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use itertools::Itertools;
-use rayon::prelude::*;
 
 use super::tree::{EdgeKind, Part, Tree, TreeNode};
 use crate::{
@@ -12,6 +11,7 @@ use crate::{
         Catalog, Project, RootKind, Store,
         reach::{POINTER_HOPS, View},
     },
+    sys::{order::Ordered, parallel::InParallel},
     text::note::{Link, LinkKind, NoteId, is_in_archive, is_index},
 };
 
@@ -28,7 +28,7 @@ pub fn tree(
     let place = store.starting_place(&dir, Wanted::Instructions);
     let notes = Notes::of(store, catalog, project, &place, with_strays);
     let agents = if store.discovers { AGENTS } else { &[] };
-    let mut walks: Vec<_> = agents.par_iter().map(|agent| (*agent, Walk::of_agent(&notes, agent))).collect();
+    let mut walks: Vec<_> = agents.iter().par_map(|agent| (*agent, Walk::of_agent(&notes, agent)));
     let chosen = walks.iter().position_min_by_key(|(own, walk)| match agent {
         Some(agent) => (own.id != agent.id, false),
         None => (!own.is_in_use(&store.paths), !walk.loads_from_project),
@@ -62,12 +62,12 @@ impl<'a> Notes<'a> {
         let project = Some(project).filter(|_| store.discovers);
         let is_stray = |id: &NoteId| !store.projects.open.iter().any(|open| store.concerns(id, Some(open)));
         let is_own = |id: &NoteId| store.concerns(id, project) || with_strays && is_stray(id);
-        let is_own: Vec<_> = catalog.notes.par_iter().map(|entry| is_own(&entry.id)).collect();
-        let links = catalog.notes.par_iter().zip(&is_own).map(|(entry, is_wanted)| {
+        let is_own: Vec<_> = catalog.notes.iter().par_map(|entry| is_own(&entry.id));
+        let links = catalog.notes.iter().zip(&is_own).par_map(|(entry, is_wanted)| {
             let resolve = |link: &'a Link| Some((catalog.resolver.resolve(&entry.id, link.kind, &link.target)?, link));
             entry.links.iter().filter(|_| *is_wanted).filter_map(resolve).filter(|(to, _)| is_own[*to]).collect()
         });
-        Self { store, catalog, place, links: links.collect(), own: is_own.iter().positions(|is_own| *is_own).collect() }
+        Self { store, catalog, place, links, own: is_own.iter().positions(|is_own| *is_own).collect() }
     }
 
     fn id(&self, note: usize) -> &'a NoteId {
@@ -269,7 +269,7 @@ impl<'a> Walk<'a> {
         // In a folder that is opened by itself no agent is known, so instruction files are told by their names.
         let is_top = |path: &str| is_index(path) || !notes.store.discovers && is_agents_file(path);
         let tops = notes.own.iter().filter(|note| is_top(&notes.id(**note).path));
-        for &note in tops.sorted_by_key(|note| notes.id(**note).path.matches('/').count()) {
+        for &note in tops.ordered_by_key(|note| notes.id(**note).path.matches('/').count()) {
             self.add(note, if notes.store.discovers { Part::Search } else { Part::Start }, None);
             self.follow(None);
         }
@@ -291,7 +291,7 @@ impl<'a> Walk<'a> {
                 }
             }
         }
-        for &note in notes.own.iter().sorted_by_key(|note| is_linked[**note]) {
+        for &note in notes.own.iter().ordered_by_key(|note| is_linked[**note]) {
             self.add(note, Part::Unreached, None);
             self.follow(None);
         }

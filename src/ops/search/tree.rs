@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use crate::text::note::NoteId;
+use crate::{sys::order::OrderBy, text::note::NoteId};
 
 /// Lines are drawn for this many levels. A deeper row says its depth in figures.
 const MAX_INDENT: usize = 8;
@@ -102,7 +102,7 @@ impl Tree {
             children[parent].push(at);
             nodes[parent].below += nodes[at].below + 1;
         }
-        waiting.sort_by_key(|(at, _)| std::cmp::Reverse(nodes[*at].part));
+        waiting.order_by_key(|(at, _)| std::cmp::Reverse(nodes[*at].part));
         let mut arranged = Vec::<TreeNode>::new();
         while let Some((at, parent)) = waiting.pop() {
             waiting.extend(children[at].iter().map(|child| (*child, Some(arranged.len()))));

@@ -8,7 +8,7 @@ use crate::{
     ops::doctor::coherence::settle::{SettlementReport, open_for_rewrite, rewrite},
     search::graph::{Graph, Node},
     store::{Catalog, Store, Summaries, Transaction, activity::verdicts::Verdicts, history::OperationKind},
-    sys::{error::Result, hash::Hash, ids::SuggestionId, log::OrLog},
+    sys::{error::Result, hash::Hash, ids::SuggestionId, log::OrLog, order::OrderBy, parallel::InParallel},
     text::{
         note::{
             Edit, NoteId, Relation, folder,
@@ -76,7 +76,7 @@ type Keywords = Vec<(ShortTerm, f32)>;
 fn keywords_of(notes: &[Words]) -> Vec<Keywords> {
     let mut notes_with_term = HashMap::<ShortTerm, u32>::default();
     for chunk in notes.chunks(1_000) {
-        let counts: Vec<_> = chunk.par_iter().map(Words::counts).collect();
+        let counts: Vec<_> = chunk.iter().par_map(Words::counts);
         for (term, _) in counts.iter().flatten() {
             *notes_with_term.entry(*term).or_default() += 1;
         }
@@ -91,7 +91,7 @@ fn keywords_of(notes: &[Words]) -> Vec<Keywords> {
         let length = best.iter().map(|(_, weight)| weight * weight).sum::<f32>().sqrt();
         best.iter().map(|(term, weight)| (*term, weight / length)).collect()
     };
-    notes.par_iter().map(keywords).collect()
+    notes.iter().par_map(keywords)
 }
 
 #[derive(Default)]
@@ -183,7 +183,7 @@ impl<'a> WordIndex<'a> {
                 found.push(LinkCandidate { other, score: overlap.similarity, reason: "shares its rarest words" });
             }
         }
-        found.sort_by(|a, b| b.score.total_cmp(&a.score).then(a.other.cmp(&b.other)));
+        found.order_by(|a, b| b.score.total_cmp(&a.score).then(a.other.cmp(&b.other)));
         found
     }
 }
@@ -226,8 +226,8 @@ pub fn suggestions(store: &Store, catalog: &Catalog, graph: &Graph) -> Vec<Sugge
         }
         None
     };
-    let mut all: Vec<_> = (0..notes.len()).into_par_iter().filter_map(best_for).collect();
-    all.sort_by(|a, b| b.score.total_cmp(&a.score).then_with(|| a.from.cmp(&b.from)));
+    let mut all: Vec<_> = (0..notes.len()).into_iter().par_flat_map(best_for);
+    all.order_by(|a, b| b.score.total_cmp(&a.score).then_with(|| a.from.cmp(&b.from)));
     let mut seen = HashSet::default();
     all.retain(|suggestion| seen.insert(suggestion.id.clone()));
     all

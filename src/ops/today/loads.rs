@@ -3,14 +3,13 @@
 use std::{cmp::Reverse, collections::BTreeMap};
 
 use itertools::Itertools;
-use rayon::prelude::*;
 use serde::{Serialize, Serializer};
 
 use crate::{
     agents::{self, AGENTS, Agent, StartingPlace, Wanted, listing::Library},
     ops::context::cost,
     store::{Project, Store},
-    sys::display::grouped,
+    sys::{display::grouped, order::Ordered, parallel::InParallel},
     text::note::{NoteId, estimate_tokens},
 };
 
@@ -49,7 +48,7 @@ impl AgentLoad {
     fn of(store: &Store, agent: &'static Agent, place: &StartingPlace) -> Self {
         let context = agents::context(agent, place, Wanted::Start);
         let files = context.at_start().map(|file| (file, file.tokens(), store.note_at(&file.real)));
-        let files = files.sorted_by_key(|(_, tokens, _)| Reverse(*tokens)).collect_vec();
+        let files = files.ordered_by_key(|(_, tokens, _)| Reverse(*tokens)).collect_vec();
         let cuts =
             || files.iter().filter_map(|(file, _, note)| Some((&file.text[file.cut.as_ref()?.span.clone()], note)));
         Self {
@@ -89,9 +88,9 @@ impl AgentLoad {
 }
 
 pub fn of_projects(store: &Store) -> Loads {
-    let projects = store.projects.open.par_iter().filter(|project| !project.is_gone && store.discovers);
+    let projects = store.projects.open.iter().filter(|project| !project.is_gone && store.discovers);
     let library = cost::library(store);
-    projects.map(|project| (project.id.clone(), of_project(store, project, &library))).collect()
+    Loads::from_iter(projects.par_map(|project| (project.id.clone(), of_project(store, project, &library))))
 }
 
 fn of_project(store: &Store, project: &Project, library: &Library) -> Vec<AgentLoad> {

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::{
@@ -14,7 +13,7 @@ use crate::{
         Catalog, Store,
         activity::today::{SAMPLES, Sample},
     },
-    sys::{display::sparkline, log::OrLog},
+    sys::{display::sparkline, log::OrLog, order::OrderBy, parallel::InParallel},
 };
 
 const MAX_SAMPLES: usize = 730;
@@ -39,13 +38,13 @@ impl Metrics {
     pub fn take(store: &Store, catalog: &Catalog, report: &Report) -> Self {
         let links = catalog
             .notes
-            .par_iter()
-            .map(|entry| entry.links.iter().filter(|link| catalog.target(&entry.id, link).is_some()).count());
+            .iter()
+            .par_map(|entry| entry.links.iter().filter(|link| catalog.target(&entry.id, link).is_some()).count());
         let (project, loaded_tokens) = (&store.projects.working.id, tokens_at_start(store));
         let mut today = Sample {
             day: store.clock.date(store.clock.now()),
             notes: catalog.notes.len(),
-            links: links.sum(),
+            links: links.iter().sum(),
             loaded_tokens,
             loaded_by_project: BTreeMap::new(),
             faults: report.findings().count(),
@@ -61,7 +60,7 @@ impl Metrics {
         if history.last() != Some(&today) {
             history.retain(|sample| sample.day != today.day);
             history.push(today.clone());
-            history.sort_by(|a, b| a.day.cmp(&b.day));
+            history.order_by(|a, b| a.day.cmp(&b.day));
             history.drain(..history.len().saturating_sub(MAX_SAMPLES));
             file.save_lazily(&history).or_log("save the daily sample");
         }

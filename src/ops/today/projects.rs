@@ -14,7 +14,10 @@ use crate::{
         review::changes::{Outside, Tally},
     },
     store::Store,
-    sys::display::{clip, count, grouped},
+    sys::{
+        display::{clip, count, grouped},
+        order::Ordered,
+    },
     text::note::NoteId,
 };
 
@@ -138,7 +141,7 @@ pub fn lines(store: &Store, waiting: &BTreeMap<String, Waiting>, review: &Review
         let most = |of: fn(&AgentLoad) -> usize| line.agents.iter().map(of).max();
         Reverse((Waiting { changes: 0, ..line.waiting }, most(|load| load.cut_tokens), most(|load| load.tokens)))
     };
-    lines.sorted_by_key(pressure).collect()
+    lines.ordered_by_key(pressure).collect()
 }
 
 /// The agents that deserve a column: those in use in the most projects first.

@@ -25,7 +25,10 @@ use crate::{
     },
     search::graph::Graph,
     store::{Catalog, Project, Store},
-    sys::error::{Code, Error, Result},
+    sys::{
+        error::{Code, Error, Result},
+        parallel,
+    },
     text::note::NoteId,
 };
 
@@ -140,9 +143,9 @@ impl Review {
                 ..Self::default()
             }
         };
-        let (doctor, (pairs, mut review)) = rayon::join(
+        let (doctor, (pairs, mut review)) = parallel::join(
             || doctor::examine(store, catalog, patience, progress),
-            || rayon::join(|| find_pairs(store, catalog), rest),
+            || parallel::join(|| find_pairs(store, catalog), rest),
         );
         for note in doctor.findings().filter_map(|finding| finding.note()) {
             if let Some(project) = store.project_of(&note) {

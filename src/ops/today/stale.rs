@@ -6,7 +6,7 @@ use serde::Serialize;
 use crate::{
     ops::doctor::coherence::settle::{SettlementReport, open_for_rewrite, rewrite},
     store::{Catalog, Store, Transaction, activity::verdicts::Verdicts, history::OperationKind},
-    sys::error::Result,
+    sys::{error::Result, order::OrderBy},
     text::note::{LAST_VALIDATED, NoteId, is_index},
 };
 
@@ -41,7 +41,7 @@ pub fn find(store: &Store, catalog: &Catalog) -> Vec<Stale> {
             stale.push(Stale { note: entry.id.clone(), description: meta.description.clone(), since, days });
         }
     }
-    stale.sort_by_key(|stale| stale.since);
+    stale.order_by_key(|stale| stale.since);
     stale
 }
 

@@ -17,7 +17,7 @@ use crate::{
         review::{changes::Changes, next::Point},
     },
     store::{Catalog, Project, Store, corpus::Listing},
-    sys::{error::Result, ids::AgendaItemId},
+    sys::{error::Result, ids::AgendaItemId, parallel},
 };
 
 #[derive(Debug, Serialize)]
@@ -44,7 +44,7 @@ pub fn status(store: &Store, project: Option<&Project>) -> Result<Overview> {
     let listing = Listing::of(store);
     // The snapshot mends damaged state, so it is taken before doctor looks at that.
     let (snapshot, catalog) =
-        rayon::join(|| store.snapshot_of(&listing), || Catalog::default().reload_from(store, &listing));
+        parallel::join(|| store.snapshot_of(&listing), || Catalog::default().reload_from(store, &listing));
     let is_shown = |proposal: &Proposal| {
         proposal.is_open(store)
             && proposal.is_readable(store)
@@ -58,12 +58,12 @@ pub fn status(store: &Store, project: Option<&Project>) -> Result<Overview> {
         let changes = Changes::of(store, snapshot?)?.within(store, project).changes;
         Ok((cost::since_review(store, changes.iter().map(|outside| &outside.change)), changes))
     };
-    let (review, (changes, inbox)) = rayon::join(
+    let (review, (changes, inbox)) = parallel::join(
         || {
             Review::of_waiting(store, &catalog, coherence::disagreements, Patience::Quick, &|_, _| {})
                 .within(store, project)
         },
-        || rayon::join(read_changes, read_inbox),
+        || parallel::join(read_changes, read_inbox),
     );
     let ((costs, changes), (proposals, summaries)) = (changes?, inbox?);
     let snoozes = agenda::snoozes(store);

@@ -18,6 +18,7 @@ use crate::{
     sys::{
         error::{Code, Error, Result},
         files::{self, Durability},
+        parallel,
         paths::Paths,
     },
 };
@@ -72,7 +73,7 @@ fn unusable(place: &str, cause: std::io::Error) -> Error {
 impl Model {
     fn load(paths: &Paths) -> Result<Self> {
         let (dir, place) = (folder(paths), paths.tilde(&folder(paths)));
-        let (tokenizer, network) = rayon::join(
+        let (tokenizer, network) = parallel::join(
             || Ok(Tokenizer::parse(&files::read(&dir.join(TOKENIZER.path), files::MAX_INPUT)?)?),
             || Network::load(&dir.join(WEIGHTS.path)),
         );
@@ -87,7 +88,7 @@ impl Model {
             let ids = [&[OPENING], premise, &[SEPARATOR], claim, &[SEPARATOR]].concat();
             self.network.contradiction(&ids).map_err(|cause| unusable(&self.place, cause))
         };
-        let (forward, backward) = rayon::join(|| run(&one, &other), || run(&other, &one));
+        let (forward, backward) = parallel::join(|| run(&one, &other), || run(&other, &one));
         Ok(forward?.max(backward?))
     }
 }

@@ -5,6 +5,8 @@
 //! has changed, it is committed first. Statistics come from live notes alone, so an updated index scores exactly like
 //! a fresh one. A cache that is busy, damaged or read-only only leaves more to do in memory.
 
+use crate::sys::parallel::{self, InParallel};
+
 mod postings;
 mod schema;
 mod stored;
@@ -92,7 +94,7 @@ struct RootState {
 impl RootState {
     fn read(store: &Store, root: usize) -> Self {
         let stored = StoredIndex::of(store, root);
-        let (walk, segments) = rayon::join(|| corpus::walk(&store.roots[root]), || stored.read());
+        let (walk, segments) = parallel::join(|| corpus::walk(&store.roots[root]), || stored.read());
         let notes = walk.notes;
         Self { freshness: Freshness::of(segments, &notes), stored, notes }
     }
@@ -123,8 +125,7 @@ impl Index {
     }
 
     fn open_as(opener: Opener, store: &Store, progress: Progress) -> Result<Self> {
-        let mut roots: Vec<_> =
-            (0..store.roots.len()).into_par_iter().map(|root| RootState::read(store, root)).collect();
+        let mut roots: Vec<_> = (0..store.roots.len()).into_iter().par_map(|root| RootState::read(store, root));
         let unindexed = || roots.iter().flat_map(|root| &root.freshness.unindexed);
         let unindexed_notes = unindexed().count();
         let unindexed_bytes: u64 = unindexed().map(|note| note.stamp.size).sum();
@@ -136,7 +137,7 @@ impl Index {
 
         let reader = NoteReader::new(store, unindexed_notes, progress);
         if opener == Opener::Worker || changes > COMMIT_AFTER_NOTES || unindexed_bytes > COMMIT_AFTER_BYTES {
-            roots.par_iter_mut().filter(|root| root.changes() > 0).for_each(|root| root.commit(&reader, opener));
+            roots.iter_mut().filter(|root| root.changes() > 0).par_for_each(|root| root.commit(&reader, opener));
         }
 
         let mut segments = Vec::new();

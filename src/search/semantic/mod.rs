@@ -9,7 +9,6 @@ use std::collections::BTreeSet;
 
 use foldhash::HashMap;
 use itertools::Itertools;
-use rayon::prelude::*;
 use serde::Serialize;
 
 use self::{
@@ -19,7 +18,13 @@ use self::{
 use super::{Index, Progress, passages};
 use crate::{
     store::Store,
-    sys::{display::count, error::Result, hash::Hash, state::Lock},
+    sys::{
+        display::count,
+        error::Result,
+        hash::Hash,
+        parallel::{self, InParallel},
+        state::Lock,
+    },
     text::note::{Note, NoteId},
 };
 
@@ -42,7 +47,7 @@ impl Semantic {
 
     fn load(store: &Store, workload: Workload) -> Result<Self> {
         let id = model::installed(&store.paths)?;
-        let (model, vectors) = rayon::join(
+        let (model, vectors) = parallel::join(
             || Model::load(&store.paths, workload),
             || store.roots.iter().map(|root| VectorStore::load(store, root, &id)).collect(),
         );
@@ -115,7 +120,7 @@ pub fn embed(store: &Store, progress: Progress) -> Result<Embedding> {
     for (number, batch) in waiting.chunks(BATCH).enumerate() {
         progress(number * BATCH, waiting.len());
         let done: Vec<_> =
-            batch.par_iter().map(embed_note).collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
+            batch.iter().par_map(embed_note).into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
         for (at, stored) in semantic.vectors.iter().enumerate() {
             stored.add(&done.iter().filter(|(root, ..)| *root == at).map(|(_, note, _)| note).collect::<Vec<_>>())?;
         }

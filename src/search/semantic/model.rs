@@ -22,6 +22,7 @@ use crate::{
         error::{Code, Error, IoContext, Result},
         files::{self, Durability},
         hash::Hash,
+        parallel,
         paths::Paths,
     },
     text::note::Source,
@@ -148,7 +149,7 @@ impl Model {
     /// Packing the weights takes a moment, and pays only over many texts.
     pub fn new(network: Vec<u8>, tokenizer: &str, workload: Workload) -> Result<Self> {
         let load = || ModelOptions::with_all_ops().prepack_weights(workload == Workload::ManyTexts).load(network);
-        let (network, tokenizer) = rayon::join(|| load().map_err(unusable), || Tokenizer::parse(tokenizer));
+        let (network, tokenizer) = parallel::join(|| load().map_err(unusable), || Tokenizer::parse(tokenizer));
         Ok(Self { network: network?, tokenizer: tokenizer? })
     }
 

@@ -17,7 +17,7 @@ use super::{
 use crate::{
     agents,
     store::{Project, Store, history::Actor, summaries::fingerprint},
-    sys::{display::shell_word, paths::Account},
+    sys::{display::shell_word, order::OrderBy, paths::Account},
 };
 
 /// A sentence that an app relays word for word in this many conversations is a button's or a script's.
@@ -79,7 +79,7 @@ struct Joined {
 
 pub fn reading(store: &Store, record: Record) -> Reading {
     let (mut all, skipped) = join(record);
-    all.sort_by_key(|it| it.talk.last);
+    all.order_by_key(|it| it.talk.last);
     drop_copied_openings(&mut all);
     drop_copied_lines(&mut all);
     drop_unnamed_repeats(&mut all);
@@ -118,7 +118,7 @@ pub fn reading(store: &Store, record: Record) -> Reading {
         });
     }
     conversations.extend(of_demo(store));
-    conversations.sort_by_key(|conversation| conversation.last);
+    conversations.order_by_key(|conversation| conversation.last);
     Reading { conversations, skipped, is_off: false }
 }
 
@@ -163,7 +163,7 @@ fn join(record: Record) -> (Vec<Joined>, Skipped) {
             };
             if is_transcribed || known.prompts.is_empty() {
                 known.prompts.extend(talk.prompts);
-                known.prompts.sort_by_key(|prompt| prompt.item.time);
+                known.prompts.order_by_key(|prompt| prompt.item.time);
                 known.prompts.dedup_by(|next, last| next.item == last.item);
             }
             if is_transcribed {

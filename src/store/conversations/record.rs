@@ -18,6 +18,7 @@ use crate::{
     sys::{
         error::{IoContext, Result},
         files,
+        parallel::InParallel,
         paths::Paths,
         state::{self, KeptCopy, Kind, Lock, Stored},
     },
@@ -51,13 +52,16 @@ impl Record {
     /// To change it. A damaged part is kept aside, and its transcripts are read again.
     pub fn load(paths: &Paths) -> Result<Self> {
         let load = |part: usize| Ok(RECORD.named(paths, &part.to_string()).load()?.unwrap_or_default());
-        Ok(Self { parts: (0..PARTS).into_par_iter().map(load).collect::<Result<_>>()?, changed: BTreeSet::new() })
+        Ok(Self {
+            parts: (0..PARTS).into_iter().par_map(load).into_iter().collect::<Result<_>>()?,
+            changed: BTreeSet::new(),
+        })
     }
 
     /// Only to show it.
     pub fn peek(paths: &Paths) -> Self {
         let keys = RECORD.kind.keys(paths);
-        let parts = keys.par_iter().filter_map(|key| RECORD.named(paths, key).peek()).collect();
+        let parts = keys.iter().par_flat_map(|key| RECORD.named(paths, key).peek());
         Self { parts, changed: BTreeSet::new() }
     }
 

@@ -14,6 +14,7 @@ use crate::{
     sys::{
         checkout::Checkout,
         hash::Hash,
+        order::OrderBy,
         paths::{Paths, real},
     },
 };
@@ -182,7 +183,7 @@ impl Talk {
     pub fn settle(&mut self, paths: &Paths, forgotten: &Forgotten) {
         let is_headless = self.is_headless;
         self.prompts.retain(|prompt| !(forgotten.has(&prompt.item) || is_headless && prompt.is_queued));
-        self.prompts.sort_by_key(|prompt| prompt.item.time);
+        self.prompts.order_by_key(|prompt| prompt.item.time);
         self.prompts = std::mem::take(&mut self.prompts)
             .into_iter()
             .unique_by(|it| (it.item.time, it.item.text.clone()))
@@ -201,7 +202,7 @@ impl Talk {
             }
             self.main = self.main.take().or(self.cwd.is_some().then_some(checkout.main));
         }
-        self.uses.sort_by(|one, other| (&one.item.what, one.item.time).cmp(&(&other.item.what, other.item.time)));
+        self.uses.order_by(|one, other| (&one.item.what, one.item.time).cmp(&(&other.item.what, other.item.time)));
         self.uses.dedup_by(|next, last| next.item.what == last.item.what && is_close(last.item.time, next.item.time));
     }
 }

@@ -5,8 +5,6 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use rayon::prelude::*;
-
 use super::Discovery;
 use crate::{
     agents::{AGENTS, MemoryFolder, TOOL_MEMORY, claude},
@@ -16,6 +14,8 @@ use crate::{
     },
     sys::{
         checkout::{self, Checkout, folder_name},
+        order::OrderBy,
+        parallel::InParallel,
         paths::real,
     },
     text::note::folder,
@@ -34,8 +34,7 @@ impl Discovery<'_> {
             checkouts.extend(others.map(|top| (project, Checkout::around(&top))));
         }
         let tops: HashSet<_> = checkouts.iter().map(|(_, checkout)| checkout.top.as_path()).collect();
-        let within: Vec<_> =
-            checkouts.par_iter().map(|(project, checkout)| self.in_checkout(project, checkout)).collect();
+        let within: Vec<_> = checkouts.iter().par_map(|(project, checkout)| self.in_checkout(project, checkout));
 
         let mut roots = Vec::new();
         let mut seen = HashSet::new();
@@ -151,11 +150,11 @@ impl Discovery<'_> {
         let working = &self.projects.working;
         let mut projects = vec![working];
         projects.extend(self.projects.open.iter().filter(|project| project.path != working.path));
-        projects.sort_by_key(|project| project.is_gone);
-        let found: Vec<_> = projects.par_iter().flat_map_iter(|project| self.memory_of(project)).collect();
+        projects.order_by_key(|project| project.is_gone);
+        let found: Vec<_> = projects.iter().par_flat_map(|project| self.memory_of(project));
         let mut taken: HashSet<_> = self.agents_own.iter().map(|root| root.dir.clone()).collect();
         let mut roots: Vec<_> = found.into_iter().filter(|root| taken.insert(root.dir.clone())).collect();
-        roots.sort_by(|a, b| a.dir.cmp(&b.dir));
+        roots.order_by(|a, b| a.dir.cmp(&b.dir));
         roots
     }
 
@@ -182,7 +181,7 @@ impl Discovery<'_> {
         folders.extend(self.projects.recorded_memory.get(&project.path).into_iter().flatten().cloned());
         folders.dedup_by(|a, b| a.dir == b.dir);
         // A folder that two accounts share is this one's.
-        folders.sort_by_key(|memory| memory.is_of_other_account);
+        folders.order_by_key(|memory| memory.is_of_other_account);
 
         let mut roots = Vec::new();
         for RecordedMemory { agent, dir, is_of_other_account, ending: account } in folders {

@@ -5,7 +5,6 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -13,6 +12,7 @@ use crate::{
     store::{Revision, Root, RootKind, Scope, Summaries, reach::pointers, site},
     sys::{
         files,
+        parallel::InParallel,
         paths::{Paths, real},
     },
     text::note::{Imports, LinkKind, Note, is_markdown},
@@ -62,7 +62,7 @@ pub fn follow(paths: &Paths, roots: &mut Vec<Root>, mut importers: Vec<(usize, P
     };
     for _ in 0..MAX_HOPS {
         let read = |(owner, file): (usize, PathBuf)| (owner, mentions_in(&roots[owner], &file), file);
-        let read: Vec<_> = importers.into_par_iter().map(read).collect();
+        let read: Vec<_> = importers.into_iter().par_map(read);
         importers = Vec::new();
         for (owner, Mentions { imports, pointers }, file) in read {
             pointed_to.extend(pointers.into_iter().map(|target| (owner, target)));

@@ -13,8 +13,6 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use rayon::prelude::*;
-
 pub use self::imports::UnreadImport;
 use super::{
     Root, RootKind, Scope, Setup, Store, accounts, corpus,
@@ -30,6 +28,8 @@ use crate::{
         checkout::Checkout,
         config::Config,
         error::{Code, Error, IoContext, Result},
+        order::OrderBy,
+        parallel::InParallel,
         paths::{Paths, real},
     },
     text::note::is_markdown,
@@ -134,7 +134,7 @@ fn agents_own(paths: &Paths) -> Vec<Root> {
 /// position of its root.
 fn settle_names(roots: &mut [Root]) -> Vec<(usize, PathBuf)> {
     let notes_of = |root: &Root| if root.kind.holds_instructions() { corpus::walk(root).notes } else { Vec::new() };
-    let listed: Vec<_> = roots.par_iter().map(notes_of).collect();
+    let listed: Vec<_> = roots.iter().par_map(notes_of);
     let mut taken = HashSet::new();
     let is_in_own_folder = |roots: &[Root], file: &Path| {
         roots.iter().filter(|root| matches!(root.kind, RootKind::Global | RootKind::Plugins)).any(|root| {
@@ -144,7 +144,7 @@ fn settle_names(roots: &mut [Root]) -> Vec<(usize, PathBuf)> {
     };
     let mut files = Vec::new();
     for (at, mut notes) in listed.into_iter().enumerate() {
-        notes.sort_by(|a, b| (a.is_link, &a.path).cmp(&(b.is_link, &b.path)));
+        notes.order_by(|a, b| (a.is_link, &a.path).cmp(&(b.is_link, &b.path)));
         for note in notes {
             let named = roots[at].dir.join(&note.path);
             let file = if note.is_link { real(&named) } else { named };

@@ -8,7 +8,7 @@ use super::{
     backend::{Backend, HeadLogEntry, IndexEntry, Settings, Stat, missing, unreadable},
     objects::{Entry, EntryKind, Id},
 };
-use crate::sys::error::Result;
+use crate::sys::{error::Result, order::OrderBy};
 
 pub struct Library {
     dir: PathBuf,
@@ -128,7 +128,7 @@ impl Backend for Library {
                 let [name, value] = [entry.name_bytes(), value].map(|text| String::from_utf8_lossy(text).into_owned());
                 settings.push((entry.level() as i32, name, value));
             }
-            settings.sort_by_key(|(level, ..)| *level);
+            settings.order_by_key(|(level, ..)| *level);
             Ok(settings.into_iter().map(|(_, name, value)| (name, value)).collect())
         })
     }

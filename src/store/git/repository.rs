@@ -16,6 +16,7 @@ use crate::sys::{
     checkout::{self, Checkout},
     error::{Code, Error, Result},
     files,
+    order::OrderBy,
 };
 
 /// These give git settings that libgit2 does not see.
@@ -116,7 +117,7 @@ impl Repository {
     pub fn index(&self) -> Result<Vec<IndexEntry>> {
         // libgit2 opens a repository with a split or sparse index, and fails only on the index itself.
         let mut entries = self.index_entries().or_else(|_| Program::open(&self.top)?.index_entries())?;
-        entries.sort_by(|a, b| a.path.cmp(&b.path));
+        entries.order_by(|a, b| a.path.cmp(&b.path));
         entries.dedup_by(|a, b| a.path == b.path);
         Ok(entries)
     }

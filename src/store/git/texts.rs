@@ -18,6 +18,7 @@ use crate::{
     sys::{
         error::{Code, Error, IoContext, Result},
         files,
+        order::OrderBy,
         paths::{Paths, real},
     },
     text::note::{Source, is_markdown_or_rule},
@@ -121,7 +122,7 @@ impl Repository {
             }
         }
         // A file that took the place of a link to its folder is listed for itself, and again for the link.
-        changed.files.sort_by(|a, b| (&a.name, a.before.is_none()).cmp(&(&b.name, b.before.is_none())));
+        changed.files.order_by(|a, b| (&a.name, a.before.is_none()).cmp(&(&b.name, b.before.is_none())));
         changed.files.dedup_by(|later, first| later.name == first.name);
         Ok(changed)
     }

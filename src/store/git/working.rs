@@ -7,8 +7,6 @@ use std::{
     path::Path,
 };
 
-use rayon::prelude::*;
-
 use super::{
     backend::{IndexEntry, Stat},
     ignores::{Ignores, Rules},
@@ -19,6 +17,7 @@ use super::{
 use crate::sys::{
     error::{IoContext, Result},
     files,
+    parallel::InParallel,
     paths::Paths,
 };
 
@@ -98,7 +97,7 @@ impl Repository {
                 if tracked.is_some() || is_visible { disk.change(path, before, tracked) } else { Some(Now::Gone) };
             Some(WorkingChange { path: path.to_owned(), before, now: now? })
         };
-        Ok((all.into_par_iter().filter_map(compare).collect(), submodules))
+        Ok((all.into_iter().par_flat_map(compare), submodules))
     }
 }
 
@@ -182,5 +181,5 @@ fn files_below(top: &Path, folder: &str, ignores: &Ignores, rules: Rules, wanted
         }
         files_below(top, &format!("{path}/"), ignores, rules.clone(), wanted)
     };
-    Ok(entries.par_iter().map(visit).collect::<Result<Vec<_>>>()?.concat())
+    Ok(entries.iter().par_map(visit).into_iter().collect::<Result<Vec<_>>>()?.concat())
 }

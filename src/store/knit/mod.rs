@@ -5,7 +5,6 @@ pub mod provenance;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use itertools::Itertools;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
@@ -15,6 +14,7 @@ use crate::{
         error::Result,
         hash::{Hash, random},
         ids::{SenderId, ShareId},
+        order::Ordered,
         state::{Damage, Kind, LOCK_TIMEOUT, Lock, Stored},
     },
     text::document::PlacedFact,
@@ -76,7 +76,7 @@ pub struct Share {
 impl Share {
     /// Oldest first.
     pub fn all(store: &Store) -> Result<Vec<Self>> {
-        Ok(all(store, &SHARES)?.into_iter().sorted_by_key(|share| share.sequence).collect())
+        Ok(all(store, &SHARES)?.into_iter().ordered_by_key(|share| share.sequence).collect())
     }
 
     pub fn save(&self, store: &Store) -> Result<()> {

@@ -20,7 +20,7 @@ use crate::{
         Entry, Id, Repository,
         trees::{FileChange, TreeReader, deletions_and_renames},
     },
-    sys::error::Result,
+    sys::{error::Result, order::OrderBy},
     text::{
         code::{is_code, is_manifest, is_own_code},
         note::file_name,
@@ -218,7 +218,7 @@ impl Scan<'_> {
         }
         let mut files: Vec<_> = by_file.into_values().collect();
         // Files of one name are packed as deltas of each other.
-        files.sort_by_key(|edits| file_name(&edits[0].1.path));
+        files.order_by_key(|edits| file_name(&edits[0].1.path));
         let jobs = files.len().div_ceil(FILES_PER_JOB).max(1);
         let read = |files: &[Vec<Edit>]| {
             let mut found = Findings::default();

@@ -22,7 +22,7 @@ use crate::{
         },
         summaries::{Revision, Summaries, fingerprint},
     },
-    sys::{checkout, error::Error, files, log::OrLog, paths::Paths},
+    sys::{checkout, error::Error, files, log::OrLog, order::OrderBy, paths::Paths},
     text::code::{is_code, is_manifest, is_own_code},
 };
 
@@ -249,7 +249,7 @@ impl WorkingCopy {
         let mut changes = std::mem::take(&mut self.changes);
         let Some((repository, head)) = self.head() else { return Vec::new() };
         // At the limit, it is new files that are left out.
-        changes.sort_by_key(|change| change.before.is_none());
+        changes.order_by_key(|change| change.before.is_none());
         changes.truncate(MAX_UNTRACKED);
         let committed = |id| repository.blob(id).ok().filter(|blob| blob.len() <= MAX_BLOB);
 

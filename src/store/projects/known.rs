@@ -19,6 +19,7 @@ use crate::{
         error::Result,
         files,
         log::OrLog,
+        order::OrderBy,
         paths::{Paths, real},
         state::{self, Kind, Lock, Stored},
     },
@@ -63,7 +64,7 @@ fn merge_seen(paths: &Paths, known: &mut Vec<Project>, seen: &[Project]) -> Vec<
         }
     }
     // A project that is gone must not take the plain name from one that is there.
-    new.sort_by_key(|project| project.is_gone);
+    new.order_by_key(|project| project.is_gone);
     while !new.is_empty() {
         let mut project = new.remove(0);
         give_id(&mut project, known, &new);

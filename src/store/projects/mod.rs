@@ -16,8 +16,6 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use rayon::prelude::*;
-
 pub use self::nested::search_only_at;
 pub(super) use self::nested::{InstructionFolders, InstructionNames};
 use self::project::{Reading, key};
@@ -34,6 +32,7 @@ use crate::{
         checkout::{Checkout, folder_name},
         error::{Code, Error, Result},
         files,
+        parallel::InParallel,
         paths::{Paths, real},
         state::Kind,
     },
@@ -108,8 +107,8 @@ impl Projects {
         seen.extend(found.projects.into_values().filter(|project| !known_paths.contains(&project.path)));
         let working = Checkout::around(&paths.cwd).main;
         let reading = if claims_working { Reading::RemoteOnly } else { Reading::Whole };
-        let wanted = seen.par_iter_mut().filter(|project| !claims_working || project.path == working);
-        wanted.for_each(|project| *project = project.refreshed(reading));
+        let wanted = seen.iter_mut().filter(|project| !claims_working || project.path == working);
+        wanted.par_for_each(|project| *project = project.refreshed(reading));
         // Only what has changed is stored, so that it cannot overwrite what another process has just learnt.
         let changed = seen.into_iter().enumerate().filter(|(at, one)| known.get(*at) != Some(one));
         let seen: Vec<_> = changed.map(|(_, project)| project).collect();

@@ -7,7 +7,6 @@ use std::{
     sync::{Mutex, OnceLock, PoisonError},
 };
 
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -20,7 +19,7 @@ use crate::{
         git::{Ignores, Repository},
         summaries::fingerprint,
     },
-    sys::{checkout::Checkout, log::OrLog, paths::Paths},
+    sys::{checkout::Checkout, log::OrLog, parallel::InParallel, paths::Paths},
 };
 
 const MAX_FOLDERS: usize = 2_000;
@@ -239,7 +238,7 @@ impl Search<'_> {
             Revision::of_file(&self.top.join(path)) != folder.revision
                 || folder.rules != Revision::MISSING && rules_of(path) != folder.rules
         };
-        let mut stale: Vec<_> = listing.folders.par_iter().filter(is_stale).map(|(path, _)| path.clone()).collect();
+        let mut stale: Vec<_> = listing.folders.iter().par_flat_map(|entry| is_stale(&entry).then(|| entry.0.clone()));
         if listing.folders.is_empty() {
             stale.push(String::new());
         }
@@ -260,8 +259,7 @@ impl Search<'_> {
         listing.outer_rules =
             ignores.outer_files().iter().map(|file| (file.clone(), Revision::of_file(file))).collect();
         while !stale.is_empty() && listing.folders.len() < MAX_SEARCHED {
-            let listed: Vec<_> =
-                stale.into_par_iter().filter_map(|path| Some((self.list(&path, &ignores)?, path))).collect();
+            let listed: Vec<_> = stale.into_iter().par_flat_map(|path| Some((self.list(&path, &ignores)?, path)));
             stale = Vec::new();
             for ((folder, below), path) in listed {
                 listing.folders.insert(path, folder);

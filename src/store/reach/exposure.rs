@@ -10,7 +10,6 @@ use std::{
 
 use aho_corasick::AhoCorasick;
 use foldhash::{HashMap, HashSet};
-use rayon::prelude::*;
 
 use super::{
     Privacy,
@@ -22,7 +21,7 @@ use crate::{
     agents::is_agents_file,
     checks::secrets::{self, Masker},
     store::{RootKind, Store, corpus, sharing::choices::Records},
-    sys::{error::Result, paths::real},
+    sys::{error::Result, parallel::InParallel, paths::real},
     text::{document::Document, note::NoteId, similarity::Term},
 };
 
@@ -246,7 +245,7 @@ pub fn notes_like_the_new_text(store: &Store, drafts: &Drafts) -> Vec<(NoteId, P
         let file = real(&store.file(&note).ok()?);
         (!drafts.has(&file)).then_some((note, file, text))
     };
-    let mut found: Vec<_> = Vec::from_iter(notes.filter(is_near)).into_par_iter().filter_map(open).collect();
+    let mut found: Vec<_> = Vec::from_iter(notes.filter(is_near)).into_iter().par_flat_map(open);
     found.sort();
     found
 }

@@ -45,6 +45,7 @@ use crate::{
         error::Result,
         hash::Hash,
         ids::EffectId,
+        order::OrderBy,
         panics,
     },
     text::note::{NoteId, RootId},
@@ -75,7 +76,7 @@ impl Store {
         let mut effects = Vec::from_iter(exposures.iter().map(|exposure| self.exposed(exposure, &mut masker)));
         effects.extend(loads.unloadings.iter().map(|unloading| self.unloaded(unloading, &mut masker)));
         effects.extend(loads.loadings.iter().map(|loading| self.loaded(loading)));
-        effects.sort_by_key(|effect| {
+        effects.order_by_key(|effect| {
             (effect.privacy == Some(Privacy::Unpublished), effect.kind, std::cmp::Reverse(effect.privacy))
         });
         Ok(effects)
@@ -151,7 +152,7 @@ impl Store {
 
     fn exposed(&self, exposure: &Exposure, masker: &mut Masker) -> Effect {
         let mut texts: Vec<_> = exposure.texts.iter().collect();
-        texts.sort_by_key(|(_, is_content)| !is_content);
+        texts.order_by_key(|(_, is_content)| !is_content);
         let texts: Vec<_> = texts.iter().map(|(text, _)| one_line(&masker.mask(text))).collect();
         // An agent is not told the name of a note that is out of its sight.
         let scope = (self.actor == Actor::Agent).then(|| AgentScope::of(self));

@@ -8,6 +8,7 @@ use crate::{
     sys::{
         error::{Code, Error, Result},
         files,
+        order::OrderBy,
         paths::real,
     },
     text::note::{NoteId, RootId, is_markdown},
@@ -165,7 +166,7 @@ impl ProjectNotes {
         for place in &self.places {
             let root = store.root(&place.root)?;
             let mut notes = corpus::walk(root).notes;
-            notes.sort_by(|a, b| a.path.cmp(&b.path));
+            notes.order_by(|a, b| a.path.cmp(&b.path));
             for listed in notes {
                 let Some(path) = listed.path.strip_prefix(&place.prefix) else { continue };
                 let mut member = Member::at(root, &place.prefix, path, listed.is_link);

@@ -21,7 +21,7 @@ use crate::{
         git::{Id, Repository, trees::TreeReader},
         history::{Version, same_content},
     },
-    sys::{checkout::Checkout, error::Result, files::Durability, hash::Hash, paths::real},
+    sys::{checkout::Checkout, error::Result, files::Durability, hash::Hash, order::OrderBy, paths::real},
 };
 
 /// Stands for a detached `HEAD`, and for a branch whose name is gone.
@@ -233,7 +233,7 @@ impl Follower<'_> {
         if let Some(own) = own.take_if(|own| own.known == head || !own.reviewed.is_empty()) {
             return Ok(vec![own]);
         }
-        starts.sort_by_key(|start| start.commit != start.known);
+        starts.order_by_key(|start| start.commit != start.known);
         let is_there = |id: &Id| self.git.commit(*id).is_ok();
         let old_tips: Vec<_> = self.baseline.old_tips.iter().filter_map(|id| Id::parse(id)).filter(is_there).collect();
         let old = self.git.merge_base(head, &old_tips)?;
@@ -242,7 +242,7 @@ impl Follower<'_> {
         for commit in starts.iter().map(|start| start.commit).collect::<HashSet<_>>() {
             distances.insert(commit, self.git.commits(Some(head), Some(commit), MAX_DISTANCE)?.len());
         }
-        starts.sort_by_key(|start| distances.get(&start.commit).copied());
+        starts.order_by_key(|start| distances.get(&start.commit).copied());
         // A branch keeps its own review, unless nothing waited there and it was moved up to later work that is known.
         if let Some(own) = own {
             let later = starts.first().map(|start| start.commit).filter(|nearest| *nearest != own.known);

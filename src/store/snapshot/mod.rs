@@ -15,7 +15,6 @@ use std::{
 
 use foldhash::HashSet;
 use jiff::Timestamp;
-use rayon::prelude::*;
 
 use super::{
     Breadth, Root, RootKind, Sight, Store, accounts,
@@ -30,6 +29,8 @@ use crate::{
         error::{Code, Result},
         files,
         files::Durability,
+        order::OrderBy,
+        parallel::InParallel,
         state::{KeptCopy, Kind},
     },
     text::note::{NoteId, RootId},
@@ -108,7 +109,7 @@ impl Store {
             }
             let through = self.history.latest();
             let save = |(root, baseline)| self.save_baseline(&root, &mut Baseline { through, ..baseline });
-            unsaved.into_par_iter().try_for_each(save)?;
+            unsaved.into_iter().par_map(save).into_iter().collect::<Result<()>>()?;
             if is_first {
                 files::write_private(&marker, EVERYTHING, Durability::Synced)?;
             }
@@ -133,8 +134,8 @@ impl Store {
                 survey.snapshot.offline.push(root.id.clone());
             }
         }
-        let unread = roots.par_iter().map(|(_, walk, known)| {
-            walk.notes.par_iter().filter(|note| known.as_ref().is_none_or(|known| !known.has_seen(note))).count()
+        let unread = roots.iter().map(|(_, walk, known)| {
+            walk.notes.iter().filter(|note| known.as_ref().is_none_or(|known| !known.has_seen(note))).count()
         });
         // These may become the only copies, and their stamps will keep them from being stored again.
         let durability = if unread.sum::<usize>() > MAX_SYNCED { Durability::Lazy } else { Durability::Synced };
@@ -182,7 +183,7 @@ impl Store {
             found.changes.extend(changed.map(|(path, note)| Step::new(root.note(path), note.reviewed, note.seen)));
             Ok((root.id.clone(), baseline, found))
         };
-        let surveyed = roots.into_par_iter().map(survey_root).collect::<Result<Vec<_>>>()?;
+        let surveyed = roots.into_iter().par_map(survey_root).into_iter().collect::<Result<Vec<_>>>()?;
         if durability == Durability::Lazy {
             files::sync_all(&self.paths.state);
         }
@@ -282,13 +283,13 @@ impl Store {
         let own = walk.notes.iter().filter(|note| !note.is_link || !leads_elsewhere(root.note(&note.path)));
         let listed: Vec<_> = own.chain(&oversized).chain(&other_names).collect();
         let read_at = SystemTime::now();
-        let read = listed.par_iter().filter(|note| !baseline.has_seen(note)).filter_map(|note| {
+        let read = listed.iter().filter(|note| !baseline.has_seen(note)).par_flat_map(|note| {
             let file = root.dir.join(&note.path);
             let (bytes, mode) = (files::read(&file, files::MAX_FILE).ok()?, fs::metadata(&file).ok()?.mode() & 0o7777);
             let stored = self.objects.put(&bytes, durability).map(|sha256| Version { sha256, mode, link: false });
             Some(stored.map(|seen| (note.path.clone(), Some(seen), note.stamp.settled(read_at))))
         });
-        let mut updates = read.collect::<Result<Vec<_>>>()?;
+        let mut updates = read.into_iter().collect::<Result<Vec<_>>>()?;
         let present: HashSet<_> = listed.iter().map(|note| &note.path).collect();
         let mut untracked = HashSet::default();
         self.record_removed_names(root, baseline, &present);
@@ -319,7 +320,7 @@ impl Store {
             }
         }
         let mut observed = Vec::new();
-        updates.sort_by(|a, b| a.0.cmp(&b.0));
+        updates.order_by(|a, b| a.0.cmp(&b.0));
         for (path, seen, stamp) in updates {
             let tracked = baseline.notes.entry(path.clone()).or_default();
             // A link that we put back is known by its target until its text is read here.

@@ -2,10 +2,13 @@
 
 use foldhash::{HashMap, HashSet};
 
-use crate::text::{
-    document::{Block, BlockKind, Document, Fact, setting::is_step},
-    matching::{Matching, Side},
-    similarity::Term,
+use crate::{
+    sys::parallel,
+    text::{
+        document::{Block, BlockKind, Document, Fact, setting::is_step},
+        matching::{Matching, Side},
+        similarity::Term,
+    },
 };
 
 /// One version of one file.
@@ -67,7 +70,7 @@ pub struct FileEdit<'a> {
 
 impl<'a> FileEdit<'a> {
     pub fn of(before: &'a str, after: &'a str) -> Self {
-        let (old, new) = rayon::join(|| Version::of(before), || Version::of(after));
+        let (old, new) = parallel::join(|| Version::of(before), || Version::of(after));
         let mut twins = Matching::new(old.keys.len(), new.keys.len());
         // First in the same setting; then in the same section, and anywhere, since what is above it may be reworded.
         let places: [fn(&Version, usize) -> Option<Term>; 3] =

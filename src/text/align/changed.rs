@@ -2,14 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use rayon::prelude::*;
-
 use super::blocks::{FileEdit, Version};
-use crate::text::{
-    claims::{Claim, ClaimKind, Reader},
-    document::{Block, BlockKind},
-    matching::Side,
-    similarity::{Pool, Term, shared_terms, term_set},
+use crate::{
+    sys::parallel::{self, InParallel},
+    text::{
+        claims::{Claim, ClaimKind, Reader},
+        document::{Block, BlockKind},
+        matching::Side,
+        similarity::{Pool, Term, shared_terms, term_set},
+    },
 };
 
 /// What one file lost and gained. Headings, table heads and frontmatter are left out.
@@ -26,7 +27,7 @@ pub struct ChangedClaims {
 impl ChangedClaims {
     /// For each file of one edit.
     pub fn of_each(files: &[FileEdit]) -> Vec<Self> {
-        let mut all: Vec<_> = files.par_iter().enumerate().map(|(file, edit)| Self::of(file, edit)).collect();
+        let mut all: Vec<_> = files.iter().enumerate().par_map(|(file, edit)| Self::of(file, edit));
         if files.len() > 1 {
             let moved = moved_claims(&all);
             for (changes, claims) in all.iter_mut().zip(moved) {
@@ -44,7 +45,7 @@ impl ChangedClaims {
             blocks.retain(|at| is_content(&version.document.blocks[*at]));
             (version.claims(file, &blocks), blocks)
         };
-        let ((lost, old_blocks), (mut gained, new_blocks)) = rayon::join(|| read(Side::Old), || read(Side::New));
+        let ((lost, old_blocks), (mut gained, new_blocks)) = parallel::join(|| read(Side::Old), || read(Side::New));
         // An agent never sees a comment, so a fact that is commented out is gone.
         let comments = |claims: &[Claim]| {
             let blocks = claims.chunk_by(|a, b| a.place.block == b.place.block).map(|claims| &claims[0]);
@@ -98,5 +99,5 @@ fn moved_claims(files: &[ChangedClaims]) -> Vec<Vec<Claim>> {
         }
         taken.into_iter().flat_map(|at| gained.entries[at].0.1).cloned().collect()
     };
-    files.par_iter().enumerate().map(of_file).collect()
+    files.iter().enumerate().par_map(of_file)
 }

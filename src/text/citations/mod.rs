@@ -4,6 +4,8 @@
 //! the repository's history decides which are. `commands` reads shell lines, and `stance`
 //! tells whether the words around a citation say that the thing is there now.
 
+use crate::sys::order::OrderBy;
+
 mod commands;
 mod stance;
 #[cfg(test)]
@@ -83,7 +85,7 @@ pub fn find(note: &Note) -> Vec<Citation> {
         found.push(Citation { cited: Cited::Link(link.target), span: link.span, markup: Markup::Prose });
     }
     found.extend(stated_versions(note));
-    found.sort_by_key(|citation| citation.span.start);
+    found.order_by_key(|citation| citation.span.start);
     found
 }
 

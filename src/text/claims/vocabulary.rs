@@ -5,10 +5,13 @@ use std::sync::LazyLock;
 use foldhash::HashMap;
 
 use super::{Bound, Duty, Negation, Order, Role};
-use crate::text::{
-    lexicon::{CLAIMS, WordList},
-    note::words::Analyser,
-    similarity::Term,
+use crate::{
+    sys::order::OrderBy,
+    text::{
+        lexicon::{CLAIMS, WordList},
+        note::words::Analyser,
+        similarity::Term,
+    },
 };
 
 pub static BEFORE_TOOL: WordList = CLAIMS.list("before_tool");
@@ -60,7 +63,7 @@ pub static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {
         }
     }
     for phrases in all.phrases.values_mut() {
-        phrases.sort_by_key(|(rest, _)| std::cmp::Reverse(rest.len()));
+        phrases.order_by_key(|(rest, _)| std::cmp::Reverse(rest.len()));
     }
     for group in CLAIMS.list("synonyms").groups() {
         let terms: Vec<_> = group.split_whitespace().map(|word| Term::of(&analyser.stem(word))).collect();

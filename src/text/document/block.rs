@@ -10,6 +10,7 @@ use super::{
     markdown::{Lines, ends_in_colon, strip_bullet, whole_lines},
     setting::leads_of_each,
 };
+use crate::sys::order::OrderBy;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -161,7 +162,7 @@ impl<'a> Document<'a> {
                 kind => spans.push((kind, fact.span.clone())),
             }
         }
-        spans.sort_by_key(|(_, span)| span.start);
+        spans.order_by_key(|(_, span)| span.start);
         spans
     }
 

@@ -3,7 +3,10 @@
 
 use std::ops::Range;
 
-use crate::text::document::{BlockKind, Document, Fact, Frontmatter, markdown::strip_bullet};
+use crate::{
+    sys::order::OrderBy,
+    text::document::{BlockKind, Document, Fact, Frontmatter, markdown::strip_bullet},
+};
 
 /// `texts` has, for each fact of the document, what stands for it, or `None` to leave it out. `keeps_empty` is asked
 /// about each heading that never had a fact under it.
@@ -24,7 +27,7 @@ pub fn body(document: &Document, texts: &[Option<&str>], keeps_empty: impl Fn(us
     pieces.extend(
         document.facts.iter().zip(texts).filter_map(|(fact, own)| Some((fact.span.clone(), (*own)?, Some(fact)))),
     );
-    pieces.sort_by_key(|(span, ..)| span.start);
+    pieces.order_by_key(|(span, ..)| span.start);
 
     let (mut result, mut end, mut previous) = (String::new(), Frontmatter::parse(text).end, None);
     for (span, words, fact) in pieces {

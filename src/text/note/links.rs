@@ -7,11 +7,14 @@ use pulldown_cmark::{BrokenLink, Event, LinkType, Options, Parser, Tag, TagEnd};
 use serde::Serialize;
 
 use super::{Edit, Relation};
-use crate::text::document::{
-    Frontmatter,
-    frontmatter::{HeaderField, Scalar},
-    markdown::{self, Lines, is_pointer, line_spans, strip_bullet},
-    swallows,
+use crate::{
+    sys::order::OrderBy,
+    text::document::{
+        Frontmatter,
+        frontmatter::{HeaderField, Scalar},
+        markdown::{self, Lines, is_pointer, line_spans, strip_bullet},
+        swallows,
+    },
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -86,7 +89,7 @@ pub fn find(text: &str, frontmatter: &Frontmatter, at_paths: Imports) -> Vec<Lin
         found.extend(imports(text, start));
     }
     found.retain(|link| !link.target.is_empty());
-    found.sort_by_key(|link| link.span.start);
+    found.order_by_key(|link| link.span.start);
     if !found.is_empty() {
         let lines = Lines::new(text);
         for link in &mut found {
@@ -257,7 +260,7 @@ pub fn without_imports(text: &str, stays: impl Fn(&str) -> bool) -> String {
 
 /// The text with these edits made. Of two that overlap, the first counts.
 pub fn edited(text: &str, mut edits: Vec<Edit>) -> String {
-    edits.sort_by_key(|edit| edit.span.start);
+    edits.order_by_key(|edit| edit.span.start);
     let (mut result, mut from) = (String::with_capacity(text.len()), 0);
     for edit in edits {
         if edit.span.start >= from {
@@ -292,7 +295,7 @@ pub fn definitions_in(text: &str) -> String {
     let body = &text[Frontmatter::parse(text).end..];
     let mut spans: Vec<_> = footnotes_in(body).into_values().collect();
     spans.extend(markdown::parser(body).reference_definitions().iter().map(|(_, definition)| definition.span.clone()));
-    spans.sort_by_key(|span| (span.start, std::cmp::Reverse(span.end)));
+    spans.order_by_key(|span| (span.start, std::cmp::Reverse(span.end)));
     spans.dedup_by_key(|span| span.start);
     spans.into_iter().flat_map(|span| ["\n", body[span].trim(), "\n"]).collect()
 }

@@ -10,6 +10,7 @@ use crate::{
     sys::{
         encoding::{self, Encoding, characters},
         error::{Code, Error, Result},
+        order::OrderBy,
     },
     text::diff,
 };
@@ -102,7 +103,7 @@ impl Source {
 
     /// As [`Self::splice`], for text that has the endings it should have.
     pub fn splice_verbatim(&self, mut edits: Vec<Edit>) -> Result<Vec<u8>> {
-        edits.sort_by_key(|edit| (edit.span.start, edit.span.end));
+        edits.order_by_key(|edit| (edit.span.start, edit.span.end));
         let bytes = self.bytes();
         let widths =
             if self.encoding == Encoding::Utf8 { vec![] } else { characters(&bytes[self.bom..], self.encoding) };

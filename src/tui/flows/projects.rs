@@ -8,7 +8,7 @@ use crate::{
         attach::AttachPlan,
         questions::{self, ProjectQuestion},
     },
-    sys::{display::count, paths::Paths},
+    sys::{display::count, order::OrderBy, paths::Paths},
     tui::prelude::*,
 };
 
@@ -16,7 +16,7 @@ use crate::{
 pub fn choose(context: &Context) -> Command {
     let (waiting, store) = (&context.snapshot.waiting_by_project, context.store());
     let mut projects: Vec<_> = store.projects.open.iter().filter(|project| !project.is_gone).collect();
-    projects.sort_by_key(|project| std::cmp::Reverse(waiting.get(&project.id)));
+    projects.order_by_key(|project| std::cmp::Reverse(waiting.get(&project.id)));
     let all = ("All projects", count(projects.len(), "project"), None);
     let each = projects.into_iter().map(|project| {
         let remark = waiting.get(&project.id).map(|waiting| waiting.summary() + " · ").unwrap_or_default();

@@ -13,7 +13,7 @@ use crate::{
         Catalog, Project,
         history::{Actor, OperationId},
     },
-    sys::{display::count, ids::AgendaItemId},
+    sys::{display::count, ids::AgendaItemId, order::OrderBy},
     tui::{
         command::{Command, Destination, Job, TabId},
         jobs::Lane,
@@ -84,7 +84,7 @@ impl Shell {
             return;
         }
         self.context.projects = projects::lines(store, &snapshot.waiting_by_project, &review);
-        self.context.projects.sort_by_key(|line| snapshot.focus.project().is_none_or(|shown| shown.id != line.id));
+        self.context.projects.order_by_key(|line| snapshot.focus.project().is_none_or(|shown| shown.id != line.id));
     }
 
     pub(super) fn recheck(&mut self) {

@@ -9,7 +9,7 @@ use ratatui::{
 
 use super::{Shell, actions::Action, editor::Editor};
 use crate::{
-    sys::display::is_active,
+    sys::{display::is_active, order::OrderBy},
     tui::{
         command::TabId,
         keys::Binding,
@@ -173,7 +173,7 @@ fn footer(shell: &Shell, screen: &mut Screen, area: Rect) {
     }
     let [left, right] = cut_right(area, 16);
     let mut bindings = shell.keymap();
-    bindings.sort_by_key(|binding| !matches!(binding.action, Action::Walk));
+    bindings.order_by_key(|binding| !matches!(binding.action, Action::Walk));
     let hints = bindings.iter().filter_map(|binding| {
         let label = footer_label(shell, binding).filter(|label| !label.is_empty())?;
         Some((hint(binding.key(), label, shell.disabled_reason(binding.action).is_none()), Some(binding.action)))

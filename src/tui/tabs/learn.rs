@@ -7,7 +7,10 @@ use crate::{
         today::agenda::Place,
     },
     store::{history::Actor, reach::Unapproved},
-    sys::display::{count, grouped, one_line},
+    sys::{
+        display::{count, grouped, one_line},
+        order::OrderBy,
+    },
     tui::prelude::*,
 };
 
@@ -149,7 +152,7 @@ impl Tab for LearnTab {
         let is_listed =
             |it: &&Suggestion| self.shows_all || it.is_due() || it.saved_in.as_ref().is_some_and(|at| at.is_learned);
         self.listed = context.learned.iter().flat_map(|it| &it.suggestions).filter(is_listed).cloned().collect();
-        self.listed.sort_by_key(|suggestion| !suggestion.is_due());
+        self.listed.order_by_key(|suggestion| !suggestion.is_due());
         self.panes.list.resize(self.listed.len());
         if let Some(id) = selected.filter(|id| self.listed.iter().any(|it| it.id == *id && it.is_due())) {
             self.select(&id);

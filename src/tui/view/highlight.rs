@@ -11,7 +11,7 @@ use syntect::{
 };
 
 use super::{pager::Row, spans::text};
-use crate::tui::theme::Theme;
+use crate::{sys::order::OrderBy, tui::theme::Theme};
 
 /// The grammars backtrack, so long lines and long blocks are left plain.
 const MAX_LINE: usize = 400;
@@ -72,7 +72,7 @@ impl Highlighter {
     /// The words that a search matched. A part of an identifier counts as a word.
     pub fn words(words: &[String]) -> Option<Self> {
         let mut words: Vec<_> = words.iter().filter(|word| !word.is_empty()).map(|word| regex::escape(word)).collect();
-        words.sort_by_key(|word| std::cmp::Reverse(word.len()));
+        words.order_by_key(|word| std::cmp::Reverse(word.len()));
         let pattern = Regex::new(&words.join("|")).ok().filter(|_| !words.is_empty())?;
         Some(Self { pattern, is_whole_word: true })
     }

@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     checks::gate::Finding,
-    sys::{display::one_line, ids::GateFindingId},
+    sys::{display::one_line, ids::GateFindingId, order::OrderBy},
     text::{
         claims::Reader,
         document::Force,
@@ -204,7 +204,7 @@ impl<'a, 'b> Search<'a, 'b> {
         };
         let found = pairing.candidates(rule, CANDIDATES).filter(|new| rule.terms.iter().any(|term| new.has(*term)));
         let mut scored: Vec<_> = found.map(|new| (score(new), new)).collect();
-        scored.sort_by(|a, b| b.0.total_cmp(&a.0));
+        scored.order_by(|a, b| b.0.total_cmp(&a.0));
         search.candidates = scored.into_iter().map(|(_, new)| new).collect();
         search
     }

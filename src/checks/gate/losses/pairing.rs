@@ -8,17 +8,20 @@ use super::{
     destinations::{Destinations, terms_of},
     wording::{Arrivals, Wording, sentence_term, sentence_terms, struck_terms},
 };
-use crate::text::{
-    align::FileEdit,
-    claims::Reader,
-    document::{
-        Block, BlockKind, Document, Force,
-        keys::{label_key, sentence_key},
-        markdown::ends_in_colon,
-        sentences,
+use crate::{
+    sys::order::OrderBy,
+    text::{
+        align::FileEdit,
+        claims::Reader,
+        document::{
+            Block, BlockKind, Document, Force,
+            keys::{label_key, sentence_key},
+            markdown::ends_in_colon,
+            sentences,
+        },
+        matching::{Link, Side},
+        similarity::{Pool, Term, containment, similarity},
     },
-    matching::{Link, Side},
-    similarity::{Pool, Term, containment, similarity},
 };
 
 /// Two blocks are one if they are this alike, or somewhat less and in the same place.
@@ -199,7 +202,7 @@ impl<'a> Pairing<'a> {
                 merges.extend(is_held.then_some(link));
             }
         }
-        merges.sort_by(|a, b| b.score.total_cmp(&a.score));
+        merges.order_by(|a, b| b.score.total_cmp(&a.score));
         for link in merges.into_iter().rev() {
             self.fates[link.old] = Fate::Merged(link.new);
         }

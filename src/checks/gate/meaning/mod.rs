@@ -12,11 +12,12 @@ mod rewording;
 mod swap;
 mod vanished;
 
-use rayon::prelude::*;
-
 use self::rewording::Rewording;
 use super::Finding;
-use crate::text::align::{Alignment, ChangedClaims, Sentences, Version};
+use crate::{
+    sys::parallel::{self, InParallel},
+    text::align::{Alignment, ChangedClaims, Sentences, Version},
+};
 
 type Rule = fn(&Rewording) -> Option<Finding>;
 
@@ -39,29 +40,26 @@ const OF_NEW: &[Rule] = &[negation::added, obligation::weakened];
 const MIN_INHERITED: f32 = 0.45;
 
 pub fn check(before: &Version, changes: &ChangedClaims) -> Vec<Finding> {
-    let (old, new) = rayon::join(|| Sentences::among(&changes.lost), || Sentences::among(&changes.gained));
+    let (old, new) = parallel::join(|| Sentences::among(&changes.lost), || Sentences::among(&changes.gained));
     let (mut findings, swapped) =
-        rayon::join(|| of_sentences(&old, &new, before, &changes.untouched), || swap::check(&old, &new));
+        parallel::join(|| of_sentences(&old, &new, before, &changes.untouched), || swap::check(&old, &new));
     findings.extend(swapped);
     findings
 }
 
 fn of_sentences(old: &Sentences, new: &Sentences, before: &Version, untouched: &[bool]) -> Vec<Finding> {
-    let (forward, backward) = rayon::join(|| Alignment::new(old, new), || Alignment::new(new, old));
+    let (forward, backward) = parallel::join(|| Alignment::new(old, new), || Alignment::new(new, old));
     let mut findings = Vec::new();
     let vanished = vanished::check(&forward, &backward, before, untouched, &mut findings);
-    let of_old = (0..old.claims.len())
-        .into_par_iter()
-        .filter(|at| !vanished[*at] && forward.is_reworded(*at))
-        .flat_map_iter(|at| {
-            let (theirs, heirs) = (forward.counterparts(at), forward.heirs(at, &backward));
-            let rewording =
-                Rewording { alignment: &forward, before: &before.document, claim: old.claims[at], theirs, heirs };
-            let first_of = |rules: &[Rule]| rules.iter().find_map(|rule| rule(&rewording));
-            let found: Vec<_> = OF_OLD.iter().filter_map(|group| first_of(group)).collect();
-            if found.is_empty() { Vec::from_iter(first_of(OF_LIGHT_EDITS)) } else { found }
-        });
-    let of_new = (0..new.claims.len()).into_par_iter().filter(|at| backward.is_reworded(*at)).flat_map_iter(|at| {
+    let of_old = (0..old.claims.len()).filter(|at| !vanished[*at] && forward.is_reworded(*at)).par_flat_map(|at| {
+        let (theirs, heirs) = (forward.counterparts(at), forward.heirs(at, &backward));
+        let rewording =
+            Rewording { alignment: &forward, before: &before.document, claim: old.claims[at], theirs, heirs };
+        let first_of = |rules: &[Rule]| rules.iter().find_map(|rule| rule(&rewording));
+        let found: Vec<_> = OF_OLD.iter().filter_map(|group| first_of(group)).collect();
+        if found.is_empty() { Vec::from_iter(first_of(OF_LIGHT_EDITS)) } else { found }
+    });
+    let of_new = (0..new.claims.len()).filter(|at| backward.is_reworded(*at)).par_flat_map(|at| {
         let (claim, theirs) = (new.claims[at], backward.counterparts(at));
         if backward.coverage(claim.terms.iter().copied(), &theirs) < MIN_INHERITED {
             return Vec::new();
@@ -69,6 +67,6 @@ fn of_sentences(old: &Sentences, new: &Sentences, before: &Version, untouched: &
         let rewording = Rewording { alignment: &backward, before: &before.document, claim, theirs, heirs: Vec::new() };
         OF_NEW.iter().filter_map(|rule| rule(&rewording)).map(Finding::in_after).collect()
     });
-    findings.par_extend(of_old.chain(of_new));
+    findings.extend(of_old.into_iter().chain(of_new));
     findings
 }

@@ -5,6 +5,7 @@ use foldhash::HashMap;
 use super::rewording::Rewording;
 use crate::{
     checks::gate::{Class, Finding},
+    sys::{order::OrderBy, parallel},
     text::{
         align::Sentences,
         claims::{Claim, Role, Token, ValueKind},
@@ -133,9 +134,10 @@ pub fn check(old: &Sentences, new: &Sentences) -> Vec<Finding> {
     });
     let names: Names = names.map(|(_, token)| token.term).filter(|term| !term.is_setting()).collect();
     let sort = |token| sort(token, &names);
-    let ((before, mut order), (after, _)) = rayon::join(|| mentions(old, new, &names), || mentions(new, old, &names));
+    let ((before, mut order), (after, _)) =
+        parallel::join(|| mentions(old, new, &names), || mentions(new, old, &names));
     order.retain(|term| after.contains_key(term));
-    order.sort_by_key(|term| sort(before[term][0].token));
+    order.order_by_key(|term| sort(before[term][0].token));
     let values: Vec<_> =
         order.iter().map(|term| (&before[term], &after[term], fit(&before[term], &after[term]))).collect();
     let mut findings = Vec::new();

@@ -19,6 +19,7 @@ use crate::{
         files,
         ids::{ConversationId, ProposalId},
         log::OrLog,
+        order::OrderBy,
     },
 };
 
@@ -82,7 +83,7 @@ fn conversations(store: &Store) -> Vec<Audited> {
     let known: foldhash::HashSet<_> = all.iter().map(|audited| audited.id.clone()).collect();
     let unrecorded = folders::transcripts(&store.paths).into_iter().map(of_transcript);
     all.extend(unrecorded.filter(|audited| !known.contains(&audited.id)));
-    all.sort_by_key(|audited| std::cmp::Reverse(audited.at));
+    all.order_by_key(|audited| std::cmp::Reverse(audited.at));
     all
 }
 

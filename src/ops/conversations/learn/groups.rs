@@ -8,10 +8,12 @@ use std::{cmp::Reverse, collections::BinaryHeap, hash::Hash};
 use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
 use jiff::Timestamp;
-use rayon::prelude::*;
 
 use super::clauses::{Clause, Term};
-use crate::store::summaries::fingerprint;
+use crate::{
+    store::summaries::fingerprint,
+    sys::{order::OrderBy, parallel::InParallel},
+};
 
 pub const MIN_CONVERSATIONS: usize = 3;
 /// How many of a clause's objects are filed with its verb, and how many in pairs.
@@ -73,7 +75,7 @@ fn keys<'c>(clause: &'c Clause) -> impl Iterator<Item = Key> + 'c {
 /// Each project's groups, and those that span projects. The best comes first.
 pub fn find(said: &[Said]) -> Vec<Group> {
     let by_project = (0..said.len()).into_group_map_by(|at| said[*at].project);
-    let mut groups: Vec<_> = by_project.par_iter().flat_map_iter(|(_, own)| mine(said, own)).collect();
+    let mut groups: Vec<_> = by_project.iter().par_flat_map(|(_, own)| mine(said, own));
     sort(&mut groups);
     if by_project.len() > 1 {
         groups = across_projects(said, groups);
@@ -84,7 +86,7 @@ pub fn find(said: &[Said]) -> Vec<Group> {
 }
 
 fn sort(groups: &mut [Group]) {
-    groups.sort_by_key(|group| (!group.is_strong, Reverse(group.score.to_bits()), group.typical));
+    groups.order_by_key(|group| (!group.is_strong, Reverse(group.score.to_bits()), group.typical));
 }
 
 fn mine(said: &[Said], among: &[usize]) -> Vec<Group> {

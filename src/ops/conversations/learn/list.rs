@@ -19,6 +19,7 @@ use crate::{
     sys::{
         error::{Code, Error, Result},
         log::OrLog,
+        order::OrderBy,
     },
 };
 
@@ -44,7 +45,7 @@ impl Learned {
         let Some(project) = project else { return self };
         self.suggestions.retain(|suggestion| suggestion.projects.contains_key(&project.id));
         let score = |it: &Suggestion| it.score * it.projects[&project.id] as f32 / it.conversations as f32;
-        self.suggestions.sort_by_key(|it| (it.weak, Reverse(score(it).to_bits())));
+        self.suggestions.order_by_key(|it| (it.weak, Reverse(score(it).to_bits())));
         self
     }
 

@@ -15,7 +15,7 @@ use super::{
 use crate::{
     checks::secrets::Masker,
     store::{Catalog, Entry, Project, RootKind, Store, Summaries, activity::learning::Saved, git::Repository},
-    sys::{display::one_line, paths::real},
+    sys::{display::one_line, order::Ordered, paths::real},
     text::{
         document::{Document, markdown::Lines, sentences},
         lexicon::{CLAIMS, WordList},
@@ -87,7 +87,7 @@ impl<'a> Memory<'a> {
                 statements.iter().filter_map(|it| Some((closeness(it)?, it))).min_by_key(|it| it.0)?;
             concerns(self.store, entry, projects).then(|| (rest, self.found(entry, statement.span.clone())))
         };
-        self.notes.iter().filter_map(in_note).sorted_by_key(|(rest, _)| *rest).map(|(_, found)| found).collect()
+        self.notes.iter().filter_map(in_note).ordered_by_key(|(rest, _)| *rest).map(|(_, found)| found).collect()
     }
 
     /// Where the words of a save still stand. After an undo, that is nowhere.

@@ -3,7 +3,6 @@
 use std::cmp::Reverse;
 
 use itertools::Itertools;
-use rayon::prelude::*;
 
 use super::{
     groups::{self, Group, Said},
@@ -21,7 +20,11 @@ use crate::{
         activity::learning::{DECISIONS, Decision},
         conversations::Conversation,
     },
-    sys::paths::Account,
+    sys::{
+        order::OrderBy,
+        parallel::{self, InParallel},
+        paths::Account,
+    },
 };
 
 /// What was typed long ago keeps this share of its score. The rest halves in this many days.
@@ -42,7 +45,7 @@ pub fn of(store: &Store, catalog: &Catalog, conversations: &[Conversation]) -> V
         return Vec::new();
     }
     let projects = projects_of(store, said.iter());
-    let (groups, memory) = rayon::join(|| distinct_groups(&said), || Memory::of(store, catalog, &projects));
+    let (groups, memory) = parallel::join(|| distinct_groups(&said), || Memory::of(store, catalog, &projects));
     let ids = identity::ids(store, &Vec::from_iter(groups.iter().map(|(_, _, marks)| marks)));
     let decisions = Vec::from_iter(DECISIONS.all(&store.paths).iter().filter_map(|file| file.peek()));
     let maker = Maker { store, conversations, said: &said, memory, loads: Loads::new(store) };
@@ -57,18 +60,18 @@ pub fn of(store: &Store, catalog: &Catalog, conversations: &[Conversation]) -> V
             rows.push(Row { suggestion, marks, elsewhere });
         }
     }
-    rows.sort_by_key(|Row { suggestion, .. }| (suggestion.weak, Reverse(suggestion.score.to_bits())));
+    rows.order_by_key(|Row { suggestion, .. }| (suggestion.weak, Reverse(suggestion.score.to_bits())));
     rows
 }
 
 /// The clauses of one sentence that is always typed whole are one row.
 fn distinct_groups(said: &[Said]) -> Vec<(Group, String, Marks)> {
-    let described = groups::find(said).into_par_iter().map(|group| {
+    let described = groups::find(said).into_iter().par_map(|group| {
         let (text, marks) = (wording::text(said, &group), Marks::of(said, &group));
         (group, text, marks)
     });
     let key = |(group, text, _): &(Group, String, Marks)| (said[group.typical].project, text.to_lowercase());
-    described.collect::<Vec<_>>().into_iter().unique_by(key).collect()
+    described.into_iter().unique_by(key).collect()
 }
 
 fn projects_of<'a, 's>(store: &'a Store, said: impl Iterator<Item = &'s Said<'s>>) -> Vec<&'a Project> {

@@ -2,14 +2,16 @@
 
 use std::ops::Range;
 
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{
     clauses::{self, Clause},
     groups::{self, Said},
 };
-use crate::store::{Store, Summaries, conversations::Conversation};
+use crate::{
+    store::{Store, Summaries, conversations::Conversation},
+    sys::parallel::InParallel,
+};
 
 #[derive(Serialize, Deserialize)]
 struct Parsed<'a> {
@@ -52,5 +54,5 @@ pub fn all<'a>(store: &Store, conversations: &'a [Conversation]) -> Vec<Said<'a>
             })
         })
     };
-    conversations.par_iter().enumerate().filter(|(_, one)| !one.prompts.is_empty()).flat_map_iter(said_in).collect()
+    conversations.iter().enumerate().filter(|(_, one)| !one.prompts.is_empty()).par_flat_map(said_in)
 }

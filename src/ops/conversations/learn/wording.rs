@@ -10,7 +10,10 @@ use super::{
     suggestion::Kind,
 };
 use crate::{
-    sys::display::{capitalised, one_line},
+    sys::{
+        display::{capitalised, one_line},
+        order::Ordered,
+    },
     text::lexicon::{is_unspaced, words},
 };
 
@@ -90,9 +93,9 @@ pub fn kind(said: &[Said], group: &Group) -> Kind {
 pub fn examples<'s>(said: &'s [Said<'s>], group: &'s Group) -> Vec<&'s Said<'s>> {
     let rank =
         |one: &&Said| (!one.clause.may_be_order(), Reverse(one.clause.meaning.count(&group.core)), Reverse(one.time));
-    let newest = group.each(said).sorted_by_key(rank);
+    let newest = group.each(said).ordered_by_key(rank);
     let newest = Vec::from_iter(newest.unique_by(|one| one.conversation));
     let different = newest.iter().unique_by(|one| one.clause.sentence.to_lowercase());
     let examples = different.chain(newest.iter().take(3)).unique_by(|one| one.conversation).take(MAX_EXAMPLES);
-    examples.copied().sorted_by_key(|one| Reverse(one.time)).collect()
+    examples.copied().ordered_by_key(|one| Reverse(one.time)).collect()
 }

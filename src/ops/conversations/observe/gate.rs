@@ -11,7 +11,10 @@ use super::{
 use crate::{
     agents::transcript::Event,
     checks::secrets::mask,
-    sys::display::{head, one_line},
+    sys::{
+        display::{head, one_line},
+        order::OrderBy,
+    },
     text::note::words::{Analyser, is_common},
 };
 
@@ -54,7 +57,7 @@ impl Task {
         }
         let tidy = |text: &str, limit| head(&one_line(text), limit).into_owned();
         let turns: Vec<_> = events.iter().map(|(_, event)| one_line(&event.to_string())).collect();
-        findings.sort_by(|a, b| b.confidence.total_cmp(&a.confidence));
+        findings.order_by(|a, b| b.confidence.total_cmp(&a.confidence));
         for mut finding in findings {
             let quoted = one_line(&finding.evidence);
             let has_evidence =

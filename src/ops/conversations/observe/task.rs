@@ -7,7 +7,6 @@ use std::{
     time::Duration,
 };
 
-use itertools::Itertools;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -23,6 +22,7 @@ use crate::{
         files,
         ids::AdviceId,
         log::OrLog,
+        order::Ordered,
         paths::Paths,
         state::{KeptCopy, Kind, Lock, Stored},
     },
@@ -161,7 +161,7 @@ impl Task {
 
     /// The latest first.
     pub fn all(paths: &Paths) -> Vec<Self> {
-        TASKS.all(paths).iter().filter_map(|file| file.peek()).sorted_by_key(|task| Reverse(task.seen)).collect()
+        TASKS.all(paths).iter().filter_map(|file| file.peek()).ordered_by_key(|task| Reverse(task.seen)).collect()
     }
 
     pub(super) fn save(&mut self, paths: &Paths, _: &Lock) -> Result<()> {

@@ -7,13 +7,13 @@ use std::{
 
 use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
-use rayon::prelude::*;
 
 use super::{prelude::*, skills};
 use crate::{
     agents::is_agents_file,
     agents::steering::SKILL_FILE,
     store::Catalog,
+    sys::parallel::InParallel,
     text::{
         lexicon::is_unspaced,
         note::{
@@ -41,7 +41,6 @@ pub const CHECK: Check = Check {
 
 /// Files of a root that are looked through for attachments.
 const MAX_FILES: usize = 500_000;
-const MIN_NOTES_PER_THREAD: usize = 200;
 
 /// The names of every file of a root, notes or not, and of those that are archived.
 #[derive(Default)]
@@ -85,8 +84,9 @@ fn check(input @ CatalogInput { catalog, checkouts, .. }: &CatalogInput, out: &m
             let finding = finding.with_group(entry.id.to_string(), "links in it lead nowhere".into());
             Some(finding.with_subject(&link.target).with_cause(cause))
         };
-        let of_notes = entries.par_iter().with_min_len(MIN_NOTES_PER_THREAD);
-        out.findings.par_extend(of_notes.flat_map_iter(|it| it.links.iter().filter_map(|link| finding_of(it, link))));
+        let of_note = |entry: &Entry| Vec::from_iter(entry.links.iter().filter_map(|link| finding_of(entry, link)));
+        out.findings
+            .extend(entries.iter().filter(|entry| !entry.links.is_empty()).par_flat_map(|entry| of_note(entry)));
     }
 }
 

@@ -2,13 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use rayon::prelude::*;
-
 use super::prelude::*;
 use crate::{
     agents::{AGENTS, claude::load::Load},
     ops::context,
     store::Project,
+    sys::parallel::InParallel,
 };
 
 pub const CHECK: Check = Check {
@@ -50,7 +49,7 @@ fn check_instructions(SetupInput { store, .. }: &SetupInput, out: &mut Outcome) 
         Vec::from_iter(files.filter(|file| file.cut.is_some()))
     };
     let cut: BTreeMap<_, _> =
-        folders.par_iter().flat_map_iter(in_folder).map(|file| (file.real.clone(), file)).collect();
+        folders.iter().par_flat_map(in_folder).into_iter().map(|file| (file.real.clone(), file)).collect();
     for (path, file) in cut {
         let (Some(note), Some(cut), Some(line)) = (store.note_at(&path), &file.cut, file.cut_at_line()) else {
             continue;

@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
-use rayon::prelude::*;
 
 use super::prelude::*;
 use crate::{
@@ -15,7 +14,7 @@ use crate::{
         restructure::one_source,
     },
     store::{Revision, Scope, Summaries, summaries::fingerprint},
-    sys::{display::one_line, files},
+    sys::{display::one_line, files, parallel::InParallel},
     text::{
         claims::{Reader, Rivals, Statement},
         note::is_markdown,
@@ -66,11 +65,11 @@ fn check(SetupInput { store, .. }: &SetupInput, out: &mut Outcome) {
         let inputs = (instructions.inputs(), fingerprint(files.map(state).collect_vec()));
         table.get_or(top, inputs, || findings(&instructions))
     };
-    out.findings.par_extend(tops.par_iter().flat_map_iter(|top| {
+    out.findings.extend(tops.iter().par_flat_map(|top| {
         let mut found = findings_in(top);
         // A project's own gap comes first: its subfolders would each tell of the same agent again.
         if let Some(top) = top.as_deref().filter(|_| found.iter().all(|finding| finding.minor.is_some())) {
-            found.par_extend(subfolders(store, top).into_par_iter().flat_map_iter(|dir| {
+            found.extend(subfolders(store, top).into_iter().par_flat_map(|dir| {
                 let page = || "it stands among documents, and may be a page about agents".to_owned();
                 let apart = || "the folder has an agent's settings of its own, and may be another project".to_owned();
                 let doubt = || holds_mostly_pages(&dir).then(page).or_else(|| has_agents_folder(&dir).then(apart));

@@ -16,7 +16,7 @@ use crate::{
         error::{Code, Error, Result},
         files,
     },
-    text::{document::markdown::strip_bullet, note::Source},
+    text::{diff, document::markdown::strip_bullet, note::Source},
 };
 
 pub const CHECK: Check = Check {
@@ -114,7 +114,7 @@ fn quote(text: &str, masker: &mut Masker) -> String {
 /// Where a line of the old text would stand in the new.
 fn line_after(file: &ChangedFile, line: usize) -> usize {
     let [before, after] = [&file.before, &file.after].map(|text| text.as_deref().unwrap_or_default());
-    let diff = similar::TextDiff::from_lines(before, after);
-    let change = diff.ops().iter().find(|change| change.old_range().contains(&line.saturating_sub(1)));
+    let diff = diff::operations(similar::Algorithm::Myers, &diff::lines(before), &diff::lines(after));
+    let change = diff.iter().find(|change| change.old_range().contains(&line.saturating_sub(1)));
     change.map_or(1, |change| change.new_range().start + 1).min(after.lines().count()).max(1)
 }

@@ -4,7 +4,10 @@ use globset::GlobSet;
 use itertools::Itertools;
 
 use super::prelude::*;
-use crate::text::{document::frontmatter::Scalar, pattern};
+use crate::{
+    sys::order::OrderBy,
+    text::{document::frontmatter::Scalar, pattern},
+};
 
 pub const CHECK: Check = Check {
     id: "rule-paths",
@@ -40,7 +43,7 @@ fn check(code: &Code, citing: &CitingNote) -> Vec<Stale> {
     }
     // Cursor also loads a rule by its description or its name, and people write any words as its globs.
     if unmatched.len() == all.len() && field.key != "globs" {
-        unmatched.sort_by_key(|stale| !stale.is_proven);
+        unmatched.order_by_key(|stale| !stale.is_proven);
         unmatched.truncate(1);
         for stale in &mut unmatched {
             stale.message = format!("the rule is never loaded: {}", stale.message);

@@ -8,7 +8,6 @@ use std::{
 };
 
 use itertools::Itertools;
-use rayon::prelude::*;
 use regex::Regex;
 
 use super::{frontmatter, prelude::*};
@@ -20,7 +19,7 @@ use crate::{
     },
     ops::context::cost,
     store::{Revision, Summaries},
-    sys::{display::grouped, files},
+    sys::{display::grouped, files, order::Ordered, parallel::InParallel},
     text::{
         citations::{Markup, Stance, Surroundings},
         code::extension,
@@ -71,7 +70,7 @@ fn check_listings(SetupInput { store, .. }: &SetupInput, out: &mut Outcome) {
         let listed = |agent: &&'static Agent| (*agent, agents::listing(agent, &place, &library).items);
         faults(in_use.iter().map(listed).collect())
     };
-    let faults: Vec<_> = dirs.par_iter().flat_map_iter(faults_in).collect();
+    let faults: Vec<_> = dirs.iter().par_flat_map(faults_in);
 
     let (crowded, others): (Vec<_>, Vec<_>) =
         faults.into_iter().partition(|(_, item)| matches!(item.fault, Some(Fault::Crowded(_))));
@@ -101,7 +100,7 @@ fn check_listings(SetupInput { store, .. }: &SetupInput, out: &mut Outcome) {
     let root_of = |item: &Listed| store.note_at(&item.entry.real).map(|note| note.root);
     let lists = crowded
         .into_group_map_by(|(agent, item)| (agent.id, root_of(item).filter(|_| item.shelf.base == Base::Project)));
-    for (_, list) in lists.into_iter().sorted_by_key(|(key, _)| key.clone()) {
+    for (_, list) in lists.into_iter().ordered_by_key(|(key, _)| key.clone()) {
         let (agent, first) = &list[0];
         let Some(Fault::Crowded(budget)) = first.fault else { continue };
         let what = if list.len() > 1 { format!("it and {}", count(list.len() - 1, "other")) } else { "it".into() };

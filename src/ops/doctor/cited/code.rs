@@ -10,7 +10,7 @@ use foldhash::HashMap;
 use super::probes::Probes;
 use crate::{
     store::past::{Past, WorkingCopy},
-    sys::{encoding, paths::Paths},
+    sys::{encoding, order::OrderBy, paths::Paths},
     text::{
         code::{
             is_manifest,
@@ -116,7 +116,7 @@ pub struct Manifests {
 impl Manifests {
     fn read(copy: &WorkingCopy) -> Self {
         let mut paths: Vec<_> = copy.files.iter().filter(|path| is_manifest(path)).collect();
-        paths.sort_by_key(|path| path.matches('/').count());
+        paths.order_by_key(|path| path.matches('/').count());
         let mut all = Self { is_incomplete: paths.len() > MAX_MANIFESTS, ..Self::default() };
         for path in paths.into_iter().take(MAX_MANIFESTS) {
             let Some(bytes) = copy.read(path) else {

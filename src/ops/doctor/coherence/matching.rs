@@ -1,7 +1,6 @@
 //! Finds the passages that repeat or contradict each other.
 
 use foldhash::{HashMap, HashSet};
-use rayon::prelude::*;
 
 use super::{
     contradictions::is_contradiction,
@@ -9,11 +8,14 @@ use super::{
     pair::PairKind,
     parse::{Located, SELF_CONTAINED, follow_one_form, have_other_labels},
 };
-use crate::text::{
-    claims::headings_contrast,
-    lexicon::{CLAIMS, WordList, words},
-    note::{folder, is_index, stem},
-    similarity::{Term, TermIndex, shared_terms, similarity, weighted_similarity},
+use crate::{
+    sys::parallel::InParallel,
+    text::{
+        claims::headings_contrast,
+        lexicon::{CLAIMS, WordList, words},
+        note::{folder, is_index, stem},
+        similarity::{Term, TermIndex, shared_terms, similarity, weighted_similarity},
+    },
 };
 
 static OWN_FOLDER: WordList = CLAIMS.list("own_folder");
@@ -74,7 +76,7 @@ pub fn find<'a>(passages: &[Located<'a>]) -> Vec<Match<'a>> {
         }
         if alike.len() > MAX_REPEATS { Vec::new() } else { found }
     };
-    let mut found: Vec<_> = (0..passages.len()).into_par_iter().flat_map_iter(matches_of).collect();
+    let mut found: Vec<_> = (0..passages.len()).into_iter().par_flat_map(matches_of);
     // A contradiction is shown by its sentences, and a repeat by as much as is repeated.
     found.sort_unstable_by_key(|&(first, second, kind)| {
         let wholes = usize::from(passages[first].passage.is_whole) + usize::from(passages[second].passage.is_whole);

@@ -33,13 +33,20 @@ use crate::{
         past::Patience,
         summaries::{Summaries, fingerprint},
     },
-    sys::{display::count, error::Result, hash::Hash, panics},
+    sys::{
+        display::count,
+        error::Result,
+        hash::Hash,
+        order::OrderBy,
+        panics,
+        parallel::{self, InParallel},
+    },
     text::note::{Note, NoteId, RootId},
 };
 
 pub fn examine(store: &Store, catalog: &Catalog, patience: Patience, progress: Progress) -> Report {
     let (mut found, of_setup) =
-        rayon::join(|| Examination::of_notes(store, catalog, patience, progress), || check_setup(store));
+        parallel::join(|| Examination::of_notes(store, catalog, patience, progress), || check_setup(store));
     found.add(of_setup);
     ways_out::offer(store, catalog, &mut found.findings);
     let verdicts = Verdicts::load(store);
@@ -103,7 +110,7 @@ fn add_fingerprints(text: &str, findings: &mut [Finding]) {
 /// Gives findings, sorted by file, their ids and the fingerprints that they lack. A note is read only if it changed.
 fn identify(store: &Store, catalog: &Catalog, findings: &mut [Finding]) {
     let table = Summaries::<String>::open(&store.paths, "doctor-fingerprints");
-    findings.par_chunk_by_mut(|a, b| a.root == b.root && a.path == b.path).for_each(|of_file| {
+    findings.chunk_by_mut(|a, b| a.root == b.root && a.path == b.path).par_for_each(|of_file| {
         let id = of_file[0].note();
         let revision = id.as_ref().and_then(|id| catalog.get(id)).map(|entry| entry.revision);
         let key = |finding: &Finding| fingerprint((&id, &finding.check, finding.line, finding.identity()));
@@ -142,7 +149,7 @@ fn run_each<Input: Sync>(
         function(input, &mut outcome);
         (check, outcome)
     };
-    selected.into_par_iter().map(outcome_of).collect()
+    selected.into_iter().par_map(outcome_of)
 }
 
 fn check_setup(store: &Store) -> Vec<(&'static Check, Outcome)> {
@@ -177,9 +184,9 @@ impl Examination {
                 CatalogInput { store, catalog, checkouts, memory_roots, superseded: &catalog.superseded(), unlisted };
             run_each(&input, |run| if let Run::Catalog(function) = run { Some(function) } else { None })
         };
-        let (mut found, (findings, of_catalog)) = rayon::join(
+        let (mut found, (findings, of_catalog)) = parallel::join(
             || Checker::new(store, catalog, patience, progress).check(|_| true),
-            || rayon::join(|| check_notes(store, catalog, memory_roots, progress), check_catalog),
+            || parallel::join(|| check_notes(store, catalog, memory_roots, progress), check_catalog),
         );
         let cited = std::mem::replace(&mut found.findings, findings);
         found.add(of_catalog);
@@ -223,12 +230,12 @@ impl Examination {
     /// `is_dismissed` is asked about each place on its own, so a new place of a dismissed cause shows.
     pub fn into_report(self, store: &Store, catalog: &Catalog, is_dismissed: impl Fn(&Finding) -> bool) -> Report {
         let mut findings = self.findings;
-        findings.sort_by(|a, b| (&a.root, &a.path, a.line).cmp(&(&b.root, &b.path, b.line)));
+        findings.order_by(|a, b| (&a.root, &a.path, a.line).cmp(&(&b.root, &b.path, b.line)));
         identify(store, catalog, &mut findings);
         fix::withhold_unsafe_repairs(store, &mut findings);
         let masker = masker_for(store, &findings);
         findings.par_iter_mut().for_each_init(Default::default, |described, finding| finding.mask(&masker, described));
-        findings.sort_by_key(|finding| finding.status);
+        findings.order_by_key(|finding| finding.status);
 
         let (dismissed, findings): (Vec<_>, Vec<_>) = findings.into_iter().partition(is_dismissed);
         let (minor, findings): (Vec<_>, Vec<_>) = findings.into_iter().partition(|finding| finding.minor.is_some());
@@ -256,7 +263,7 @@ fn masker_for(store: &Store, findings: &[Finding]) -> Masker {
     let names = findings.iter().flat_map(|finding| [&finding.path].into_iter().chain(&finding.subject));
     let mut names: Vec<_> = names.sorted().dedup().collect();
     // Learning is serial, and nearly no name has anything to teach.
-    names = names.into_par_iter().filter(|name| !Masker::default().find_in_name(name).is_empty()).collect();
+    names = names.into_iter().par_filter(|name| !Masker::default().find_in_name(name).is_empty());
     names.into_iter().for_each(|name| masker.learn_name(name));
     masker
 }
@@ -277,7 +284,7 @@ fn check_notes(store: &Store, catalog: &Catalog, memory_roots: &HashSet<&RootId>
         let Ok(root) = store.root(&entries[0].id.root) else { continue };
         let has_memory_layout = memory_roots.contains(&root.id);
         let setting = fingerprint((root, has_memory_layout));
-        findings.par_extend(entries.par_iter().flat_map_iter(|entry| {
+        findings.extend(entries.iter().par_flat_map(|entry| {
             let done = done.fetch_add(1, Ordering::Relaxed) + 1;
             if done.is_multiple_of(NOTES_PER_STEP) {
                 progress(done, catalog.notes.len());

@@ -24,7 +24,7 @@ use crate::{
         past::{Gap, Meter, Past, Patience, WorkingCopy},
         summaries::{Summaries, fingerprint},
     },
-    sys::{display::count, error::Error},
+    sys::{display::count, error::Error, order::OrderBy, parallel::InParallel},
     text::{
         citations::{self, Citation, Cited},
         document::markdown::Lines,
@@ -80,7 +80,7 @@ impl<'a> Checker<'a> {
                 None => {}
             }
         }
-        let by_checkout: Vec<_> = by_checkout.par_iter().map(|(top, notes)| self.in_checkout(top, notes)).collect();
+        let by_checkout: Vec<_> = by_checkout.iter().par_map(|(top, notes)| self.in_checkout(top, notes));
 
         let (mut all, mut gaps) = (Examination::default(), Vec::new());
         for (found, gap) in by_checkout {
@@ -133,7 +133,7 @@ impl<'a> Checker<'a> {
         let (mut checked, changed): (Vec<_>, Vec<_>) =
             entries.iter().map(|entry| recall(entry).ok_or(*entry)).partition_result();
 
-        let mut notes: Vec<_> = changed.into_par_iter().filter_map(|entry| self.read(entry)).collect();
+        let mut notes: Vec<_> = changed.into_iter().par_flat_map(|entry| self.read(entry));
         for (entry, _, probes) in
             notes.extract_if(.., |(_, note, _)| note.citations.is_empty() && note.rule_patterns().is_none())
         {
@@ -227,7 +227,7 @@ fn findings(code: &Code, citing: &CitingNote) -> Vec<Finding> {
         return Vec::new();
     }
     // `old-script` in `npm run old-script` is a command, and not a name as well.
-    found.sort_by_key(|(_, stale)| stale.span.start);
+    found.order_by_key(|(_, stale)| stale.span.start);
     found.dedup_by(|(_, next), (_, kept)| kept.span.contains(&next.span.start));
     let (lines, secrets) = (Lines::new(citing.text()), scan(citing.text()));
     let is_in_secret = |span: &Range<usize>| {

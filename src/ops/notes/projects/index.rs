@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use crate::{
     agents::claude::load::Load,
-    sys::{error::Result, hash::Hash},
+    sys::{error::Result, hash::Hash, order::OrderBy},
     text::{
         document::{BlockKind, Document, Frontmatter, force::is_rule, markdown::is_pointer, setting},
         note::{Edit, MAIN_INDEX, MOVED_FROM, Note, Source, excerpt, join::joined, links, privacy, repeats::Setting},
@@ -43,7 +43,7 @@ impl Overflow {
                 && !above.any(is_rule)
         };
         let mut movable: Vec<_> = (0..document.facts.len()).rev().filter(may_move).collect();
-        movable.sort_by_key(|at| !is_pointer(document.facts[*at].text));
+        movable.order_by_key(|at| !is_pointer(document.facts[*at].text));
         let taking = |count: usize| Self {
             name: name.clone(),
             keys: movable[..count].iter().map(|at| key_of(&document, *at)).collect(),

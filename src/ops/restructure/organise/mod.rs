@@ -23,6 +23,7 @@ use crate::{
     sys::{
         display::count,
         error::{Code, Error, Result},
+        order::OrderBy,
     },
     text::note::{Edit, Note, NoteId, Source},
 };
@@ -103,7 +104,7 @@ impl<'a> Drafts<'a> {
     pub fn into_writes(mut self) -> Vec<Write> {
         let mut origins = std::mem::take(&mut self.origins);
         let mut changes = self.into_changes();
-        changes.sort_by_key(|change| change.base.is_some());
+        changes.order_by_key(|change| change.base.is_some());
         let write = |change: Change| {
             let content = change.content.map(|content| content.bytes().to_vec());
             Write {

@@ -26,6 +26,7 @@ use crate::{
     sys::{
         error::{Code, Error, Result},
         files,
+        order::Ordered,
         paths::real,
     },
     text::note::{
@@ -118,7 +119,7 @@ impl MovePlan {
     pub fn archiving(store: &Store, catalog: &Catalog, notes: &[NoteId]) -> Result<Self> {
         let mut skills = Vec::<SkillFolder>::new();
         // A skill may hold another, which then goes with it.
-        for note in notes.iter().sorted_by_key(|note| note.path.len()) {
+        for note in notes.iter().ordered_by_key(|note| note.path.len()) {
             if skills.iter().all(|skill| !skill.files.contains(note)) {
                 skills.extend(SkillFolder::of(store, note)?);
             }

@@ -16,6 +16,7 @@ use crate::{
     store::{Sight, Store},
     sys::{
         error::{Code, Error, Result},
+        order::OrderBy,
         paths::real,
     },
     text::{
@@ -221,7 +222,7 @@ pub fn deliver(audience: &Audience, informed: &[&str], except: &[NoteId], insert
     if let Some(refusal) = refusals.first().filter(|_| candidates.iter().all(|one| one.change.base.is_none())) {
         return Err(refusal.clone());
     }
-    candidates.sort_by_key(Candidate::rank);
+    candidates.order_by_key(Candidate::rank);
 
     // Of the files that reach the same agents, the best stands for all.
     let effect_alone = |one: &&Candidate| {

@@ -12,6 +12,7 @@ use crate::{
     store::{Project, Root, RootKind, Scope, Sight, Store, reach::pointers::is_record},
     sys::{
         error::{Code, Error, Result},
+        order::Ordered,
         paths::real,
     },
     text::note::{NoteId, is_markdown_or_rule, privacy::is_local_name, stem},
@@ -127,7 +128,7 @@ impl<'a> Audience<'a> {
         let own = self.agents.iter().flat_map(|agent| agent.in_projects.files).copied();
         let names = own.chain([codex::AGENT.in_projects.files[0]]).filter(is_usual);
         // A file in plain sight comes before one in a hidden folder.
-        let names = names.sorted_by_key(|name| name.starts_with('.'));
+        let names = names.ordered_by_key(|name| name.starts_with('.'));
         names.map(|name| root.note(folder.join(name).to_string_lossy())).collect()
     }
 

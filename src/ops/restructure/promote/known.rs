@@ -20,6 +20,8 @@ use crate::{
     store::{AgentScope, Catalog, Store, history::Actor},
     sys::{
         display::{clip, one_line},
+        order::OrderBy,
+        parallel::InParallel,
         paths::real,
     },
     text::{
@@ -138,11 +140,11 @@ pub fn find(audience: &Audience, catalog: &Catalog, rule: &str) -> Vec<Known> {
         }
         found
     };
-    let mut known: Vec<_> = texts.par_iter().flat_map_iter(in_file).collect();
+    let mut known: Vec<_> = texts.iter().par_flat_map(in_file);
     if let Some(scope) = scope {
         known.retain(|one| one.note.as_ref().map_or(!one.agents.is_empty(), |note| scope.sees_note(store, note)));
     }
-    known.sort_by_key(|one| (one.relation, one.agents.is_empty()));
+    known.order_by_key(|one| (one.relation, one.agents.is_empty()));
     known
 }
 

@@ -52,6 +52,7 @@ use crate::{
     sys::{
         error::{Code, Error, Result},
         ids::GateFindingId,
+        order::OrderBy,
         paths::real,
     },
     text::{
@@ -127,7 +128,7 @@ pub fn promote(store: &Store, catalog: &Catalog, request: &PromoteRequest) -> Re
     let what = if fact.is_some() { format!("a fact of {}", store.label(&first.id)) } else { describe(store, &gone) };
     let title = format!("Promote {what} to {}", homes.iter().map(|home| store.label(home)).join(" and "));
     let mut draft = Proposal::draft(store, ProposalKind::Edit, title, drafts.into_changes());
-    draft.changes.sort_by_key(|change| !homes.contains(&change.note));
+    draft.changes.order_by_key(|change| !homes.contains(&change.note));
     let informed = known::informed(&known).first().map(|agent| ((*agent).to_owned(), to.clone()));
     draft.intent.delivery = delivery.promise().or(informed);
     if request.pattern.is_some() && store.require_person("narrow a rule").is_ok() {

@@ -37,6 +37,7 @@ use crate::{
     sys::{
         display::count,
         error::{Code, Result},
+        order::{OrderBy, Ordered},
     },
     text::{
         document::Document,
@@ -101,7 +102,7 @@ pub fn slim(store: &Store, catalog: &Catalog, request: &SlimRequest, stale_lines
     let stale = stale_lines(store, catalog, &Vec::from_iter(candidates.iter().map(|one| &one.id)));
     let surplus = Surplus::new(store, &loaded, &stale);
     // An importer comes before what it imports, which is left alone once it no longer loads.
-    candidates.sort_by_key(|candidate| loaded.iter().position(|(id, _)| *id == candidate.id));
+    candidates.order_by_key(|candidate| loaded.iter().position(|(id, _)| *id == candidate.id));
     let mut unloaded = Vec::new();
     for candidate in &candidates {
         if unloaded.contains(&candidate.id) {
@@ -139,7 +140,7 @@ pub fn slim(store: &Store, catalog: &Catalog, request: &SlimRequest, stale_lines
         (surplus.skipped, surplus.reason) = (true, format!("One slim points to at most {MAX_NEW_FILES} new files"));
     }
     untick_those_with_effects(store, &mut moves, &homes, &intent)?;
-    moves.sort_by_key(|one| one.skipped);
+    moves.order_by_key(|one| one.skipped);
 
     let sources: Vec<_> = moves.iter().map(Move::source).unique().collect();
     let title = match sources[..] {
@@ -172,7 +173,7 @@ fn checkout_of(origin: &Origin) -> WorkingCopy {
 
 /// Every move ticked. Of those that take the same text, the one that saves most.
 fn all_taken(moves: &[Move]) -> Vec<Move> {
-    let largest_first = moves.iter().sorted_by_key(|one| std::cmp::Reverse(one.saving));
+    let largest_first = moves.iter().ordered_by_key(|one| std::cmp::Reverse(one.saving));
     without_clashes(largest_first.map(|one| Move { skipped: false, ..one.clone() }).collect())
 }
 
@@ -242,7 +243,7 @@ fn within_target(
     loaded: &[(NoteId, &Agent)],
     target: usize,
 ) -> Result<Vec<Move>> {
-    moves.sort_by_key(|one| (one.skipped, one.kind != MoveKind::Finished, std::cmp::Reverse(one.saving)));
+    moves.order_by_key(|one| (one.skipped, one.kind != MoveKind::Finished, std::cmp::Reverse(one.saving)));
     let agent_of =
         |one: &Move| loaded.iter().find(|(id, _)| id == one.source()).map_or(claude::AGENT.id, |(_, agent)| agent.id);
     let mut taken: Vec<Move> = Vec::new();

@@ -5,9 +5,12 @@ use std::{collections::BTreeSet, ops::Range};
 use itertools::Itertools;
 
 use super::scoped::CitedPath;
-use crate::text::{
-    document::Document,
-    lexicon::{STRUCTURE, WordList},
+use crate::{
+    sys::order::Ordered,
+    text::{
+        document::Document,
+        lexicon::{STRUCTURE, WordList},
+    },
 };
 
 static DETERMINERS: WordList = STRUCTURE.list("determiners");
@@ -88,7 +91,7 @@ fn places(folders: &[&str], depths: &[usize]) -> Option<String> {
         let counts = cut.iter().counts();
         let is_inside = |dir: &String| counts.keys().any(|other| dir.starts_with(&format!("{other}/")));
         let outer = cut.iter().unique().filter(|dir| !is_inside(dir));
-        outer.sorted_by_key(|dir| std::cmp::Reverse(counts[dir])).cloned().collect_vec()
+        outer.ordered_by_key(|dir| std::cmp::Reverse(counts[dir])).cloned().collect_vec()
     };
     let found = depths.iter().copied().map(at_depth).find(|all| all.len() <= MAX_CITED).unwrap_or_else(|| at_depth(1));
     either(found.into_iter().map(|dir| dir + "/"))

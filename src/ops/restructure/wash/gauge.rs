@@ -6,7 +6,6 @@ use std::{
     sync::Arc,
 };
 
-use rayon::prelude::*;
 use serde::Serialize;
 
 use super::tidy;
@@ -17,7 +16,7 @@ use crate::{
     },
     ops::context,
     store::{Catalog, Entry, Project, Store},
-    sys::log::OrLog,
+    sys::{log::OrLog, order::OrderBy, parallel::InParallel},
     text::note::{MAIN_INDEX, NoteId, estimate_tokens},
 };
 
@@ -60,9 +59,9 @@ pub struct Gauge {
 pub fn gauge(store: &Store, catalog: &Catalog) -> Gauge {
     let mut folders = vec![store.paths.cwd.clone()];
     folders.extend(store.projects.open.iter().map(Project::working_folder));
-    let loaded: HashMap<_, _> = folders.par_iter().flat_map_iter(|dir| loaded_tokens(store, dir)).collect();
+    let loaded: HashMap<_, _> = folders.iter().par_flat_map(|dir| loaded_tokens(store, dir)).into_iter().collect();
     let measured = |entry: &Arc<Entry>| measure(store, &entry.id, loaded.get(&entry.id).copied());
-    summed(catalog.notes.par_iter().filter_map(measured).collect())
+    summed(catalog.notes.iter().par_flat_map(measured))
 }
 
 /// Measures only what Claude Code loads at every start in the working directory.
@@ -114,7 +113,7 @@ fn measure(store: &Store, id: &NoteId, loaded_tokens: Option<usize>) -> Option<G
 }
 
 fn summed(mut files: Vec<Gauged>) -> Gauge {
-    files.sort_by_key(|file| (!file.loaded, std::cmp::Reverse(file.cost.tokens)));
+    files.order_by_key(|file| (!file.loaded, std::cmp::Reverse(file.cost.tokens)));
     let mut projects = BTreeMap::new();
     for Gauged { project, cost, .. } in &files {
         let empty = || ProjectCost { project: project.clone(), files: 0, cost: Cost::default() };

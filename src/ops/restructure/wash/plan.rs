@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use rayon::prelude::*;
 use serde::Serialize;
 
 use super::{
@@ -18,6 +17,7 @@ use crate::{
         display::count,
         error::Result,
         ids::{GateFindingId, ProposalId},
+        parallel::InParallel,
     },
     text::note::{NoteId, is_index},
 };
@@ -95,7 +95,7 @@ pub fn plan(store: &Store, catalog: &Catalog, typed: &[String]) -> Result<Planne
     let asked = Proposal::all(store).into_iter().flat_map(|proposal| proposal.questions);
     declined.extend(asked.map(|question| question.id.to_string()));
     let wash_one = |one: &Candidate| store.isolate(&one.id, || wash(one, &indexes, &declined));
-    let results: Vec<_> = candidates.par_iter().map(|one| wash_one(one).unwrap_or(Ok(Washed::default()))).collect();
+    let results: Vec<_> = candidates.iter().par_map(|one| wash_one(one).unwrap_or(Ok(Washed::default())));
 
     let (mut planned, mut all) = (Planned::default(), Washed::default());
     for (candidate, washed) in candidates.iter().zip(results) {

@@ -12,6 +12,7 @@ use crate::{
     sys::{
         display::count,
         error::{Error, Result},
+        order::OrderBy,
     },
     text::{
         document::Document,
@@ -70,7 +71,7 @@ impl RewriteRequest {
         };
         chosen.retain(|candidate| candidate.is_named || !is_personal(candidate));
         if typed.is_empty() {
-            chosen.sort_by_key(|candidate| std::cmp::Reverse(candidate.note.body().len()));
+            chosen.order_by_key(|candidate| std::cmp::Reverse(candidate.note.body().len()));
             chosen.truncate(MAX_NOTES);
         }
         let outgoing = chosen.into_iter().map(|candidate| {

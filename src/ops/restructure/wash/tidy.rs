@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use pulldown_cmark::{Event, Tag};
 
 use crate::{
-    sys::error::Result,
+    sys::{error::Result, order::OrderBy},
     text::{
         claims::{Reader, Rivals, Statement},
         document::{
@@ -118,7 +118,7 @@ pub fn near_duplicates(text: &str) -> Vec<(PlacedFact, PlacedFact)> {
             }
         }
     }
-    pairs.sort_by_key(|(first, _)| first.line);
+    pairs.order_by_key(|(first, _)| first.line);
     pairs.into_iter().map(|(first, second)| (document.place(first), document.place(second))).collect()
 }
 

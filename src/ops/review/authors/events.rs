@@ -7,7 +7,6 @@ use std::{
 };
 
 use jiff::Timestamp;
-use rayon::prelude::*;
 
 use super::{Author, Via};
 use crate::{
@@ -29,6 +28,8 @@ use crate::{
         files,
         hash::Hash,
         log::OrLog,
+        order::OrderBy,
+        parallel::InParallel,
         paths::real,
     },
     text::note::{NoteId, Source},
@@ -109,7 +110,7 @@ impl Events {
         };
         let accounts = [store.paths.clone()].into_iter().chain(agent.other_accounts(&store.paths));
         let transcripts: Vec<_> = accounts.flat_map(|paths| (format.list)(&paths)).collect();
-        let found: Vec<_> = transcripts.into_par_iter().filter_map(read).collect();
+        let found: Vec<_> = transcripts.into_iter().par_flat_map(read);
         for (transcript, id, folder, edited, edits) in found {
             let author = conversations.author(agent, &id, folder.as_deref(), &transcript);
             for edit in edits {
@@ -126,7 +127,7 @@ impl Events {
     fn in_order(mut self) -> Self {
         for (note, events) in &mut self.by_note {
             events.retain(|event| self.settled.get(note).is_none_or(|settled| event.at >= *settled));
-            events.sort_by_key(|event| event.at);
+            events.order_by_key(|event| event.at);
         }
         self
     }

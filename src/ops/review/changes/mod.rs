@@ -22,7 +22,6 @@ use std::{cell::LazyCell, collections::BTreeMap};
 
 use foldhash::HashSet;
 use jiff::Timestamp;
-use rayon::prelude::*;
 use serde::Serialize;
 
 use self::opinion::{Opinion, Opinions};
@@ -50,6 +49,7 @@ use crate::{
         error::{Code, Error, Result},
         files::MAX_NOTE,
         hash::Hash,
+        parallel::{self, InParallel},
     },
     text::note::{NoteId, Resolver, RootId},
 };
@@ -183,7 +183,7 @@ impl Changes {
         tracing::debug!(changes = loaded.len(), "took a snapshot");
         let notes: Vec<_> = loaded.iter().map(|change| &change.note).collect();
         let (assessment, events) =
-            rayon::join(|| Assessment::of_changes(&loaded), || Events::since_review(store, &notes));
+            parallel::join(|| Assessment::of_changes(&loaded), || Events::since_review(store, &notes));
         let assessment = assessment?.with_meaning(store, &loaded);
         let mut findings = BTreeMap::<_, Vec<_>>::new();
         for found in assessment.findings {
@@ -204,13 +204,13 @@ impl Changes {
             step,
             change,
         };
-        let mut changes: Vec<_> = snapshot.changes.into_par_iter().zip(loaded).map(outside).collect();
+        let mut changes: Vec<_> = snapshot.changes.into_iter().zip(loaded).par_map(outside);
         let mut by_project = BTreeMap::<_, Vec<_>>::new();
         for outside in &mut changes {
             by_project.entry(store.root(&outside.step.note.root)?.project.as_ref()).or_default().push(outside);
         }
         let opinions = Opinions::load(store);
-        by_project.into_par_iter().for_each(|(_, mut together)| {
+        by_project.into_iter().par_for_each(|(_, mut together)| {
             add_losses(store, &mut together, &events.let_go, &opinions);
             add_new_rules_and_reach(store, &mut together, &events.let_go);
             together.into_iter().for_each(|outside| add_steering(store, outside, &events.let_go));

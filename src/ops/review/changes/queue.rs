@@ -8,7 +8,7 @@ use crate::{
     checks::gate::losses::{Loss, Subject},
     ops::review::authors::Author,
     store::history::ChangeKind,
-    sys::{display::count, hash::Hash, ids::LossId},
+    sys::{display::count, hash::Hash, ids::LossId, order::OrderBy},
 };
 
 /// What a card asks about, the gravest first.
@@ -261,7 +261,7 @@ impl Queue {
         }
         queue.cards.sort_by_cached_key(|card| stakes(&changes[card.change], card.item(changes), Some(card.kind)));
         queue.git = git.into_values().collect();
-        queue.git.sort_by_key(|row| {
+        queue.git.order_by_key(|row| {
             (Origin::of(Some(&row.author)), Reverse((row.tally.lost, row.tally.to_compare)), row.author.time)
         });
         queue

@@ -19,6 +19,7 @@ use crate::{
         display::shell_word,
         error::{Code, Error, Result},
         hash::Hash,
+        order::OrderBy,
         paths::real,
     },
     text::note::{NoteId, Resolver, Source},
@@ -155,7 +156,7 @@ pub(super) fn history_within(store: &Store, note: &NoteId, max_commits: usize) -
     store.snapshot()?;
     let mut versions = stored_versions(store, &note)?;
     add_commits(store, &note, max_commits, &mut versions)?;
-    versions.sort_by_key(|version| version.arrived);
+    versions.order_by_key(|version| version.arrived);
     versions.dedup_by(|later, earlier| {
         let is_same = later.is_same_text(earlier);
         if is_same {

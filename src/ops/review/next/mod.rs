@@ -5,13 +5,12 @@
 mod markers;
 
 use jiff::Timestamp;
-use rayon::prelude::*;
 use serde::Serialize;
 
 use self::markers::MarkedSteps;
 use crate::{
     store::{Catalog, Entry, Store, Summaries},
-    sys::log::OrLog,
+    sys::{log::OrLog, order::OrderBy, parallel::InParallel},
     text::{
         dates::date_in,
         note::{NoteId, stem},
@@ -78,7 +77,7 @@ pub fn points(store: &Store, catalog: &Catalog, is_wanted: &(dyn Fn(Option<&str>
         };
         marked.into_iter().map(to_point).collect()
     };
-    let mut points: Vec<_> = catalog.notes.par_iter().flat_map_iter(|entry| points_in(entry)).collect();
-    points.sort_by_key(|point| std::cmp::Reverse(point.at));
+    let mut points: Vec<_> = catalog.notes.iter().par_flat_map(|entry| points_in(entry));
+    points.order_by_key(|point| std::cmp::Reverse(point.at));
     points
 }

@@ -15,7 +15,10 @@ use crate::{
         semantic::{self, Embedding, Semantic, model},
     },
     store::{AgentScope, Catalog, Store},
-    sys::error::{Code, Error, Result},
+    sys::{
+        error::{Code, Error, Result},
+        parallel,
+    },
     text::note::NoteId,
 };
 
@@ -71,7 +74,7 @@ fn with_search<T>(store: &Store, index: &Index, query: &Query, read: impl FnOnce
 /// Freeing a large index takes milliseconds, which the answer need not wait for.
 fn search_once<T>(store: &Store, index: Index, query: &Query, read: impl FnOnce(&Search) -> Result<T>) -> Result<T> {
     let answer = with_search(store, &index, query, read);
-    rayon::spawn(move || drop(index));
+    parallel::drop_later(index);
     answer
 }
 

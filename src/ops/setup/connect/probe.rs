@@ -3,7 +3,6 @@
 use std::{process::Command, time::Duration};
 
 use jiff::Timestamp;
-use rayon::prelude::*;
 use serde::Serialize;
 
 use super::settings::{hook_settings, wiring_of};
@@ -17,6 +16,7 @@ use crate::{
     sys::{
         display::{clip, one_line},
         error::Result,
+        parallel::InParallel,
         paths::Paths,
         process,
     },
@@ -71,7 +71,7 @@ pub fn wires(store: &Store, agent: &'static Agent) -> Result<Vec<Wire>> {
         };
         Wire { event, fault, last: HookRun::last(&store.paths, &run_name(agent, &hook.to_string())) }
     };
-    Ok(wiring.events.par_iter().map(wire).collect())
+    Ok(wiring.events.iter().par_map(wire))
 }
 
 fn run(store: &Store, command: &str) -> Result<(), String> {

@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use itertools::Itertools;
 use serde::Serialize;
 
 use super::{
@@ -31,6 +30,7 @@ use crate::{
     sys::{
         display::{clip, count, is_active, one_line},
         error::{Code, Error, Result},
+        order::{OrderBy, Ordered},
     },
     text::{
         document::{BlockKind, Frontmatter, PlacedFact, markdown::is_pointer, swallows},
@@ -90,7 +90,7 @@ fn base(store: &Store, peer: &mut Peer, bundle: &Bundle, project: &ProjectNotes)
     }
     let mut base = peer.agreed.clone();
     let ledger = Ledger::load(store, &peer.ledger())?;
-    for (id, settled) in ledger.facts.into_iter().sorted_by_key(|(_, settled)| settled.sequence) {
+    for (id, settled) in ledger.facts.into_iter().ordered_by_key(|(_, settled)| settled.sequence) {
         // Their version moved on, so going back to the earlier one later is a change again.
         if let Some(earlier) = &settled.replaces {
             base.remove(earlier);
@@ -188,7 +188,7 @@ pub fn pull(store: &Store, bundle: &Bundle, into: Option<&str>) -> Result<Pulled
 
     let mut refused = refuse_unwritable(store, &mut questions)?;
     untick_useless_pointers(store, &mut questions);
-    questions.sort_by_key(|question| question.kind == QuestionKind::Add);
+    questions.order_by_key(|question| question.kind == QuestionKind::Add);
     if !questions.is_empty() && project.places[0].root == store.trunk().id {
         trunk::ensure(store)?;
     }

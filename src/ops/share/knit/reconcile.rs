@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use crate::{
     store::knit::Filed,
-    sys::hash::Hash,
+    sys::{hash::Hash, order::OrderBy, parallel::InParallel},
     text::{
         claims::{Reader, Rivals, Statement, headings_contrast},
         document::{BlockKind, Document, PlacedFact, keys::label_key},
@@ -141,9 +141,8 @@ impl<'a> FactSet<'a> {
             let found = rivals.of(asked[old].2, old * free.len() / asked.len());
             found.map(move |(new, score)| Link { old, new, score })
         };
-        let mut links: Vec<_> =
-            Vec::from_iter(matching.free(Side::Old)).into_par_iter().flat_map_iter(links_of).collect();
-        links.sort_by_key(|link| (link.old, link.new));
+        let mut links: Vec<_> = Vec::from_iter(matching.free(Side::Old)).into_iter().par_flat_map(links_of);
+        links.order_by_key(|link| (link.old, link.new));
         links.retain_mut(|link| {
             let ((place, filed, _), at) = (asked[link.old], free[link.new].0);
             let fits = may_dispute(filed, &self.facts[at], link.score) && !places.contrast(place, self.places[at]);

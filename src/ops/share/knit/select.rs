@@ -23,7 +23,7 @@ use crate::{
             choices::{self, Choices},
         },
     },
-    sys::{display::one_line, error::Result},
+    sys::{display::one_line, error::Result, order::OrderBy},
     text::{
         document::{BlockKind, Document, Fact, markdown::Lines},
         lexicon::{self, WordList},
@@ -306,7 +306,7 @@ pub fn select(store: &Store, project: &ProjectNotes, choices: &Choices) -> Resul
     for stripped in &mut selection.stripped {
         stripped.note.path = screen.masker.describe_name(&stripped.note.path);
     }
-    selection.stripped.sort_by(|a, b| (&a.note, a.line).cmp(&(&b.note, b.line)));
+    selection.stripped.order_by(|a, b| (&a.note, a.line).cmp(&(&b.note, b.line)));
     tracing::debug!(notes = selection.included.len(), stripped = selection.stripped.len(), "selected what to share");
     let project = if screen.objection_to_name(&project.name).is_some() { "project" } else { &project.name };
     Ok(Selection { project: project.to_owned(), masker: screen.masker, ..selection })

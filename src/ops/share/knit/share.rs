@@ -31,6 +31,7 @@ use crate::{
         files::{self, Durability},
         hash::Hash,
         ids::ShareId,
+        order::OrderBy,
     },
     text::{
         document::{BlockKind, Document, keys::normalise},
@@ -290,7 +291,7 @@ pub fn list(store: &Store) -> Vec<ShareSummary> {
         ShareSummary { id, project, created, expires, status, gist, file, notes: files.len() }
     };
     let mut shares: Vec<_> = knit::SHARES.all(&store.paths).iter().filter_map(|file| file.peek()).collect();
-    shares.sort_by_key(|share| std::cmp::Reverse(share.sequence));
+    shares.order_by_key(|share| std::cmp::Reverse(share.sequence));
     shares.into_iter().filter(|share| share.gist.is_some() || share.file.is_some()).map(listed).collect()
 }
 

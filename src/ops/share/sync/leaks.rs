@@ -2,13 +2,12 @@
 
 use std::{cell::LazyCell, collections::HashSet};
 
-use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::{
     checks::secrets::{Inspection, Masker, Outgoing, Secret},
     store::{Commits, GitHistory, Root, RootKind, Store, corpus, sharing::carried::Carried},
-    sys::{error::Result, files::MAX_NOTE, log::OrLog},
+    sys::{error::Result, files::MAX_NOTE, log::OrLog, parallel::InParallel},
     text::{
         document::markdown::Lines,
         note::{NoteId, Source},
@@ -69,7 +68,7 @@ fn inspect(inspection: &mut Inspection<Leak>, note: &NoteId, bytes: Vec<u8>, com
 /// Learns the secrets in the trunk's notes and in those of some roots, which another note may repeat with no hint.
 pub(super) fn known_secrets<'a>(store: &'a Store, roots: impl IntoIterator<Item = &'a Root>) -> Masker {
     let notes = notes_of(roots.into_iter().chain([store.trunk()]));
-    let holders: Vec<_> = notes.par_iter().filter(|note| !in_note(store, note).is_empty()).collect();
+    let holders: Vec<_> = notes.iter().par_filter(|note| !in_note(store, note).is_empty());
     store.secrets_of(holders)
 }
 
@@ -109,8 +108,8 @@ fn in_note(store: &Store, note: &NoteId) -> Vec<Leak> {
 pub fn in_notes(store: &Store) -> Vec<Leak> {
     let own = || store.roots.iter().filter(|root| root.kind != RootKind::Plugins);
     let (known, notes) = (secrets_to_sync(store), notes_of(own()));
-    let repeated = notes.par_iter().filter_map(|note| repeated_in(&known, note, &store.read(note).ok()??, None));
-    joined(in_roots(store, own()), repeated.collect())
+    let repeated = notes.iter().par_flat_map(|note| repeated_in(&known, note, &store.read(note).ok()??, None));
+    joined(in_roots(store, own()), repeated)
 }
 
 /// Both lists, without the repeats at a place where a secret was found by itself.
@@ -128,7 +127,7 @@ fn notes_of<'a>(roots: impl IntoIterator<Item = &'a Root>) -> Vec<NoteId> {
 }
 
 fn in_roots<'a>(store: &Store, roots: impl IntoIterator<Item = &'a Root>) -> Vec<Leak> {
-    let mut found: Vec<_> = notes_of(roots).par_iter().flat_map_iter(|note| in_note(store, note)).collect();
+    let mut found: Vec<_> = notes_of(roots).iter().par_flat_map(|note| in_note(store, note));
     found.sort();
     found
 }

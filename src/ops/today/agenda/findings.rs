@@ -1,7 +1,5 @@
 //! The agenda's rows for what doctor found and for what is too large to load, and the choice of a first run's steps.
 
-use itertools::Itertools;
-
 use super::item::{Item, Place, Urgency};
 use crate::{
     ops::{
@@ -13,6 +11,7 @@ use crate::{
     sys::{
         display::{count, grouped, shell_word},
         hash::Hash,
+        order::Ordered,
     },
     text::note::NoteId,
 };
@@ -114,7 +113,7 @@ fn cuts(review: &Review) -> Vec<Cut<'_>> {
         let (project, load) = review.each_load().find(|(_, load)| load.cut_notes.contains(&note))?;
         Some(Cut { finding, note, project, load })
     });
-    cuts.sorted_by_key(|cut| std::cmp::Reverse(cut.load.cut_tokens)).take(MAX_CUTS).collect()
+    cuts.ordered_by_key(|cut| std::cmp::Reverse(cut.load.cut_tokens)).take(MAX_CUTS).collect()
 }
 
 fn of_cut(store: &Store, Cut { finding, note, project, load }: &Cut) -> Item {

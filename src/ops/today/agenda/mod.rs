@@ -30,6 +30,7 @@ use crate::{
     },
     sys::{
         error::{Code, Error, Result},
+        order::OrderBy,
         state::{self, Lock},
     },
 };
@@ -95,7 +96,7 @@ impl Agenda {
         items.extend(findings::of_costs(costs));
         items.extend(upkeep::items(store, review));
         items.extend(findings::items(store, review, is_first_run));
-        items.sort_by_key(|item| item.urgency);
+        items.order_by_key(|item| item.urgency);
         items.splice(0..0, queue::head(store, changes, &queue));
         let (snoozed, mut items): (_, Vec<_>) = items.into_iter().partition(|item| is_snoozed(store, snoozes, item));
         if is_first_run {

@@ -9,6 +9,7 @@ use crate::{
     sys::{
         clock::Clock,
         display::{capitalised, clip, count, grouped},
+        order::OrderBy,
     },
     text::document::markdown::Lines,
     tui::prelude::*,
@@ -118,7 +119,7 @@ fn summary(theme: &Theme, clock: Clock, report: &ContextReport, row: ContextRow)
         rows.push(Row::styled(&report.basis, theme.muted));
     }
     let mut counted = Vec::from_iter(files.iter().filter_map(|file| Some((file.short_name(), file.usage?))));
-    counted.sort_by_key(|(_, usage)| std::cmp::Reverse(usage.used_in));
+    counted.order_by_key(|(_, usage)| std::cmp::Reverse(usage.used_in));
     rows.extend((!counted.is_empty()).then(Row::default));
     rows.extend(
         counted.iter().map(|(name, usage)| Row::new([raw(format!("{name}  ")), text(usage.words(clock), theme.muted)])),

@@ -8,6 +8,7 @@ use std::{
 
 use crate::{
     store::{Entry, Root},
+    sys::order::OrderBy,
     text::note::{NoteId, folder, is_index, short_name, without_ending},
     tui::prelude::*,
 };
@@ -152,7 +153,7 @@ impl Tree<'_> {
         let together =
             |a: &Arc<Entry>, b: &Arc<Entry>| subfolder(a).is_some_and(|end| b.id.path.starts_with(&a.id.path[..=end]));
         let (mut singles, folders): (Vec<_>, Vec<_>) = notes.chunk_by(together).partition(|group| group.len() == 1);
-        singles.sort_by_key(|single| (subfolder(&single[0]).is_some(), !is_index(&single[0].id.path)));
+        singles.order_by_key(|single| (subfolder(&single[0]).is_some(), !is_index(&single[0].id.path)));
         for entry in singles.into_iter().flatten() {
             self.rows.push(TreeRow::of_note(entry, without_ending(&entry.id.path[skip..]), depth));
         }
@@ -175,10 +176,10 @@ impl Tree<'_> {
         match self.order {
             Order::Name => {}
             Order::Type => {
-                notes.sort_by_key(|entry| (entry.meta.kind.is_none(), entry.meta.kind.map(|kind| kind.name())))
+                notes.order_by_key(|entry| (entry.meta.kind.is_none(), entry.meta.kind.map(|kind| kind.name())))
             }
-            Order::Age => notes.sort_by_key(|entry| Reverse(entry.stamp.mtime)),
-            Order::Tokens => notes.sort_by_key(|entry| Reverse(entry.tokens)),
+            Order::Age => notes.order_by_key(|entry| Reverse(entry.stamp.mtime)),
+            Order::Tokens => notes.order_by_key(|entry| Reverse(entry.tokens)),
             Order::Loaded => notes.sort_by_cached_key(|entry| !is_loaded(self.context, &entry.id)),
             Order::Changed => notes.sort_by_cached_key(|entry| !unreviewed.contains(&entry.id)),
         }

@@ -3,7 +3,10 @@
 use super::{RecallTab, snippet::snippet_line};
 use crate::{
     search::{Explanation, Hit, Part},
-    sys::display::{clip, count, grouped},
+    sys::{
+        display::{clip, count, grouped},
+        order::OrderBy,
+    },
     text::note::folder,
     tui::prelude::*,
 };
@@ -123,7 +126,7 @@ const BAR_WIDTH: usize = 30;
 /// The parts of a score in one row, the largest first.
 fn score_in_brief(theme: &Theme, explanation: &Explanation) -> Row {
     let mut parts: Vec<_> = explanation.parts.iter().collect();
-    parts.sort_by(|a, b| b.score.total_cmp(&a.score));
+    parts.order_by(|a, b| b.score.total_cmp(&a.score));
     let pieces = parts.into_iter().flat_map(|part| {
         let style = if part.term.is_some() { Style::new().bold() } else { Style::new() };
         [text(&part.label, style), text(format!(" {:.1}  ", part.score), theme.accent)]

@@ -29,7 +29,7 @@ use self::{
 };
 use crate::{
     ops::{inbox::meaning, today::agenda::Place},
-    sys::hash::Hash,
+    sys::{hash::Hash, order::OrderBy},
     text::note::NoteId,
     tui::{
         flows::{trunk, versions},
@@ -289,7 +289,7 @@ impl ReviewTab {
         if let Some(ReviewItem::Card(_, card)) =
             self.items.selected().and_then(|at| self.entries[at].item(&context.snapshot))
         {
-            authors.sort_by_key(|author| card.by().is_none_or(|by| by.group != author.group));
+            authors.order_by_key(|author| card.by().is_none_or(|by| by.group != author.group));
         }
         let mut groups = authors.into_iter().map(|author| author.group).unique();
         if let Some(by) = shown.and_then(|opened| opened.by.as_ref()) {

@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use crate::{
     ops::inbox::{Move, MoveEdit, Proposal, text_of},
-    sys::display::clip,
+    sys::{display::clip, order::Ordered},
     text::document::markdown::Lines,
     tui::{prelude::*, view::diff::Marks},
 };
@@ -21,7 +21,7 @@ pub fn rows(theme: &Theme, proposal: &Proposal, shown: &Move) -> Option<(Vec<Row
     let (old, new) = (text_of(&change.base), text_of(&change.content));
     let is_here = |edit: &&MoveEdit| edit.note == change.note;
     let ticked = proposal.moves.iter().filter(|one| !one.skipped).flat_map(|one| &one.edits);
-    let made = ticked.filter(is_here).unique().sorted_by_key(|edit| (edit.span.start, edit.span.end)).collect_vec();
+    let made = ticked.filter(is_here).unique().ordered_by_key(|edit| (edit.span.start, edit.span.end)).collect_vec();
 
     let (old_lines, breaks) = (Lines::new(old), |text: &str| text.matches('\n').count());
     let taken = |edit: &MoveEdit| old.get(edit.span.clone()).unwrap_or_default();

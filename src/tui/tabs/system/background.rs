@@ -17,7 +17,7 @@ use crate::{
         },
     },
     store::activity::workspace::{self, Workspace},
-    sys::display::count,
+    sys::{display::count, order::OrderBy},
     tui::prelude::*,
 };
 
@@ -27,7 +27,7 @@ const MAX_PASSES: usize = 5;
 /// All advice, the latest first.
 fn advice(ledgers: &[TaskLedger]) -> Vec<&Advice> {
     let mut all: Vec<_> = ledgers.iter().flat_map(|ledger| ledger.advice.iter().rev()).collect();
-    all.sort_by_key(|advice| std::cmp::Reverse(advice.at));
+    all.order_by_key(|advice| std::cmp::Reverse(advice.at));
     all
 }
 

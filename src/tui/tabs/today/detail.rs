@@ -6,7 +6,10 @@ use crate::{
         loads::AgentLoad,
         projects::ProjectLine,
     },
-    sys::display::{count, grouped},
+    sys::{
+        display::{count, grouped},
+        order::OrderBy,
+    },
     text::note::plain,
     tui::prelude::*,
 };
@@ -38,7 +41,7 @@ pub fn of_project(context: &Context, line: &ProjectLine) -> (String, Vec<Row>) {
         lines.push(("to review", text(line.waiting.summary(), style)));
     }
     let mut loads: Vec<_> = line.agents.iter().collect();
-    loads.sort_by_key(|load| !load.is_incomplete());
+    loads.order_by_key(|load| !load.is_incomplete());
     for load in loads {
         let style = if load.is_incomplete() { theme.bad } else { Style::new() };
         lines.push((load.agent.name, text(describe(load), style)));
