@@ -8,6 +8,7 @@ use super::{
     fate::Inquiry,
     loss::{Loss, LossKind, Severity, Subject, contrast, plain},
     pairing::{Fate, Pairing},
+    restore::missing_stop,
     wording::replaced_values,
 };
 use crate::{
@@ -112,7 +113,8 @@ fn of_changed_words(reader: &mut Reader, pairing: &Pairing, at: usize, mut findi
             if come.len() > 1 && departed.iter().all(|other| similarity(&terms, other) < MIN_LIKENESS)
                 || gone.is_empty()
             {
-                whole.restoration[0].text += &format!(" {sentence}");
+                let text = &mut whole.restoration[0].text;
+                *text = format!("{text}{} {sentence}", missing_stop(text));
             }
         }
     }

@@ -51,7 +51,9 @@ pub struct Inquiry {
     pub nearest: Option<Wording>,
     /// Whether that is plainly about the same thing.
     has_successor: bool,
-    /// Whether it is so surely what the rule became, and no rule of its own, that the rule may take its place again.
+    /// What a person is to compare it with: the likeliest sentence that shares much with it, or is in its own block.
+    pub counterpart: Option<Wording>,
+    /// Whether that is so surely what the rule became, and no rule of its own, that the rule may take its place again.
     pub is_replaceable: bool,
     /// The span of the new text in which the rule is struck through or commented out.
     pub struck: Option<Range<usize>>,
@@ -97,6 +99,7 @@ impl Inquiry {
                 rule,
                 nearest: None,
                 has_successor: false,
+                counterpart: None,
                 is_replaceable: false,
                 struck: None,
                 findings,
@@ -105,12 +108,14 @@ impl Inquiry {
                 is_suspect: true,
             };
         };
+        let is_in_its_block =
+            |new: &Wording| new.file.is_none() && pairing.fates[rule.block] == Fate::Became(new.block);
         let pair = Pair {
             old: &rule,
             new,
             classes: own.iter().map(|finding| finding.class).collect(),
             is_in_place: pairing.is_in_place(&rule, new),
-            is_in_its_block: new.file.is_none() && pairing.fates[rule.block] == Fate::Became(new.block),
+            is_in_its_block: is_in_its_block(new),
             has_same_leads: pairing.has_same_leads(&rule, new),
             says_nothing_new: new.terms.iter().all(|term| pairing.departed.contains(term)),
             may_forbid_elsewhere: search.candidates[1..].iter().any(|other| other.may_be_negative()),
@@ -136,17 +141,29 @@ impl Inquiry {
         };
         let is_suspect = signs.iter().any(|(_, is_so)| *is_so) || pair.may_be_taken_back();
         // A fact that took the rule's place, and shares a word or two with it, is not what the rule became.
-        let has_successor =
-            pair.is_in_its_block && new.force > Force::Fact || search.share(|term| new.knows(term)) >= 0.5;
-        let shared = shared_terms(&rule.terms, &new.terms);
-        // A new sentence in the strongest words is a rule of its own.
-        let is_its_opposite = shared > 0 && new.force < Force::Firm && rule.is_negative() != new.is_negative();
-        let is_about_the_same =
-            2 * shared > rule.terms.len() || is_its_opposite || new.terms.iter().all(|term| rule.has(*term));
-        let is_replaceable =
-            has_successor && (new.terms == rule.terms || pairing.has_same_neighbours(&rule, new) && is_about_the_same);
+        let succeeds_it = |new: &Wording| {
+            is_in_its_block(new) && new.force > Force::Fact || search.share(|term| new.knows(term)) >= 0.5
+        };
+        let is_replaceable = |new: &Wording| {
+            let shared = shared_terms(&rule.terms, &new.terms);
+            // A new sentence in the strongest words is a rule of its own.
+            let is_its_opposite = shared > 0 && new.force < Force::Firm && rule.is_negative() != new.is_negative();
+            let is_about_the_same =
+                2 * shared > rule.terms.len() || is_its_opposite || new.terms.iter().all(|term| rule.has(*term));
+            succeeds_it(new)
+                && (new.terms == rule.terms || pairing.has_same_neighbours(&rule, new) && is_about_the_same)
+        };
+        let is_comparable = |new: &&Wording| {
+            let shared = shared_terms(&rule.terms, &new.terms);
+            let is_near = pairing.is_in_place(&rule, new) && 3 * shared >= rule.terms.len().min(new.terms.len());
+            is_in_its_block(new) || succeeds_it(new) || shared >= 2 && (is_near || 2 * shared >= new.terms.len())
+        };
+        let counterpart =
+            Some(new).filter(is_comparable).or(search.candidates.iter().copied().find(|it| is_in_its_block(it)));
+        let (has_successor, is_replaceable) = (succeeds_it(new), counterpart.is_some_and(is_replaceable));
         Self {
             nearest: Some(new.clone()),
+            counterpart: counterpart.cloned(),
             rule,
             has_successor,
             is_replaceable,

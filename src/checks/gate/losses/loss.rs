@@ -115,7 +115,7 @@ pub struct Loss {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct RuleChange {
     pub was: String,
-    /// What it became or, if it is gone, the new sentence that is most like it.
+    /// What it became or, if it is gone, the new sentence that is most like it. A rule to compare may have none.
     pub now: Option<String>,
     /// The other file that `now` stands in.
     pub now_in: Option<String>,
@@ -188,6 +188,17 @@ impl Loss {
     /// The sentence that a rule became. One that is gone has none.
     pub fn successor(&self) -> Option<&str> {
         self.rule.as_ref()?.now.as_deref().filter(|_| self.kind != LossKind::Removed)
+    }
+
+    /// A rule and its successor, each on one line of at most this width. A long opening that they share is left out.
+    pub fn beside_successor(&self, width: usize) -> Option<[String; 2]> {
+        const LEAD_BYTES: usize = 40;
+        let texts @ [was, now] = &[self.was(), self.successor()?].map(one_line);
+        let shared = was.bytes().zip(now.bytes()).take_while(|(a, b)| a == b).count();
+        let is_cut = texts.iter().any(|text| clip(text, width) != *text);
+        let start = if is_cut { was.floor_char_boundary(shared.saturating_sub(LEAD_BYTES)) } else { 0 };
+        let mark = if start > 0 { "…" } else { "" };
+        Some(texts.each_ref().map(|text| clip(&format!("{mark}{}", &text[start..]), width).into_owned()))
     }
 
     /// The start of its old text, on one line.

@@ -1,6 +1,6 @@
 //! Compares a rule with the one sentence that it most likely became.
 
-use std::ops::Range;
+use std::{net::Ipv4Addr, ops::Range};
 
 use super::{
     cancelled::{RETIRED, is_a_reason},
@@ -48,6 +48,14 @@ pub struct Pair<'a> {
     pub may_forbid_elsewhere: bool,
     /// The new sentences under the rule's own lead-ins that share a term with it.
     pub siblings: Vec<&'a Wording>,
+}
+
+/// These read as versions, but name hosts.
+fn addresses(sentence: &Wording) -> impl Iterator<Item = Ipv4Addr> {
+    sentence
+        .text
+        .split(|c: char| !c.is_ascii_digit() && c != '.')
+        .filter_map(|it| it.trim_end_matches('.').parse().ok())
 }
 
 impl Pair<'_> {
@@ -115,8 +123,9 @@ impl Pair<'_> {
         }
         let kinds = replaced_values(reader, &self.old.text, &self.new.text).filter(|_| self.is_in_place)?;
         let is_amount = |kind: &ValueKind| kind.is_numeric() || *kind == ValueKind::Date;
+        let has_other_host = addresses(self.old).ne(addresses(self.new));
         let is_limit = self.old.count(|role| matches!(role, Role::Bound(_) | Role::TrailingBound(_))) > 0;
-        Some(match (kinds.iter().all(is_amount), self.old.force == Force::Firm, is_limit) {
+        Some(match (kinds.iter().all(is_amount) && !has_other_host, self.old.force == Force::Firm, is_limit) {
             (true, true, true) => LossKind::Changed,
             // "18 or later" mostly follows the code.
             (true, false, true) if self.old.count(|role| matches!(role, Role::Bound(_))) > 0 => LossKind::Changed,

@@ -18,6 +18,11 @@ fn is_tight(above: &Block, below: &Block) -> bool {
         || above.kind == Item && below.indent() > above.indent()
 }
 
+/// The full stop that a text needs if another sentence is to follow it. The last one of a list item often has none.
+pub fn missing_stop(text: &str) -> &'static str {
+    if text.trim_end_matches([')', ']', '`', '*', '"']).ends_with(char::is_alphanumeric) { "." } else { "" }
+}
+
 /// The edit that takes out whole lines and, if they stand apart, one of the blank lines around them.
 pub fn removal(text: &str, Range { mut start, mut end }: Range<usize>) -> Edit {
     let blank = |line: Option<&str>| line.map_or(Some(0), |line| line.trim().is_empty().then_some(line.len()));

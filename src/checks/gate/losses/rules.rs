@@ -5,6 +5,7 @@ use super::{
     fate::Inquiry,
     loss::{Loss, LossKind, RuleChange, Severity, Subject, contrast, plain},
     pairing::{Fate, Pairing},
+    restore::missing_stop,
     wording::Wording,
 };
 use crate::text::{
@@ -19,11 +20,16 @@ const MERGE_DISTANCE: usize = 8;
 const MAX_SEARCHED: usize = 4000;
 
 impl Inquiry {
+    /// The new sentence that is shown beside the rule.
+    fn shown(&self) -> Option<&Wording> {
+        if self.verdict().0 == LossKind::Reworded { self.counterpart.as_ref() } else { self.nearest.as_ref() }
+    }
+
     pub fn change(&self, pairing: &Pairing) -> RuleChange {
         RuleChange {
             was: self.rule.text.clone(),
-            now: self.nearest.as_ref().map(|new| new.text.clone()),
-            now_in: self.nearest.as_ref().and_then(|new| pairing.file_of(new)).map(str::to_owned),
+            now: self.shown().map(|new| new.text.clone()),
+            now_in: self.shown().and_then(|new| pairing.file_of(new)).map(str::to_owned),
             chance: (self.verdict().1 * 100.0) as u8,
             firm: self.rule.force == Force::Firm,
         }
@@ -31,7 +37,7 @@ impl Inquiry {
 
     pub fn loss(&self, pairing: &Pairing) -> Loss {
         let (kind, rule, change) = (self.verdict().0, &self.rule, self.change(pairing));
-        let successor = self.nearest.as_ref().filter(|_| kind != LossKind::Removed);
+        let successor = self.shown().filter(|_| kind != LossKind::Removed);
         let is_paired = |new: &&Wording| new.file.is_none() && pairing.fates[rule.block] == Fate::Became(new.block);
         let mut loss = pairing.loss_of_sentences(kind, rule.block, &rule.text);
         if let Some(new) = successor {
@@ -45,13 +51,16 @@ impl Inquiry {
             let whole = pairing.loss_of_block(kind, rule.block);
             let is_row = [&pairing.old[rule.block], &pairing.new[new.block]].iter().any(|it| it.kind == BlockKind::Row);
             if self.is_replaceable && !is_row && !pairing.holds_another(new, rule) {
-                loss.restoration = vec![Edit::new(new.span.clone(), &rule.text)];
+                let is_followed = !pairing.new[new.block].text.trim_end().ends_with(&new.text);
+                let was_last = pairing.old[rule.block].text.trim_end().ends_with(&rule.text);
+                let stop = if was_last && is_followed { missing_stop(&rule.text) } else { "" };
+                loss.restoration = vec![Edit::new(new.span.clone(), format!("{}{stop}", rule.text))];
             }
             loss = Loss { summary: loss.summary, restoration: loss.restoration, ..whole };
         }
         // A row that stands elsewhere, and says something else, is one of its own.
         if pairing.old[rule.block].kind == BlockKind::Row
-            && let Some(new) = self.nearest.as_ref().filter(is_paired)
+            && let Some(new) = self.shown().filter(is_paired)
             && !self.is_replaceable
             && !pairing.has_same_neighbours(rule, new)
         {
@@ -102,15 +111,12 @@ impl Pairing<'_> {
             Fate::Became(_) if old.words() == text => restoration = vec![self.restore_run(at..=at)],
             Fate::Became(partner) if self.new[partner].kind != BlockKind::Row => {
                 let (new, earlier) = (&self.new[partner], &old.text[bullet..start]);
-                let (at, insertion) = match sentences(earlier).pop().map(|span| &earlier[span]) {
+                let previous = sentences(earlier).pop().map(|span| &earlier[span]);
+                let (at, insertion) = match previous.map(|it| new.text.find(it).map(|at| at + it.len())) {
                     None => (new.text.len() - new.words().len(), format!("{text} ")),
-                    Some(previous) => {
-                        let end = new.text.find(previous).map_or(new.text.len(), |at| at + previous.len());
-                        // It may have ended its block without a stop, and would now run into the next sentence.
-                        let is_open = text.trim_end_matches([')', '`', '*', '"']).ends_with(char::is_alphanumeric);
-                        let stop = if is_open && new.text[end..].starts_with(' ') { "." } else { "" };
-                        (end, format!(" {text}{stop}"))
-                    }
+                    Some(Some(end)) if new.text[end..].trim().is_empty() => (end, format!(" {text}")),
+                    Some(Some(end)) => (end, format!(" {text}{}", missing_stop(text))),
+                    Some(None) => (new.text.len(), format!("{} {text}", missing_stop(new.text))),
                 };
                 restoration = vec![Edit::new(new.span.start + at..new.span.start + at, insertion)];
             }

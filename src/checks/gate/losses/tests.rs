@@ -41,6 +41,23 @@ fn a_sentence_without_a_stop_gets_one_when_it_comes_back_before_another() {
     let before = format!("{start} Never send stats over the wire (static config)\n");
     let restored = with_first_back(&before, &format!("{start} Now MessagePack-annotated.\n"));
     assert!(restored.contains("(static config). Now"), "{restored}");
+    let replaced =
+        with_first_back("- Never send stats over the wire\n", "- Send stats over the wire. They are small.\n");
+    assert_eq!(replaced, "- Never send stats over the wire. They are small.\n");
+}
+
+#[test]
+fn a_rule_to_compare_is_not_shown_beside_a_sentence_that_only_shares_a_word() {
+    let before = "- Helpers are fine when they create noisy data or fixtures.\n- Use tabs.\n";
+    let after = "- Use tabs.\n- Keep internal helpers private.\n- Never commit data.\n- Name fixtures well.\n\
+        - Create a branch first.\n- Pin the tools.\n";
+    let loss = losses_beside(before, after, "").remove(0);
+    assert!(loss.is_to_compare() && loss.successor().is_none(), "{loss:?}");
+}
+
+#[test]
+fn another_address_in_a_rule_is_no_mere_update() {
+    assert_eq!(labels("- Connect to 10.0.0.1 for tests.", "- Connect to 10.9.0.2 for tests."), ["rule reworded"]);
 }
 
 const TOUR: &str = "## Tour\n\nThe API lives in `api/`, on port 8080.\n\n- The worker drains `jobs` each minute\n\
