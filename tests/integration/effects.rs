@@ -275,22 +275,34 @@ fn a_rule_that_no_longer_reaches_its_agent_is_lost_in_review_in_ci_and_to_the_ag
 }
 
 #[test]
-fn a_rule_that_moves_within_reach_is_not_lost() {
+fn a_rule_that_moves_within_reach_is_not_lost_and_is_to_compare_if_it_loads_less() {
     let homes = [
-        (".claude/rules/pay.md", ""),
-        ("web/CLAUDE.md", ""),
-        ("docs/pay.md", "@docs/pay.md\n"),
-        ("docs/pay.md", "Payments are in [the guide](docs/pay.md).\n"),
-        (".claude/skills/pay/SKILL.md", ""),
+        (".claude/rules/pay.md", "", false),
+        ("web/CLAUDE.md", "", true),
+        ("docs/pay.md", "@docs/pay.md\n", false),
+        ("docs/pay.md", "Payments are in [the guide](docs/pay.md).\n", true),
+        (".claude/skills/pay/SKILL.md", "", true),
     ];
-    for (path, pointer) in homes {
+    for (path, pointer, loads_less) in homes {
         let (home, top) = shop(&[("CLAUDE.md", &format!("# Shop\n\n- {RULE}\n"))]);
         home.ok(&["changes"]);
         home.write(top.join("CLAUDE.md"), format!("# Shop\n\n{pointer}"));
         home.write(top.join(path), format!("- {RULE}\n"));
         assert_eq!(lost_rules(&home), [""; 0], "{path} {pointer}");
         home.ok(&["check", "--base", "HEAD"]);
+        home.ok(&["changes", "keep", "--routine"]);
+        let cards = home.ok(&["changes"])["cards"].take();
+        let card = cards.as_array().unwrap().iter().find(|card| card["kind"] == "compare");
+        assert_eq!(card.is_some(), loads_less, "{path} {pointer}: {cards}");
+        if let Some(card) = card {
+            home.ok(&["changes", "bring-back", card["id"].as_str().unwrap()]);
+            assert!(home.read(top.join("CLAUDE.md")).contains(RULE));
+        }
     }
+    let (home, top) = shop(&[(".claude/rules/pay.md", RULE)]);
+    home.ok(&["changes"]);
+    home.write(top.join(".claude/rules/pay.md"), format!("---\npaths: [\"web/**\"]\n---\n{RULE}"));
+    assert_eq!(column(&home.ok(&["changes"])["cards"], "kind"), ["compare"]);
 }
 
 #[test]

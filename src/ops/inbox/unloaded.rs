@@ -1,5 +1,6 @@
 //! Finds the rules that a change on disk has taken from an agent without deleting them: they moved to a file that it
 //! does not get, or their own file stopped loading. Review, the hooks and `check --base` report these as losses.
+//! Rules that it now gets only with some paths, or through a pointer, are for a person to compare.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -45,7 +46,16 @@ impl OtherFile {
 struct LostRules<'a> {
     agents: BTreeSet<&'static str>,
     rules: Vec<&'a Unloaded>,
-    reason: &'a str,
+    reason: String,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Way<'a> {
+    StoppedLoading,
+    /// Out of reach, from these lines.
+    Moved((usize, usize)),
+    /// Within reach, in this other file or in their own.
+    Narrowed(Option<&'a Path>),
 }
 
 /// `losses` are the gate's, for as many of the first drafts as answer for their changes. A move that turns out to be a
@@ -57,33 +67,75 @@ pub fn unloaded_rules(
     losses: &mut [Vec<Loss>],
 ) -> Vec<(usize, Loss)> {
     // A rule that moved is a loss by itself, as a deleted one is. A file that stops loading is one event.
+    // So are all the rules that went from one file to another which is still within reach.
     let (mut events, mut seen) = (BTreeMap::<_, LostRules>::new(), BTreeSet::new());
     // Text that its author moves behind a pointer is within reach. A file that is no longer imported is not loaded.
     let is_lost = |unloading: &&Unloading| match unloading.to {
         Some(_) => unloading.arrival == Arrival::Never,
         None => !unloading.arrival.is_loaded(),
     };
-    for unloading in unloadings.iter().filter(is_lost) {
+    let (lost, narrowed): (Vec<_>, Vec<_>) = unloadings.iter().partition(is_lost);
+    let mut lost_rules = BTreeSet::new();
+    for unloading in lost.into_iter().chain(narrowed) {
+        let is_lost = is_lost(&unloading);
         let own = drafts.iter().zip(&*losses).find(|(draft, _)| draft.file == unloading.file);
+        let tells = |loss: &Loss| loss.is_lost_rule() || !is_lost && loss.is_to_compare();
         let is_told = |rule: &Unloaded| {
-            own.is_some_and(|(_, losses)| losses.iter().any(|loss| covers(loss, rule.lines) && loss.is_lost_rule()))
+            own.is_some_and(|(_, losses)| losses.iter().any(|it| covers(it, rule.lines) && tells(it)))
         };
         for rule in unloading.statements.iter().filter(|statement| statement.is_rule && !is_told(statement)) {
-            let event = events.entry((&unloading.file, unloading.to.as_ref().map(|_| rule.lines))).or_default();
+            let identity = (&unloading.file, rule.lines, &rule.text);
+            let way = match &unloading.to {
+                _ if !is_lost && lost_rules.contains(&identity) => continue,
+                to if !is_lost => Way::Narrowed(to.as_deref()),
+                Some(_) => Way::Moved(rule.lines),
+                None => Way::StoppedLoading,
+            };
+            lost_rules.extend(is_lost.then_some(identity));
+            let event = events.entry((&unloading.file, way)).or_default();
             event.agents.extend(unloading.agent.map(|agent| agent.name));
-            event.reason = &unloading.reason;
-            if seen.insert((&unloading.file, rule.lines, &rule.text)) {
+            event.reason = with_label(store, &unloading.reason, unloading.to.as_ref().unwrap_or(&unloading.file));
+            if seen.insert(identity) {
                 event.rules.push(rule);
             }
         }
     }
     let answerable = &drafts[..losses.len()];
-    let loss_in = |((file, moved_lines), lost): ((&PathBuf, _), LostRules)| {
-        let Some(lines) = moved_lines else { return stopped_loading(store, &lost, file, answerable) };
-        let at = answerable.iter().position(|draft| draft.file == *file)?;
-        Some((at, moved_out_of_reach(&lost, lines, &drafts[at], &mut losses[at])?))
+    let loss_in = |((file, way), lost): ((&PathBuf, _), LostRules)| {
+        let at = answerable.iter().position(|draft| draft.file == *file);
+        match way {
+            Way::StoppedLoading => stopped_loading(store, &lost, file, answerable),
+            Way::Moved(lines) => Some((at?, moved_out_of_reach(&lost, lines, &drafts[at?], &mut losses[at?])?)),
+            Way::Narrowed(_) => match at {
+                Some(at) => Some((at, narrowed_rules(&lost, file, &losses[at]))),
+                None => {
+                    let (at, loss) = stopped_loading(store, &lost, file, answerable)?;
+                    let Loss { line, last_line, restoration, .. } = loss;
+                    Some((at, Loss { line, last_line, restoration, ..narrowed_rules(&lost, file, &[]) }))
+                }
+            },
+        }
     };
     events.into_iter().filter(|(_, lost)| !lost.rules.is_empty()).filter_map(loss_in).collect()
+}
+
+/// A reason names a file by its path, which for an agent's own memory is long and cryptic.
+fn with_label(store: &Store, reason: &str, file: &Path) -> String {
+    store.note_at(file).map_or(reason.into(), |note| reason.replace(&store.paths.tilde(file), &store.label(&note)))
+}
+
+/// `losses` are those of their file. Bringing them back undoes the moves that took them along.
+fn narrowed_rules(lost: &LostRules, file: &Path, losses: &[Loss]) -> Loss {
+    let lines = lost.rules.iter().fold(lost.rules[0].lines, |all, it| (all.0.min(it.lines.0), all.1.max(it.lines.1)));
+    let moves = losses.iter().filter(|loss| loss.to.is_some() && lost.rules.iter().any(|it| covers(loss, it.lines)));
+    let (amount, reach) = (count(lost.rules.len(), "rule"), no_longer_reach(lost).replace("longer", "longer always"));
+    let event = format!("{amount} {reach}, since {}: {}", lost.reason, opening(lost));
+    Loss {
+        kind: LossKind::Reworded,
+        restoration: moves.flat_map(|loss| loss.restoration.clone()).collect(),
+        event: Some(event.clone()),
+        ..loss_of(lost, file, lines, event)
+    }
 }
 
 fn covers(loss: &Loss, (first, last): (usize, usize)) -> bool {

@@ -74,8 +74,10 @@ fn check(store: &Store, base: &str) -> Result<Vec<Finding>> {
     let mut findings = Vec::new();
     for (at, loss) in unloaded_rules(store, &drafts, &difference.unloadings, &mut losses) {
         if held_instructions(&changed[at]) {
-            let message = format!("a rule stopped loading: {}", masker.mask(&loss.summary));
-            findings.push(finding(&changed[at].changed, &loss, &mut masker, |_| message));
+            let opening = if loss.is_to_compare() { "" } else { "a rule stopped loading: " };
+            let message = format!("{opening}{}", masker.mask(&loss.summary));
+            let found = finding(&changed[at].changed, &loss, &mut masker, |_| message);
+            findings.push(found.minor_if(loss.is_to_compare(), Minor::ToCompare));
         }
     }
     for (file, losses) in changed.iter().zip(losses) {

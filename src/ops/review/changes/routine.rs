@@ -20,9 +20,17 @@ fn are_within(lines: &[&str], texts: &[&str]) -> bool {
 /// The hunks of a note that only add text which moved there from the others, and the lines that they add.
 fn arrivals<'a>(store: &Store, outside: &'a Outside, all: &[Outside]) -> (Vec<HunkId>, HashSet<&'a str>) {
     let label = store.label(&outside.step.note);
-    let losses = all.iter().flat_map(|other| &other.losses).map(|lost| &lost.loss);
-    let moved: Vec<_> =
-        losses.filter(|loss| loss.to.as_ref() == Some(&label)).map(|loss| loss.before.as_str()).collect();
+    let mut moved = Vec::new();
+    for other in all {
+        // While a move has a card its arrival waits too, or the text would seem to have gone nowhere.
+        let has_card = |loss: &Loss| {
+            other
+                .to_read()
+                .any(|it| it.loss.line <= loss.last_line && loss.line <= it.loss.last_line && it.loss.event.is_some())
+        };
+        let losses = other.losses.iter().map(|lost| &lost.loss).filter(|loss| loss.to.as_ref() == Some(&label));
+        moved.extend(losses.filter(|loss| !has_card(loss)).map(|loss| loss.before.as_str()));
+    }
     let (mut hunks, mut lines) = (Vec::new(), HashSet::default());
     if moved.is_empty() {
         return (hunks, lines);
