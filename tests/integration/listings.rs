@@ -61,6 +61,7 @@ fn skills_and_a_server_are_counted_and_no_secret_of_the_settings_is_shown() {
     assert!(!(report.to_string() + &home.run(&["context"]).stdout).contains("hush"));
     assert!(!home.dir.join("started").exists());
     assert_eq!(home.ok(&["status"])["projects"][0]["agents"][0]["tokens"], report["tokens"]);
+    assert_eq!(home.ok(&["wash", "slim", "CLAUDE.md"])["loaded_before"], report["tokens"]);
 }
 
 #[test]

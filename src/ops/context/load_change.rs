@@ -1,11 +1,12 @@
-//! How some changes alter what an agent loads at every start.
+//! How some changes alter what an agent loads at every start, listings included.
 
 use std::{collections::BTreeMap, path::PathBuf};
 
 use serde::{Serialize, Serializer};
 
+use super::cost::library;
 use crate::{
-    agents::{self, AGENTS, Agent, ContextFile, StartingPlace, Wanted, claude},
+    agents::{self, AGENTS, Agent, ContextFile, StartingPlace, Wanted, claude, listing::Library},
     ops::inbox::{Assessed, Change, ProposalReport, text_of},
     store::Store,
     sys::{
@@ -85,12 +86,13 @@ pub fn measure(store: &Store, assessed: &Assessed, with_results: bool) -> Measur
 /// For each agent in use that loads anything, those first that load a file which changes. If none of them does, for
 /// the agents that the file is there for as well.
 pub fn of_each(store: &Store, changes: &[Change], results: &[Option<Source>]) -> Vec<LoadChange> {
+    let library = library(store);
     if !store.discovers || changes.is_empty() {
-        return Vec::from_iter(changes.first().map(|_| of_agent(store, changes, results, &claude::AGENT)));
+        return Vec::from_iter(changes.first().map(|_| of_agent(store, &library, changes, results, &claude::AGENT)));
     }
     let dir = folder(store, changes);
     let place = store.starting_place(&dir, Wanted::Start);
-    let all = AGENTS.iter().map(|agent| of_agent(store, changes, results, agent));
+    let all = AGENTS.iter().map(|agent| of_agent(store, &library, changes, results, agent));
     let (mut loads, mut others): (Vec<_>, Vec<_>) =
         all.filter(|load| load.before + load.after > 0).partition(|load| load.agent.is_in_use(&store.paths));
     if !loads.iter().any(|load| load.is_concerned) {
@@ -102,27 +104,35 @@ pub fn of_each(store: &Store, changes: &[Change], results: &[Option<Source>]) ->
     loads
 }
 
-/// For the first agent whose load they change, in the project of the first of them. `results` is what each leaves.
+/// For the first agent in use whose load they change, in the project of the first of them. `results` is what each leaves.
 pub fn of(store: &Store, changes: &[Change], results: &[Option<Source>]) -> Option<LoadChange> {
     changes.first().filter(|_| store.discovers)?;
-    let mut loads = AGENTS.iter().map(|agent| of_agent(store, changes, results, agent));
+    let (dir, library) = (folder(store, changes), library(store));
+    let in_use = agents::to_show(&store.starting_place(&dir, Wanted::Start));
+    let mut loads = in_use.into_iter().map(|agent| of_agent(store, &library, changes, results, agent));
     loads.find(|load| load.before != load.after)
 }
 
 /// As [`of`]. If no load changes, that of the first agent in use.
 pub fn or_unchanged(store: &Store, changes: &[Change], results: &[Option<Source>]) -> LoadChange {
     let found = of(store, changes, results).or_else(|| of_each(store, changes, results).into_iter().next());
-    found.unwrap_or_else(|| of_agent(store, changes, results, &claude::AGENT))
+    found.unwrap_or_else(|| of_agent(store, &library(store), changes, results, &claude::AGENT))
 }
 
 /// What one agent would load once the changes are made whole.
 pub fn after(store: &Store, changes: &[Change], agent: &Agent) -> Load {
-    load(store, changes, changes.iter().map(|change| &change.content).collect(), agent)
+    load(store, &library(store), changes, changes.iter().map(|change| &change.content).collect(), agent)
 }
 
-fn of_agent(store: &Store, changes: &[Change], results: &[Option<Source>], agent: &'static Agent) -> LoadChange {
-    let old = load(store, changes, changes.iter().map(|change| &change.base).collect(), agent);
-    let new = load(store, changes, results.iter().collect(), agent);
+fn of_agent(
+    store: &Store,
+    library: &Library,
+    changes: &[Change],
+    results: &[Option<Source>],
+    agent: &'static Agent,
+) -> LoadChange {
+    let old = load(store, library, changes, changes.iter().map(|change| &change.base).collect(), agent);
+    let new = load(store, library, changes, results.iter().collect(), agent);
     let is_concerned = old.has_changed_file || new.has_changed_file;
     LoadChange { agent, before: old.tokens, after: new.tokens, cut_before: old.cut, cut_after: new.cut, is_concerned }
 }
@@ -141,7 +151,13 @@ fn folder(store: &Store, changes: &[Change]) -> PathBuf {
 }
 
 /// In a folder that is opened by itself no agent is known, and the files that were there count as loaded.
-fn load<'a>(store: &Store, changes: &[Change], texts: Vec<&'a Option<Source>>, agent: &Agent) -> Load {
+fn load<'a>(
+    store: &Store,
+    library: &Library,
+    changes: &[Change],
+    texts: Vec<&'a Option<Source>>,
+    agent: &Agent,
+) -> Load {
     let files = changes.iter().zip(texts);
     if !store.discovers {
         let loaded = files.filter(|(change, _)| change.base.is_some() && change.note == changes[0].note);
@@ -156,7 +172,8 @@ fn load<'a>(store: &Store, changes: &[Change], texts: Vec<&'a Option<Source>>, a
     let context = agents::context(agent, &place, Wanted::Start);
     let cut = |file: &ContextFile| Some(estimate_tokens(file.text.get(file.cut.as_ref()?.span.clone())?));
     Load {
-        tokens: context.at_start().map(ContextFile::tokens).sum(),
+        tokens: context.at_start().map(ContextFile::tokens).sum::<usize>()
+            + agents::listing(agent, &place, library).tokens(),
         cut: context.at_start().filter_map(cut).sum(),
         has_changed_file: context.at_start().any(|file| drafts.contains_key(&file.real)),
     }
