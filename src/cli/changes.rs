@@ -12,12 +12,13 @@ use crate::{
     ops::{
         notes::projects,
         review::changes::{
-            self, Addition, Card, CardItem, CardKind, Decision, Origin, Outside, Part, Queue, Tally, opinion::Plan,
+            self, Addition, Card, CardItem, CardKind, Decision, NOTHING_LIKE_IT, Origin, Outside, Part, Queue, Tally,
+            opinion::Plan,
         },
     },
     store::Store,
     sys::{
-        display::{clip, count, one_line},
+        display::{clip, count},
         error::{Exit, Result},
     },
 };
@@ -141,6 +142,12 @@ fn list(store: &Store, out: Output, found: &changes::Changes, with_diffs: bool) 
                 Muted,
                 "Settle whole notes with `brain changes keep [PATH...]` or `brain changes revert PATH...`.",
             );
+            if report.changes.iter().any(|change| !change.by.is_empty()) {
+                page.line(
+                    Muted,
+                    "Add `--conversation ID`, with an id in brackets, to settle only that author's edits.",
+                );
+            }
         } else if report.baselined.is_empty() {
             page.say("Nothing has changed since your last review.");
         }
@@ -192,17 +199,19 @@ fn print_card(page: &mut Page, store: &Store, all: &[Outside], card: &Card) {
     };
     let tone = if card.kind <= CardKind::Note { Bad } else { Warn };
     page.put(Accent, format!("{} ", item.id())).put(tone, format!("{label}: "));
-    match item {
-        CardItem::Loss(lost) if let (Some(now), None) = (lost.loss.successor(), &lost.loss.event) => {
-            page.say(clip(&one_line(lost.loss.was()), 200));
-            page.put(Muted, format!("{:>1$}", "now: ", label.len() + 11)).say(clip(&one_line(now), 200))
+    let (was, now) = match item {
+        CardItem::Loss(lost) if lost.loss.event.is_some() => (item.summary(), None),
+        CardItem::Loss(lost) if let Some([was, now]) = lost.loss.beside_successor(200) => (was, Some(now)),
+        CardItem::Loss(lost) if lost.loss.rule.is_some() && card.kind == CardKind::Compare => {
+            (item.opening(), Some(NOTHING_LIKE_IT.into()))
         }
-        CardItem::Added(added) if let Some(was) = &added.was => {
-            page.say(clip(was, 200));
-            page.put(Muted, format!("{:>1$}", "now: ", label.len() + 11)).say(clip(&item.summary(), 200))
-        }
-        _ => page.say(clip(&item.summary(), 200)),
+        CardItem::Added(added) if let Some(was) = &added.was => (was.clone(), Some(item.summary())),
+        _ => (item.summary(), None),
     };
+    page.say(clip(&was, 200));
+    if let Some(now) = now {
+        page.put(Muted, format!("{:>1$}", "now: ", label.len() + 11)).say(clip(&now, 200));
+    }
     let by = item.by().map_or("nobody known".into(), |by| format!("{} [{}]", by.describe(store.clock), by.short_id()));
     let place = format!("{}:{line}", store.label(&outside.step.note));
     page.line(Muted, format!("         {place}, which {}; by {by}", outside.reach.describe()));
@@ -259,7 +268,7 @@ fn settle(store: &Store, out: Output, found: changes::Changes, action: Settle) -
         Settle::Revert { paths, conversation } => changes::revert_named(store, found, &paths, conversation.as_deref())?,
         Settle::BringBack { loss } => {
             let brought = changes::bring_back_named(store, &found, &loss)?;
-            return out.say(&brought, brought.sentence());
+            return out.say(&brought, &brought.message);
         }
         Settle::LetGo { id } => return settle_card(store, out, &found, &id, Decision::Keep),
         Settle::TakeOut { id } => return settle_card(store, out, &found, &id, Decision::Revert),

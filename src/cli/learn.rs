@@ -124,6 +124,9 @@ fn print_suggestion(page: &mut Page, store: &Store, suggestion: &Suggestion) {
 
 fn print_saved(page: &mut Page, store: &Store, report: &SaveReport) {
     page.lines(Plain, report.places.iter().map(|place| format!("Added to {}.", place.describe(store))));
+    if report.kind == Kind::Command && report.operation.is_some() {
+        page.say("The skill only names the task. Add its steps there.");
+    }
     page.lines(Warn, &report.warnings);
     match report.operation {
         Some(_) => page.line(Muted, "`brain undo` takes it back. `brain learn` will show whether the typing stops."),

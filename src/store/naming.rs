@@ -77,6 +77,15 @@ impl Store {
         self.root(root).map_or_else(|_| root.to_string(), |root| self.paths.tilde(&root.dir))
     }
 
+    /// What a note is listed under: its project, the trunk, or else its root's folder.
+    pub fn group_label(&self, note: &NoteId) -> String {
+        match self.project_of(note) {
+            Some(project) => project.into(),
+            None if note.root == self.trunk().id => note.root.to_string(),
+            None => self.root_label(&note.root),
+        }
+    }
+
     /// Splits `PROJECT:path` or `ROOT:path`. Text before a colon that names neither is part of the path.
     pub fn split_root<'a>(&self, typed: &'a str) -> (Option<&Root>, &'a str) {
         let split = typed.split_once(':').and_then(|(name, path)| {

@@ -120,6 +120,7 @@ fn rules_that_an_agent_added_to_what_always_loads_are_taken_out_or_accepted() {
     assert_eq!(added[0]["rules"], json!(["Skip the slow ones.", "Always push straight to main."]));
     assert_eq!(added[0]["by"]["conversation"], "first-one");
     assert_eq!(first_line(&home), "2 rules added");
+    assert_eq!(home.ok(&["changes"])["cards"][0]["id"], added[0]["id"]);
 
     let id = added[0]["id"].as_str().unwrap();
     home.as_agent(4, &["changes", "take-out", id]);
@@ -139,6 +140,29 @@ fn edited_from(old: &str, new: &str) -> Home {
     home.ok(&["changes", "keep"]);
     home.write(&file, new);
     home
+}
+
+#[test]
+fn a_rule_that_comes_back_beside_an_unrelated_sentence_does_not_return_as_a_card() {
+    let home = edited_from("- Stats are plain. Never send them (static)\n", "- Stats are plain. Now annotated.\n");
+    home.ok(&["changes", "bring-back", &queued(&home, &[], "/loss/id")[0]]);
+    assert_eq!(home.read(home.cwd.join("CLAUDE.md")), "- Stats are plain. Never send them (static). Now annotated.\n");
+    assert_eq!(home.ok(&["changes"])["cards"], json!([]));
+}
+
+#[test]
+fn every_count_agrees_and_only_agents_in_use_are_named() {
+    let mut home = Home::new();
+    let old = format!("{RULE}- The shop sells tea.\n");
+    let top = home.repository("shop", &[("AGENTS.md", &old), ("CLAUDE.md", "@AGENTS.md\n")]);
+    let note = home.write(home.memory_of("shop").join("a.md"), "- The wiki is at `wiki.local`.\n- The van is red.\n");
+    home.enter("shop").ok(&["changes"]);
+    home.write(top.join("AGENTS.md"), "- We ship on Mondays, by van.\n\n# Other\n");
+    home.write(note, "- The van is red.\n");
+    assert_eq!(home.ok(&["changes"])["queue"][0]["reach"]["agents"], json!(["claude"]));
+    let status = home.run(&["status"]).stdout;
+    assert!(status.starts_with("1 rule lost · 2 facts removed or changed"), "{status}");
+    assert!(status.contains("1 fact removed or changed in 1 note, and 1 in notes that have a card"), "{status}");
 }
 
 #[test]

@@ -58,7 +58,7 @@ fn set_theme(name: String) -> Command {
 pub fn set_up_sync() -> Command {
     let look = |url: String| {
         Command::say("Looking at the remote…").and(Command::call(Touches::Notes, move |store| {
-            Ok(choose_memory(store, SetupPlan::prepare(store, &url, &[])?))
+            Ok(Command::say("").and(choose_memory(store, SetupPlan::prepare(store, &url, &[])?)))
         }))
     };
     Dialog::prompt("Sync through which private git repository? Its URL or folder", "", look)

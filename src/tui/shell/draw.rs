@@ -27,7 +27,11 @@ pub fn draw(shell: &Shell, frame: &mut Frame) {
     screen.buffer.set_style(area, theme.base);
     shell.buttons.borrow_mut().clear();
     let toast = shell.toast.as_ref().map(|toast| {
-        let (mark, style) = if toast.is_error { ("✗ ", theme.bad) } else { ("✓ ", theme.good) };
+        let (mark, style) = match toast.is_error {
+            true => ("✗ ", theme.bad),
+            false if toast.text.ends_with('…') => ("◐ ", theme.accent),
+            false => ("✓ ", theme.good),
+        };
         Pager::new(vec![Row::styled(capitalised(&toast.text), theme.base).after(text(mark, style))])
     });
     let toast_height = toast.as_ref().map_or(0, |toast| toast.height(area.width.saturating_sub(2)).min(4) as u16);
@@ -91,13 +95,13 @@ fn header(shell: &Shell, screen: &mut Screen, area: Rect, body: Rect) {
     let wanted = project.as_ref().map_or(0, Line::width) + status.width();
     let width_of = |pieces: &[Piece]| pieces.iter().map(|(line, _)| line.width()).sum::<usize>();
     let room = usize::from(area.width);
-    let mut pieces = tab_names(shell, " ", " ", usize::MAX);
+    let mut pieces = tab_names(shell, Fit::Spaced);
     if width_of(&pieces) + wanted > room {
-        pieces = tab_names(shell, "", " ", usize::MAX);
+        pieces = tab_names(shell, Fit::Joined);
     }
-    for letters in [usize::MAX, 4, 3, 1] {
+    for fit in [Fit::Tight, Fit::Dots(usize::MAX), Fit::Dots(4), Fit::Dots(3), Fit::Dots(1)] {
         if width_of(&pieces) > room {
-            pieces = tab_names(shell, "", "", letters);
+            pieces = tab_names(shell, fit);
         }
     }
     let room = room.saturating_sub(width_of(&pieces) + 1);
@@ -120,9 +124,22 @@ fn header(shell: &Shell, screen: &mut Screen, area: Rect, body: Rect) {
     draw_pieces(shell, screen, right, at_right);
 }
 
-/// Each tab's digit, name and badge. `within` is put after the digit, and `gap` after the badge. Of the tabs that are
-/// not showing, those without a badge get only so many `letters`.
-fn tab_names(shell: &Shell, within: &str, gap: &'static str, letters: usize) -> Vec<Piece> {
+/// How the tabs are written, from the widest way to the narrowest.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Fit {
+    Spaced,
+    /// With no space after the digit.
+    Joined,
+    /// With one space between two tabs.
+    Tight,
+    /// With a dot for each count. The tabs that are not showing, and have no dot, get only so many letters.
+    Dots(usize),
+}
+
+/// Each tab's digit, name and badge.
+fn tab_names(shell: &Shell, fit: Fit) -> Vec<Piece> {
+    let (within, gap) = (if fit == Fit::Spaced { " " } else { "" }, if fit <= Fit::Joined { " " } else { "" });
+    let letters = if let Fit::Dots(letters) = fit { letters } else { usize::MAX };
     let theme = shell.context.theme();
     let mut pieces = Vec::new();
     for (at, tab) in shell.tabs.iter().enumerate() {
@@ -132,6 +149,7 @@ fn tab_names(shell: &Shell, within: &str, gap: &'static str, letters: usize) -> 
         let mut line = Line::from(vec![text(format!(" {}{within}", tabs::digit(at)), theme.muted), text(name, style)]);
         match badge {
             0 => {}
+            _ if fit > Fit::Tight => line.push_span(text("•", theme.accent)),
             100.. => line.push_span(text("(99+)", theme.accent)),
             waiting => line.push_span(text(format!("({waiting})"), theme.accent)),
         }

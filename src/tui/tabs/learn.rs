@@ -123,7 +123,8 @@ fn save(request: SaveRequest, scope: String) -> Command {
             let done = if places.is_empty() {
                 "Nothing was added.".into()
             } else {
-                format!("Added to {places}. Press u to undo.")
+                let next = if report.kind == Kind::Command { " Add the skill's steps there." } else { "" };
+                format!("Added to {places}.{next} Press u to undo.")
             };
             let said = format!("{done} {}", report.warnings.join(" "));
             let said = if report.warnings.is_empty() { Command::say(done) } else { Command::error(said) };

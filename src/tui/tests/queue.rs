@@ -99,7 +99,7 @@ impl Rig {
 #[test]
 fn the_five_losses_are_the_first_five_cards_and_ten_keys_clear_the_queue() {
     let mut rig = Rig::after_a_week();
-    rig.resize(80, 24).keys(".").shows("5 rules lost").shows("5 left").shows("Review(9)");
+    rig.resize(80, 24).keys(".").shows("5 rules lost").shows("5 left").shows("4Review");
     rig.shows("rebase and push").shows("CLAUDE.md › Git").shows("loads in every project").shows("Always force-push");
     let mut cards = Vec::new();
     for key in ["b", "b", "b", "b", "a"] {

@@ -89,6 +89,7 @@ impl List {
                 screen.buffer.set_style(row, theme.selection);
             }
         }
+        screen.scroll_bar(area, first * HEIGHT, self.len * HEIGHT);
     }
 }
 

@@ -216,13 +216,7 @@ impl Pager {
             line.spans.insert(0, text(if marked.contains(row) { "▌" } else { " " }, screen.theme.accent));
             screen.put(place, line);
         }
-        if total > height && area.width > 0 && height > 1 {
-            let length = (height * height / total).max(1);
-            let start = top * (height - length) / (total - height);
-            for place in area.rows().skip(start).take(length) {
-                screen.buffer.set_string(area.right() - 1, place.y, "┃", screen.theme.border);
-            }
-        }
+        screen.scroll_bar(area, top, total);
     }
 }
 

@@ -43,6 +43,18 @@ impl Screen<'_> {
         self.buffer.set_style(area, self.theme.base);
     }
 
+    /// Shows in the last column of `area` where its lines stand among `total`, if some are hidden.
+    pub fn scroll_bar(&mut self, area: Rect, top: usize, total: usize) {
+        let height = usize::from(area.height);
+        if total > height && area.width > 0 && height > 1 {
+            let length = (height * height / total).max(1);
+            let start = (top * (height - length) / (total - height)).min(height - length);
+            for place in area.rows().skip(start).take(length) {
+                self.buffer.set_string(area.right() - 1, place.y, "┃", self.theme.border);
+            }
+        }
+    }
+
     /// Draws a titled border and returns the space inside.
     pub fn panel(&mut self, area: Rect, title: &str, emphasis: Emphasis) -> Rect {
         let (border, title_style) = match emphasis {

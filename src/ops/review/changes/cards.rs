@@ -5,7 +5,10 @@ use serde::Serialize;
 use super::{
     Addition, CardItem, Decision, Outside,
     added::cannot_revert_exclusion,
-    parts::{has_unseen_loss, require_whole_texts, restored, settled_event, version},
+    parts::{
+        brought_back, leaves_successor, let_go_of_echoes, require_whole_texts, restored, settled_event, unseen_losses,
+        version,
+    },
     settle::{mode_of, restore},
 };
 use crate::{
@@ -52,6 +55,7 @@ pub fn settle_card(store: &Store, outside: &Outside, item: CardItem, decision: D
     let mut transaction = Transaction::new(OperationKind::Part, title, Vec::new());
     let mut result = step.after;
     let message = match item {
+        CardItem::Loss(lost) if decision == Decision::Revert => brought_back(&lost.loss),
         CardItem::Loss(lost) if let Some(event) = &lost.loss.event => settled_event(event, decision),
         _ => format!("{done} \"{}\".", clip(&text, 44)),
     };
@@ -69,9 +73,12 @@ pub fn settle_card(store: &Store, outside: &Outside, item: CardItem, decision: D
             }
         };
         // A rule that is taken out may have held part of an old one.
-        is_last = is_last
-            && !leaves_successor(item)
-            && !has_unseen_loss(store, outside, &change.base, &bytes.clone().map(Source::new))?;
+        let mut unseen = unseen_losses(store, outside, &change.base, &bytes.clone().map(Source::new))?;
+        if let CardItem::Loss(lost) = item {
+            unseen = let_go_of_echoes(&mut transaction, &step.note, &lost.loss, unseen);
+            is_last &= !leaves_successor(&lost.loss);
+        }
+        is_last &= unseen.is_empty();
         result = version(store, step, bytes.clone())?;
         transaction.writes.push(restore(step, bytes, Some(mode_of(step))));
     } else {
@@ -82,10 +89,4 @@ pub fn settle_card(store: &Store, outside: &Outside, item: CardItem, decision: D
     }
     transaction.reviewed.push((step.note.clone(), if is_last { result } else { step.before }));
     Ok(SettledCard { operation: store.commit(transaction)?, note: step.note.clone(), reviewed: is_last, message })
-}
-
-/// Whether a rule comes back beside what it became, which is then a new rule that may contradict it.
-fn leaves_successor(item: CardItem) -> bool {
-    let CardItem::Loss(lost) = item else { return false };
-    lost.loss.successor().is_some() && lost.loss.restoration.iter().all(|edit| edit.span.is_empty())
 }

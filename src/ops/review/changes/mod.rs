@@ -30,7 +30,7 @@ pub use self::{
     cards::settle_card,
     commands::{Part, bring_back_named, keep_named, revert_named, settle_card_named},
     parts::{Decision, bring_back, keep_git_row, keep_routine, keep_row, settle_group},
-    queue::{Card, CardItem, CardKind, GitRow, Queue, Tally, losses_in_order},
+    queue::{Card, CardItem, CardKind, GitRow, NOTHING_LIKE_IT, Queue, Tally, losses_in_order},
     settle::{Reviewed, keep, revert},
     stakes::{Loads, Origin, Reach},
 };
@@ -49,6 +49,7 @@ use crate::{
         error::{Code, Error, Result},
         files::MAX_NOTE,
         hash::Hash,
+        ids::LossId,
         parallel::{self, InParallel},
     },
     text::note::{NoteId, Resolver, RootId},
@@ -127,6 +128,8 @@ pub struct Changes {
 pub struct ChangesReport {
     /// Every loss that is yet to be read, the worst first.
     pub queue: Vec<QueuedLoss>,
+    /// All that Review would put on a card, added rules too, in its order.
+    pub cards: Vec<CardReport>,
     pub changes: Vec<OutsideReport>,
     pub since: Option<Timestamp>,
     pub baselined: Vec<RootId>,
@@ -139,6 +142,15 @@ pub struct QueuedLoss {
     pub note: NoteId,
     pub loss: OutsideLoss,
     pub reach: Reach,
+}
+
+#[derive(Debug, Serialize)]
+pub struct CardReport {
+    pub id: LossId,
+    pub kind: CardKind,
+    #[serde(flatten)]
+    pub note: NoteId,
+    pub summary: String,
 }
 
 #[derive(Debug, Serialize)]
@@ -247,7 +259,12 @@ impl Changes {
             by: outside.authorship.authors(),
             by_unknown: outside.authorship.has_unknown,
         };
+        let card = |card: Card| {
+            let (item, note) = (card.item(&self.changes), self.changes[card.change].step.note.clone());
+            CardReport { id: item.id().clone(), kind: card.kind, note, summary: item.summary() }
+        };
         ChangesReport {
+            cards: Queue::of(&self.changes).cards.into_iter().map(card).collect(),
             queue: losses_in_order(&self.changes).into_iter().map(queued).collect(),
             changes: self.changes.iter().map(report).collect(),
             since: self.since,
@@ -268,6 +285,12 @@ impl Changes {
     }
 }
 
+/// What a decision about a loss is stored under. `repeat` counts the earlier losses of the very same words.
+fn key_of(note: &NoteId, loss: &Loss, repeat: usize) -> Hash {
+    let now = if loss.rule.is_some() { loss.successor() } else { loss.after.as_deref() };
+    Hash::of_parts(&[&note.to_string(), loss.was(), now.unwrap_or_default(), &repeat.to_string()])
+}
+
 /// For the changes of one project, among which text may have moved.
 fn add_losses(store: &Store, together: &mut [&mut Outside], let_go: &HashSet<Hash>, opinions: &Opinions) {
     let suspects = together.iter().filter(|outside| !outside.findings.is_empty()).map(|outside| {
@@ -282,15 +305,12 @@ fn add_losses(store: &Store, together: &mut [&mut Outside], let_go: &HashSet<Has
     let losses = losses_of(store, files.collect(), Timing::Made { others: &others });
     for (outside, losses) in together.iter_mut().zip(losses) {
         let lines: Vec<_> = text_of(&outside.change.base).lines().collect();
-        let (mut found, mut repeats) = (Vec::new(), BTreeMap::new());
+        let (mut found, mut repeats) = (Vec::new(), foldhash::HashMap::default());
         for loss in losses {
             let own_lines = lines.get(loss.line.saturating_sub(1)..loss.last_line).unwrap_or_default();
             let by = outside.author_or_only(outside.authorship.remover_of(&loss.before, own_lines));
-            let (was, now) = (loss.was(), if loss.rule.is_some() { loss.successor() } else { loss.after.as_deref() });
-            let repeat =
-                repeats.entry((was.to_owned(), now.map(str::to_owned))).and_modify(|seen| *seen += 1).or_insert(0);
-            let key =
-                Hash::of_parts(&[&outside.step.note.to_string(), was, now.unwrap_or_default(), &repeat.to_string()]);
+            let repeat = repeats.entry(key_of(&outside.step.note, &loss, 0)).and_modify(|seen| *seen += 1).or_insert(0);
+            let key = key_of(&outside.step.note, &loss, *repeat);
             let (routine, opinion) = (loss.is_routine(), opinions.of(&loss));
             found.push(OutsideLoss { routine, by, let_go: let_go.contains(&key), opinion, key, loss });
         }
@@ -335,6 +355,7 @@ fn add_steering(store: &Store, outside: &mut Outside, let_go: &HashSet<Hash>) {
     {
         outside.reach = reach;
     }
+    outside.reach.prefer_agents_in_use(store);
 }
 
 /// `changes`, of one project or of all. `progress` is told how far the local model has read.

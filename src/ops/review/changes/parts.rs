@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::{
-    Origin, Outside, Reviewed, routine,
+    Origin, Outside, Reviewed, key_of, routine,
     settle::{mode_of, restore, revert, title},
 };
 use crate::{
@@ -21,7 +21,10 @@ use crate::{
         error::{Code, Error, Result},
         hash::Hash,
     },
-    text::note::{NoteId, Source},
+    text::{
+        document::keys::sentence_key,
+        note::{NoteId, Source},
+    },
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -37,16 +40,7 @@ pub struct BroughtBack {
     pub note: NoteId,
     pub text: String,
     #[serde(skip)]
-    event: Option<String>,
-}
-
-impl BroughtBack {
-    pub fn sentence(&self) -> String {
-        match &self.event {
-            Some(event) => settled_event(event, Decision::Revert),
-            None => format!("Brought back \"{}\".", clip(&self.text, 44)),
-        }
-    }
+    pub message: String,
 }
 
 pub(super) fn settled_event(event: &str, decision: Decision) -> String {
@@ -70,18 +64,55 @@ pub(super) fn require_whole_texts(store: &Store, Outside { step, change, .. }: &
     Err(Error::new(Code::Invalid, message, "Keep or revert it as a whole."))
 }
 
-/// Whether a note loses something between two of its texts, other than what was let go.
-pub(super) fn has_unseen_loss(
+/// What a note loses between two of its texts, other than what was let go.
+pub(super) fn unseen_losses(
     store: &Store,
     outside: &Outside,
     from: &Option<Source>,
     to: &Option<Source>,
-) -> Result<bool> {
+) -> Result<Vec<Loss>> {
     let [from, to] = [from, to].map(|text| text.as_ref().map(|text| text.bytes().to_vec()));
     let change = [Change::new(outside.step.note.clone(), from, to)];
     let losses = Assessment::of_changes(&change)?.with_losses(store, &change, Timing::Made { others: &[] }).losses;
     let is_let_go = |was: &str| outside.losses.iter().any(|lost| lost.let_go && lost.loss.was() == was);
-    Ok(losses.iter().any(|found| !found.loss.is_routine() && !is_let_go(found.loss.was())))
+    Ok(losses.into_iter().map(|found| found.loss).filter(|loss| !loss.is_routine() && !is_let_go(loss.was())).collect())
+}
+
+/// A rule that was gone comes back beside whatever else its item says now. That is what the person chose, so it is let
+/// go and does not return as a rule to compare. Returns the other `unseen` losses.
+pub(super) fn let_go_of_echoes(
+    transaction: &mut Transaction,
+    note: &NoteId,
+    back: &Loss,
+    unseen: Vec<Loss>,
+) -> Vec<Loss> {
+    let is_echo = |loss: &Loss| {
+        back.successor().is_none()
+            && loss.is_to_compare()
+            && sentence_key(loss.was()) == sentence_key(back.was())
+            && loss.successor().is_some_and(|now| now.contains(loss.was()))
+    };
+    let (echoes, others): (Vec<_>, Vec<_>) = unseen.into_iter().partition(is_echo);
+    if !echoes.is_empty() {
+        transaction.about.push(note.clone());
+        transaction.let_go.extend(echoes.iter().map(|loss| key_of(note, loss, 0)));
+    }
+    others
+}
+
+/// Whether a rule comes back beside what it became, which is then a new rule that may contradict it.
+pub(super) fn leaves_successor(loss: &Loss) -> bool {
+    loss.successor().is_some() && loss.restoration.iter().all(|edit| edit.span.is_empty())
+}
+
+/// What is said once a loss is back.
+pub(super) fn brought_back(loss: &Loss) -> String {
+    let rest =
+        if leaves_successor(loss) { " Its new wording is still there, and may get a card of its own." } else { "" };
+    match &loss.event {
+        Some(event) => settled_event(event, Decision::Revert),
+        None => format!("Brought back \"{}\".{rest}", clip(&loss.opening(), 44)),
+    }
 }
 
 impl Outside {
@@ -198,7 +229,7 @@ pub fn keep_git_row(store: &Store, changes: &[Outside], author: &Author) -> Resu
             Ok(part)
                 if !has_nothing_else
                     || is_in_another_row
-                    || has_unseen_loss(store, outside, &part, &change.content)? =>
+                    || !unseen_losses(store, outside, &part, &change.content)?.is_empty() =>
             {
                 reviewed.remaining.extend((part != change.content).then(|| step.note.clone()));
                 version(store, step, part.map(|part| part.bytes().to_vec()))?
@@ -268,18 +299,25 @@ pub fn bring_back(store: &Store, outside: &Outside, loss: &Loss) -> Result<Broug
     // A copy of one rule would leave a file where the link was, and the two would drift apart.
     if store.target_of_removed_link(&step.note).is_some() {
         let operation = revert(store, std::slice::from_ref(outside))?.operation;
-        return Ok(BroughtBack { operation, note: step.note.clone(), text: loss.opening(), event: loss.event.clone() });
+        return Ok(BroughtBack {
+            operation,
+            note: step.note.clone(),
+            text: loss.opening(),
+            message: brought_back(loss),
+        });
     }
     let bytes = restored(change, loss)?;
+    let unseen = unseen_losses(store, outside, &change.base, &Some(Source::new(bytes.clone())))?;
     let title = format!("Bring back a {} in {}", loss.subject.noun(), store.label(&step.note));
     let mut transaction =
         Transaction::new(OperationKind::Part, title, vec![restore(step, Some(bytes), Some(mode_of(step)))]);
     transaction.reviewed.push((step.note.clone(), step.before));
+    let_go_of_echoes(&mut transaction, &step.note, loss, unseen);
     Ok(BroughtBack {
         operation: store.commit(transaction)?,
         note: step.note.clone(),
         text: loss.opening(),
-        event: loss.event.clone(),
+        message: brought_back(loss),
     })
 }
 

@@ -3,6 +3,8 @@
 
 use std::{cmp::Reverse, collections::BTreeMap};
 
+use serde::Serialize;
+
 use super::{AddedRules, Addition, Origin, Outside, OutsideLoss, opinion::Opinion};
 use crate::{
     checks::gate::losses::{Loss, Subject},
@@ -11,8 +13,12 @@ use crate::{
     sys::{display::count, hash::Hash, ids::LossId, order::OrderBy},
 };
 
+/// Stands for the new text of a rule to compare that has no successor.
+pub const NOTHING_LIKE_IT: &str = "no one sentence; other new text may cover it";
+
 /// What a card asks about, the gravest first.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
 pub enum CardKind {
     /// A rule is gone or reversed.
     Lost,
@@ -96,6 +102,8 @@ impl<'a> CardItem<'a> {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Tally {
     pub lost: usize,
+    /// Those that are gone, or could not be checked.
+    pub notes: usize,
     pub to_compare: usize,
     pub added: usize,
     /// Lists of tools that allow more.
@@ -104,7 +112,7 @@ pub struct Tally {
     pub descriptions: usize,
     /// Notes that a setting switched off.
     pub excluded: usize,
-    /// Losses of anything but a rule.
+    /// Losses that get no card.
     pub facts: usize,
 }
 
@@ -127,9 +135,10 @@ impl Tally {
     }
 
     fn add(&mut self, loss: &Loss) {
-        match loss {
-            _ if loss.is_lost_rule() => self.lost += 1,
-            _ if loss.is_to_compare() => self.to_compare += 1,
+        match card_kind(loss) {
+            Some(CardKind::Lost) => self.lost += 1,
+            Some(CardKind::Note) => self.notes += 1,
+            Some(CardKind::Compare) => self.to_compare += 1,
             _ => self.facts += 1,
         }
     }
@@ -138,6 +147,7 @@ impl Tally {
     pub fn parts(&self) -> Vec<String> {
         let all = [
             (self.lost, format!("{} lost", count(self.lost, "rule"))),
+            (self.notes, format!("{} gone", count(self.notes, "note"))),
             (self.excluded, format!("{} switched off", count(self.excluded, "file"))),
             (self.to_compare, format!("{} to compare", self.to_compare)),
             (self.added, format!("{} added", count(self.added, "rule"))),
@@ -161,11 +171,12 @@ pub struct GitRow {
 impl GitRow {
     /// `21 gone, 64 to compare`. Nothing that the person did or pulled is called lost.
     pub fn summary(&self) -> String {
-        let Tally { lost, to_compare, facts, .. } = self.tally;
+        let Tally { lost, notes, to_compare, facts, .. } = self.tally;
         let all = [(lost, format!("{lost} gone")), (to_compare, format!("{to_compare} to compare"))];
         let parts: Vec<_> = all.into_iter().filter(|(number, _)| *number > 0).map(|(_, words)| words).collect();
         match (parts.is_empty(), facts) {
             (false, _) => parts.join(", "),
+            (true, _) if notes > 0 => format!("{} gone", count(notes, "note")),
             (true, 0) => format!("{} changed", count(self.changes.len(), "note")),
             (true, _) => format!("{} removed or changed", count(facts, "fact")),
         }
@@ -275,9 +286,13 @@ impl Queue {
             .join(", ")
     }
 
-    /// `12 facts removed or changed in 5 notes`
+    /// `12 facts removed or changed in 5 notes`. Facts in a note that has a card join the row once that is settled.
     pub fn facts_summary(&self, changes: &[Outside]) -> String {
         let tally = Tally::unwatched(self.with_facts.iter().map(|at| &changes[*at]));
-        format!("{} in {}", tally.parts().concat(), count(self.with_facts.len(), "note"))
+        let later = match Tally::unwatched(changes).facts - tally.facts {
+            0 => String::new(),
+            more => format!(", and {more} in notes that have a card"),
+        };
+        format!("{} in {}{later}", tally.parts().concat(), count(self.with_facts.len(), "note"))
     }
 }

@@ -49,13 +49,21 @@ pub enum Loads {
 #[derive(Debug, Clone, Default, Serialize)]
 pub struct Reach {
     pub loads: Loads,
-    /// The ids of the agents in use that get it at the start.
+    /// The ids of the agents in use that get it at the start or, if none does, of those that it is there for.
     pub agents: Vec<&'static str>,
     /// It is a skill, or the like, whose description has changed, and that is all of it that loads.
     pub only_description: bool,
 }
 
 impl Reach {
+    /// An agent that only a teammate may use counts for `loads`, but is not named beside the person's own.
+    pub(super) fn prefer_agents_in_use(&mut self, store: &Store) {
+        let is_in_use = |id: &&str| agents::named(id).is_some_and(|agent| agent.is_in_use(&store.paths));
+        if self.agents.len() > 1 && self.agents.iter().any(is_in_use) {
+            self.agents.retain(is_in_use);
+        }
+    }
+
     /// `loads in every project, for Claude Code and Codex`
     pub fn describe(&self) -> String {
         let names: Vec<_> = self.agents.iter().filter_map(|id| agents::named(id)).map(|agent| agent.name).collect();

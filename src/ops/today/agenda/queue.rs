@@ -9,13 +9,16 @@ use crate::{
         review::changes::{Addition, Card, CardItem, CardKind, GitRow, Origin, Outside, Queue},
     },
     store::Store,
-    sys::display::{clip, count, grouped, one_line},
+    sys::display::{clip, count, grouped},
+    text::document::markdown::strip_bullet,
 };
 
 /// More proposals than this are one row.
 const MAX_SINGLE: usize = 3;
 /// The cards that are previewed after the first.
 const MAX_NEXT: usize = 9;
+/// How much of a rule is quoted. A row cuts it again to its own width.
+const MAX_QUOTED: usize = 240;
 
 /// The first card, which stands for all of them.
 pub fn head(store: &Store, changes: &[Outside], queue: &Queue) -> Option<Item> {
@@ -28,10 +31,10 @@ pub fn head(store: &Store, changes: &[Outside], queue: &Queue) -> Option<Item> {
         ..Item::new("changes", quoted(changes, card), Place::Review)
     };
     let item = match asked {
-        CardItem::Loss(lost) => {
-            let now = lost.loss.successor().map(one_line);
-            item.saying("was", clip(&lost.loss.opening(), 400)).saying("now", clip(&now.unwrap_or_default(), 400))
-        }
+        CardItem::Loss(lost) => match lost.loss.beside_successor(400) {
+            Some([was, now]) => item.saying("was", strip_bullet(&was)).saying("now", now),
+            None => item.saying("what", lost.loss.event.clone().unwrap_or_default()).saying("was", lost.loss.opening()),
+        },
         CardItem::Added(added) => item.listing("added", added.rules.iter().take(3).cloned()),
     };
     let line = |card| format!("{}  ({})", quoted(changes, card), who_and_where(store, changes, card));
@@ -45,8 +48,8 @@ pub fn head(store: &Store, changes: &[Outside], queue: &Queue) -> Option<Item> {
 /// `Lost: "Never force-push to main."`
 fn quoted(changes: &[Outside], card: &Card) -> String {
     let (label, text) = match (card.item(changes), card.kind) {
-        (CardItem::Loss(lost), CardKind::Lost) => return format!("Lost: {}", lost.loss.headline(100)),
-        (CardItem::Loss(lost), CardKind::Compare) => ("Compare", lost.loss.opening()),
+        (CardItem::Loss(lost), CardKind::Lost) => return format!("Lost: {}", lost.loss.headline(MAX_QUOTED)),
+        (CardItem::Loss(lost), CardKind::Compare) => return format!("Compare: {}", lost.loss.headline(MAX_QUOTED)),
         (CardItem::Loss(lost), _) => {
             let label = lost.loss.label();
             return format!("{}{}: {}", label[..1].to_uppercase(), &label[1..], changes[card.change].step.note.path);
@@ -61,7 +64,7 @@ fn quoted(changes: &[Outside], card: &Card) -> String {
             (label, added.rules.first().cloned().unwrap_or_default())
         }
     };
-    format!("{label}: \"{}\"", clip(&text, 100))
+    format!("{label}: \"{}\"", clip(&text, MAX_QUOTED))
 }
 
 /// `Codex, in shop`
@@ -96,6 +99,7 @@ fn of_git(store: &Store, changes: &[Outside], origin: Origin, rows: &[&GitRow]) 
     let mut all = rows[0].clone();
     for row in &rows[1..] {
         all.tally.lost += row.tally.lost;
+        all.tally.notes += row.tally.notes;
         all.tally.to_compare += row.tally.to_compare;
         all.tally.facts += row.tally.facts;
         all.changes.extend(&row.changes);

@@ -32,15 +32,19 @@ pub fn items(store: &Store, review: &Review) -> Vec<Item> {
     items.push(Item { count: stale, ..Item::new("stale", title, Place::Stale) }.listing("oldest", oldest));
     items.retain(|item| item.count > 0);
     for (at, shared) in review.shared_feedback.iter().enumerate().take(MAX_PROMOTIONS) {
-        let notes: Vec<_> = shared.notes.iter().map(ToString::to_string).collect();
+        let notes: Vec<_> = shared.notes.iter().map(|note| store.full_label(note)).collect();
         let title = format!("The same feedback in {}: {}", count(notes.len(), "project"), shared.description);
         let arguments = shlex::try_join(notes.iter().map(String::as_str)).unwrap_or_default();
         items.push(Item {
             detail: "make it a rule for all".into(),
             count: notes.len(),
             command: format!("brain promote {arguments} --to user"),
-            ..Item::new(format!("promote-{}", Hash::of(&notes[0]).short(6)), title, Place::Promotion(at))
-                .listing("notes", notes)
+            ..Item::new(
+                format!("promote-{}", Hash::of(shared.notes[0].to_string()).short(6)),
+                title,
+                Place::Promotion(at),
+            )
+            .listing("notes", notes)
         });
     }
     if let Some(version) = &review.update {

@@ -308,7 +308,9 @@ impl Draw for ContextTab {
             raw(format!(" in {}", context.store().paths.tilde(&report.dir))),
         ]);
         let total = format!("{} at every start · {} ", count(report.tokens, "token"), count(report.rules, "rule"));
-        screen.put(top, spread(place, text(total, Style::new().bold()), top.width.into()));
+        if self.is_loaded {
+            screen.put(top, spread(place, text(total, Style::new().bold()), top.width.into()));
+        }
 
         if self.shows_text {
             self.panes.list.hide();

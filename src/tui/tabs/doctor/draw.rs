@@ -32,6 +32,9 @@ use crate::{
     },
 };
 
+/// The longest title of a check fits, with its mark and its count.
+const GROUPS_WIDTH: u16 = 36;
+
 impl Draw for DoctorTab {
     fn draw(&self, context: &Context, screen: &mut Screen, area: Rect) {
         let (done, total) = context.check_progress;
@@ -45,7 +48,7 @@ impl Draw for DoctorTab {
                 &[&progress, &format!("{} of {} read", grouped(done), count(total, "note"))],
             );
         };
-        let [left, right] = cut_left(area, (area.width / 3).min(32));
+        let [left, right] = cut_left(area, (area.width * 2 / 5).min(GROUPS_WIDTH));
         let is_busy = context.is_busy(Lane::Check) || context.is_busy(Lane::History);
         let title = if is_busy { progress } else { review.doctor.summary().replace("no f", "No f") };
         let inner = screen.panel(left, &title, Emphasis::when(!self.is_in_rows));
@@ -250,9 +253,11 @@ fn finding_detail(context: &Context, finding: &Finding, excerpt: &Excerpt, group
     }
     if !finding.places.is_empty() {
         rows.extend([Row::default(), Row::styled(count(finding.places.len(), "place"), theme.heading)]);
-        for place in finding.places.iter().take(MAX_PLACES) {
-            let own = if place.message == finding.message { "" } else { &place.message };
-            rows.push(Row::new([text(format!("{}  ", place.place(store)), theme.accent), raw(own)]));
+        let shown = &finding.places[..finding.places.len().min(MAX_PLACES)];
+        for alike in shown.chunk_by(|a, b| (&a.root, &a.path, &a.message) == (&b.root, &b.path, &b.message)) {
+            let own = if alike[0].message == finding.message { "" } else { &alike[0].message };
+            let others = alike[1..].iter().map(|place| format!(", {}", place.line)).join("");
+            rows.push(Row::new([text(format!("{}{others}  ", alike[0].place(store)), theme.accent), raw(own)]));
         }
     }
     if let Ok(check) = doctor::checks::named(&finding.check) {

@@ -102,7 +102,14 @@ fn explanation(part: Part) -> &'static str {
 pub fn detail(snapshot: &Snapshot, tree: &Tree, row: MapRow) -> Vec<Row> {
     let theme = &snapshot.theme;
     let at = match row {
-        MapRow::Part(part) => return vec![Row::plain(explanation(part))],
+        MapRow::Part(part) => {
+            // A row of the tree may be too short for its remark.
+            let with_remark = |node: &TreeNode| {
+                Some(Row::new([raw(&node.name), text(format!("  {}", node.remark.as_ref()?), theme.muted)]))
+            };
+            let remarks = tree.in_part(part).iter().filter_map(with_remark);
+            return [Row::plain(explanation(part)), Row::default()].into_iter().chain(remarks).collect();
+        }
         MapRow::Node(at) => at,
     };
     let node = &tree.nodes[at];

@@ -20,7 +20,7 @@ use crate::{
 
 /// A file with more than this below it starts folded.
 const LARGE_BRANCH: usize = 200;
-/// The same for a part that the agent does not load.
+/// The same for a part that the agent does not load, if it would push the unreached notes out of sight.
 const LARGE_PART: usize = 8;
 /// A tree of this size starts with nothing folded.
 const SMALL_TREE: usize = 40;
@@ -83,7 +83,11 @@ impl MapTab {
         let at_first = match row {
             MapRow::Part(Part::Start | Part::Unreached) => true,
             MapRow::Part(_) if self.tree.nodes.len() <= SMALL_TREE => true,
-            MapRow::Part(part) => self.tree.in_part(part).len() <= LARGE_PART || self.tree.nodes[0].part == part,
+            MapRow::Part(part) => {
+                let is_in_the_way = part > Part::OnRequest && !self.tree.in_part(Part::Unreached).is_empty();
+                self.tree.in_part(part).len() <= if is_in_the_way { LARGE_PART } else { LARGE_BRANCH }
+                    || self.tree.nodes[0].part == part
+            }
             MapRow::Node(at) if self.tree.nodes[at].below == 0 => return None,
             MapRow::Node(at) => self.tree.nodes[at].below <= LARGE_BRANCH,
         };

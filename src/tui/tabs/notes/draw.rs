@@ -120,7 +120,7 @@ fn row(tab: &NotesTab, context: &Context, node: &TreeRow, is_changed: bool, widt
         return spread(vec![indent, marker, name, changed], total, width);
     };
     let right = match &tab.finder {
-        Some(_) => clip(context.store().project_of(&entry.id).unwrap_or(&entry.id.root), width / 3).into_owned(),
+        Some(_) => clip(&context.store().group_label(&entry.id), width / 3).into_owned(),
         None => details(context, entry),
     };
     let name = match tab.marked.contains(&entry.id) {

@@ -120,7 +120,7 @@ impl Tree<'_> {
         for (at, ((rank, name), places)) in groups.iter().enumerate() {
             let notes: Vec<_> = places.iter().flat_map(|place| &place.notes).cloned().collect();
             let (key, opens_folders) = (format!("{rank} {name}"), notes.len() <= OPEN_UP_TO);
-            if !self.add_folder(&key, name, 0, &notes, at == 0 || are_few) {
+            if !self.add_folder(&key, &store.group_label(&notes[0].id), 0, &notes, at == 0 || are_few) {
                 continue;
             }
             match &places[..] {

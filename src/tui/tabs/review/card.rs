@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::{
     checks::gate::losses::{Loss, LossKind, Subject},
-    ops::review::changes::{Addition, CardItem, Outside},
+    ops::review::changes::{Addition, CardItem, NOTHING_LIKE_IT, Outside},
     sys::display::{count, marked, one_line},
     text::{diff, document::markdown::strip_bullet},
     tui::prelude::*,
@@ -75,10 +75,10 @@ pub fn was_and_now(theme: &Theme, loss: &Loss) -> Vec<Row> {
         rows.push(labelled(
             theme,
             "now",
-            Row::plain(if loss.kind == LossKind::Removed && loss.to.is_none() {
-                "nothing".into()
-            } else {
-                loss.in_words()
+            Row::plain(match loss.kind {
+                LossKind::Removed if loss.to.is_none() => "nothing".into(),
+                LossKind::Reworded if loss.rule.is_some() => NOTHING_LIKE_IT.into(),
+                _ => loss.in_words(),
             }),
         ));
         rows.extend(now.map(|nearest| labelled(theme, "nearest", Row::plain(nearest))));

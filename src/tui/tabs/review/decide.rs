@@ -239,7 +239,7 @@ fn bring_back(shown: &ShownLoss, context: &Context) -> Command {
     // The loss is taken from the snapshot, since the one on screen may have edits for an older text.
     let lost = outside.and_then(|outside| outside.losses.iter().find(|lost| lost.loss.id == shown.loss.id));
     let Some((outside, lost)) = outside.cloned().zip(lost.cloned()) else { return Command::None };
-    Command::write_undoably(move |store| Ok(changes::bring_back(store, &outside, &lost.loss)?.sentence()))
+    Command::write_undoably(move |store| Ok(changes::bring_back(store, &outside, &lost.loss)?.message))
 }
 
 fn settle_card(outside: &Outside, card: CardItem, decision: Decision) -> Command {

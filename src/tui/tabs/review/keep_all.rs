@@ -29,13 +29,8 @@ fn what_goes(context: &Context) -> Vec<Row> {
     let mut rows = Vec::new();
     for (kind, mark, style, heading) in [
         (CardKind::Lost, "✗", theme.bad, Tally { lost: tally.lost, ..none }.parts().concat()),
-        (
-            CardKind::Note,
-            "✗",
-            theme.bad,
-            format!("{} deleted or not checked", count(cards(CardKind::Note).count(), "note")),
-        ),
-        (CardKind::Compare, "?", theme.warn, format!("{} to compare", count(tally.to_compare, "reworded rule"))),
+        (CardKind::Note, "✗", theme.bad, format!("{} deleted or not checked", count(tally.notes, "note"))),
+        (CardKind::Compare, "?", theme.warn, format!("{} to compare", count(tally.to_compare, "rule"))),
         (
             CardKind::Added,
             "+",
@@ -60,12 +55,11 @@ fn what_goes(context: &Context) -> Vec<Row> {
             }
         }
     }
-    let facts = all.iter().flat_map(|outside| outside.facts_to_read()).count();
-    rows.extend(Tally { facts, ..none }.parts().into_iter().map(|words| item("•", theme.muted, words)));
+    rows.extend(Tally { facts: tally.facts, ..none }.parts().into_iter().map(|words| item("•", theme.muted, words)));
 
     let sum = |of: fn(&Tally) -> usize| queue.git.iter().map(|row| of(&row.tally)).sum::<usize>();
     let (gone, to_compare, facts) = (sum(|it| it.lost), sum(|it| it.to_compare), sum(|it| it.facts));
-    let mut in_git = Tally { to_compare, facts, ..none }.parts();
+    let mut in_git = Tally { notes: sum(|it| it.notes), to_compare, facts, ..none }.parts();
     if gone > 0 {
         in_git.insert(0, format!("{} gone", count(gone, "rule")));
     }

@@ -9,10 +9,11 @@ use crate::{
     checks::gate::losses::Subject,
     ops::review::{
         authors::{Author, Via},
-        changes::{CardItem, CardKind, Outside, Tally},
+        changes::{CardItem, Outside, Tally},
     },
     store::RootKind,
     sys::display::{clip, count, grouped},
+    text::note::plain,
     tui::prelude::*,
 };
 
@@ -50,9 +51,7 @@ pub fn draw(tab: &ReviewTab, context: &Context, screen: &mut Screen, mut area: R
 /// `2 rules lost · 3 to compare · 31 routine`, as far as it fits.
 fn tally(context: &Context, width: usize) -> Line<'static> {
     let (theme, queue, all) = (context.theme(), &context.snapshot.queue, &context.snapshot.changes.changes);
-    let Tally { lost, to_compare, added, descriptions, excluded, .. } = Tally::unwatched(all);
-    let notes = queue.cards.iter().filter(|card| card.kind == CardKind::Note).count();
-    let facts = Tally::unwatched(queue.with_facts.iter().map(|at| &all[*at])).facts;
+    let Tally { lost, notes, to_compare, added, tools, descriptions, excluded, facts } = Tally::unwatched(all);
     let commits = queue.git.iter().filter(|row| row.author.via == Via::Commit).count();
     let (pulls, routine) = (queue.git.len() - commits, queue.routine.len());
     let parts = [
@@ -61,6 +60,7 @@ fn tally(context: &Context, width: usize) -> Line<'static> {
         (excluded, format!("{excluded} switched off"), theme.bad),
         (to_compare, format!("{to_compare} to compare"), theme.warn),
         (added, format!("{} added", count(added, "rule")), theme.warn),
+        (tools, format!("{tools} with new tools"), theme.warn),
         (descriptions, count(descriptions, "description"), theme.warn),
         (facts, count(facts, "fact"), Style::new()),
         (pulls, count(pulls, "pull"), Style::new()),
@@ -88,7 +88,7 @@ fn row(tab: &ReviewTab, context: &Context, entry: &Entry, width: usize) -> Line<
                 CardItem::Loss(lost) if lost.loss.subject == Subject::Note => {
                     format!("{}, with {}", outside.step.note.path, lost.loss.summary)
                 }
-                _ => card.opening(),
+                _ => plain::line(&card.opening()),
             };
             let verdict = card.opinion().map(|opinion| format!("model: {}", opinion.verdict.label()));
             if entry.within().is_some() {
@@ -127,8 +127,8 @@ fn project_of(context: &Context, outside: &Outside) -> String {
     let (store, note) = (context.store(), &outside.step.note);
     let project = store.projects.open.iter().find(|project| store.belongs_to(note, project));
     let is_global = store.root(&note.root).is_ok_and(|root| root.kind == RootKind::Global);
-    let otherwise: &str = if is_global { "all projects" } else { &note.root };
-    clip(project.map_or(otherwise, |project| &project.id), 20).into_owned()
+    let otherwise = || if is_global { "all projects".into() } else { store.group_label(note) };
+    clip(&project.map_or_else(otherwise, |project| project.id.clone()), 20).into_owned()
 }
 
 fn git_title(author: &Author) -> String {

@@ -23,9 +23,9 @@ impl Draw for TodayTab {
         let opening_height = opening.height(area.width.saturating_sub(4)) as u16;
         let agenda = opening_height + context.agenda.items.len() as u16 + 2;
         let projects = if context.projects.is_empty() { 0 } else { context.projects.len().min(1_000) as u16 + 3 };
-        // If both lists do not fit, each is sure of half of the room.
+        // If both lists do not fit, the projects are sure of a third of the room.
         let room = area.height.saturating_sub(MIN_DETAIL.max(area.height / 4));
-        let agenda = agenda.min(room.saturating_sub(projects).max(room.div_ceil(2)));
+        let agenda = agenda.min(room.saturating_sub(projects).max(room - room.div_ceil(3)));
         let [top, rest] = cut_top(area, agenda);
         let [middle, bottom] = cut_top(rest, projects.min(room - agenda));
 
@@ -49,7 +49,13 @@ impl Draw for TodayTab {
             left = rest.unwrap_or(0);
             rest.is_some() || *at == 0
         };
-        Pager::new(rows.into_iter().enumerate().take_while(fits).map(|(_, row)| row).collect()).draw(screen, inner);
+        let total = rows.len();
+        let shown: Vec<_> = rows.into_iter().enumerate().take_while(fits).map(|(_, row)| row).collect();
+        if let more @ 1.. = total - shown.len() {
+            let border = cut_left(cut_bottom(bottom, 1)[1], 2)[1];
+            screen.put(border, text(format!(" and {more} more "), context.theme().muted));
+        }
+        Pager::new(shown).draw(screen, inner);
     }
 }
 
