@@ -48,6 +48,7 @@ pub const KEYS: &[Key] = &[
     person("accounts.gemini", "[]", "More values of GEMINI_CLI_HOME, whose folders are watched"),
     person("accounts.copilot", "[]", "More values of COPILOT_HOME, whose folders are watched"),
     person("conversations.read", "true", "Keep what you type to agents and what they use, for learn, utility and recall"),
+    person("conversations.keep_days", "365", "How long a typed prompt is kept"),
     person("history.keep_days", "90", "How long operations and old versions are kept"),
     person("agents.trusted", "false", "Let agents approve findings, mark changes as reviewed and give consent"),
     person("agents.other_projects", "false", "Let hooks and MCP see every project, and not just the current one"),
@@ -124,6 +125,7 @@ pub struct Gate {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Conversations {
     pub read: bool,
+    pub keep_days: u32,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

@@ -20,7 +20,6 @@ use crate::{
     store::{
         Store,
         conversations::{self, Conversation, Skipped},
-        history::Actor,
     },
     sys::{
         error::{Code, Error, Result},
@@ -96,11 +95,7 @@ pub struct Past {
 
 impl Past {
     pub fn read(store: &Store, progress: Progress) -> Result<Self> {
-        // No setting lifts this, since what an agent reads goes to its provider.
-        if store.actor != Actor::Person {
-            let hint = "Ask the user to run this in their own terminal.";
-            return Err(Error::new(Code::NeedsPerson, "an agent may not search conversations", hint));
-        }
+        conversations::require_person(store)?;
         if !store.config.conversations.read {
             let hint = "Turn it on with `brain config set conversations.read true`.";
             return Err(Error::new(Code::Config, "reading conversations is turned off", hint));

@@ -22,7 +22,7 @@ use rayon::prelude::*;
 
 pub use self::{
     joined::{Conversation, Reading},
-    record::{FORGOTTEN, RECORD, clear, forget, forget_prompts},
+    record::{FORGOTTEN, RECORD, clear, expire, forget, forget_prompts},
     source::Skipped,
     tally::{Audience, Tally, Usage},
 };
@@ -31,8 +31,21 @@ use super::{Store, history::Actor, summaries::fingerprint};
 pub use crate::agents::transcript::Used;
 use crate::{
     checks::secrets::Masker,
-    sys::{config::Config, error::Result, log::OrLog},
+    sys::{
+        config::Config,
+        error::{Code, Error, Result},
+        log::OrLog,
+    },
 };
+
+/// Refuses an agent what was typed. No setting lifts this, since what an agent reads goes to its provider.
+pub fn require_person(store: &Store) -> Result<()> {
+    if store.actor == Actor::Person {
+        return Ok(());
+    }
+    let hint = "Ask the user to run this in their own terminal.";
+    Err(Error::new(Code::NeedsPerson, "an agent may not see what was typed in conversations", hint))
+}
 
 /// If the setting is off, this also clears what was kept.
 pub fn is_off(store: &Store) -> bool {
@@ -65,6 +78,7 @@ pub fn read(store: &Store, progress: &(dyn Fn(usize, usize) + Sync)) -> Result<R
     }
     let (paths, origins) = (&store.paths, Origin::all(&store.paths));
     if origins.is_empty() {
+        expire(store).or_log("drop old prompts");
         return Ok(known(store));
     }
     // Without the lock, as in a state that cannot be written, the answer is the same and nothing is kept.
@@ -89,6 +103,7 @@ pub fn read(store: &Store, progress: &(dyn Fn(usize, usize) + Sync)) -> Result<R
         of_all.learn_from(masker);
     }
     record.drop_repeated_history();
+    record.expire(store);
     record.mask(&mut of_all);
     if let Some(lock) = &lock {
         record.save(paths, lock).or_log("save the record of conversations");

@@ -11,7 +11,10 @@ use jiff::Timestamp;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{source::Source, talk::Forgotten};
+use super::{
+    source::Source,
+    talk::{Forgotten, Marked, Prompt},
+};
 use crate::{
     checks::secrets::Masker,
     store::{Revision, Store, summaries},
@@ -101,6 +104,20 @@ impl Record {
         }
     }
 
+    /// Drops the prompts that have been kept for as long as the settings allow. The counts of use stay.
+    pub fn expire(&mut self, store: &Store) {
+        let (clock, days) = (store.clock, i64::from(store.config.conversations.keep_days));
+        for (number, part) in self.parts.iter_mut().enumerate() {
+            for source in part.0.values_mut() {
+                let (is_new, since) = (source.since.is_none(), *source.since.get_or_insert(clock.now()));
+                let is_old = |prompt: &mut Marked<Prompt>| clock.days_since(prompt.item.time.max(since)) >= days;
+                let expired: usize =
+                    source.talks.values_mut().map(|it| it.prompts.extract_if(.., is_old).count()).sum();
+                self.changed.extend((is_new || expired > 0).then_some(number));
+            }
+        }
+    }
+
     /// Masks what one file showed to be secret, wherever else it was typed bare.
     pub fn mask(&mut self, masker: &mut Masker) {
         for (number, part) in self.parts.iter_mut().enumerate() {
@@ -119,6 +136,17 @@ impl Record {
             .par_iter()
             .try_for_each(|part| RECORD.named(paths, &part.to_string()).save_lazily(&self.parts[*part]))
     }
+}
+
+/// As [`Record::expire`], without reading any transcript.
+pub fn expire(store: &Store) -> Result<()> {
+    if RECORD.kind.keys(&store.paths).is_empty() {
+        return Ok(());
+    }
+    let lock = lock(&store.paths)?;
+    let mut record = Record::load(&store.paths)?;
+    record.expire(store);
+    record.save(&store.paths, &lock)
 }
 
 /// Clears what was kept, and never takes from a transcript again what it held until now. Returns how many prompts went.

@@ -83,6 +83,8 @@ pub struct Source {
     /// It is a transcript in such a folder.
     pub is_covered: bool,
     read: Bookmark,
+    /// When it entered the record. An older prompt's age counts from here.
+    pub since: Option<Timestamp>,
     pub skipped: Skipped,
     pub is_cut_off: bool,
     /// Checksums of the entries that were seen, in a history that is written whole each time.
@@ -146,6 +148,7 @@ impl Origin {
             _ => Source::default(),
         };
         (source.agent, source.is_history) = (self.agent.into(), self.history.is_some());
+        source.since = known.and_then(|known| known.since);
         source.covers = self.history.as_ref().and_then(|history| Some(history.covers.clone()?.1));
         source.is_covered = self.history.is_none() && self.folder.is_some();
         let new_from = if pointer.is_some() { 0 } else { source.read.offset };

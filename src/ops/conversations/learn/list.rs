@@ -56,7 +56,7 @@ impl Learned {
 
 /// Catches up with the transcripts, and lists everything that is not dismissed.
 pub fn learn(store: &Store, catalog: &Catalog, progress: &(dyn Fn(usize, usize) + Sync)) -> Result<Learned> {
-    require_person(store)?;
+    conversations::require_person(store)?;
     Ok(summed_up(store, catalog, conversations::read(store, progress)?))
 }
 
@@ -107,17 +107,9 @@ pub(super) fn refresh(store: &Store) -> Option<Learned> {
 }
 
 /// Not even a trusted agent is shown what the person typed.
-fn require_person(store: &Store) -> Result<()> {
-    if store.actor == Actor::Person {
-        return Ok(());
-    }
-    let hint = "Ask the user to run `brain learn` in their own terminal.";
-    Err(Error::new(Code::NeedsPerson, "an agent may not see what was typed in conversations", hint))
-}
-
 /// It looks at the conversations that the id was listed from, so that what is saved is what was shown.
 pub(super) fn find(store: &Store, id: &str) -> Result<Row> {
-    require_person(store)?;
+    conversations::require_person(store)?;
     let rows = rows::of(store, &Catalog::load(store), &conversations::known(store).conversations);
     let missing = || Error::new(Code::NotFound, format!("there is no suggestion `{id}`"), "See `brain learn --all`.");
     rows.into_iter().find(|row| row.suggestion.id == id).ok_or_else(missing)
