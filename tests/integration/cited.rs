@@ -325,11 +325,14 @@ fn a_shallow_clone_and_a_plain_folder_say_what_was_not_checked() {
     home.git_in(&home.dir, &["clone", "-q", "--depth", "1", &source, "shallow"]);
     home.lay_out(&[("plain/CLAUDE.md", "Log through `src/logger.ts`.\n")]);
     home.enter("");
-    for (folder, why) in [("shallow", "git fetch --unshallow"), ("plain", "no git history")] {
-        let report = home.ok(&["check", folder]);
+    for (code, folder, why) in [(1, "shallow", "git fetch --unshallow"), (0, "plain", "no git history")] {
+        let report = home.exits(code, &["check", folder]);
         assert!(check(&report, "cited-paths")["detail"].as_str().unwrap().contains(why), "{report}");
     }
     assert!(home.run(&["check", "shallow", "--format", "github"]).stdout.starts_with("::warning title=Not checked"));
+    home.lay_out(&[("shallow/src/logger.ts", "")]);
+    home.ok(&["check", "shallow"]);
+    std::fs::remove_file(home.dir.join("shallow/src/logger.ts")).unwrap();
     home.git_in(&home.dir.join("shallow"), &["fetch", "-q", "--unshallow"]);
     home.exits(1, &["check", "shallow"]);
 }

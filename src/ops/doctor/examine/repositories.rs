@@ -41,6 +41,8 @@ struct Checked {
     findings: Vec<Finding>,
     /// Why some of its citations could not be judged.
     gap: Option<Gap>,
+    /// Some citation of the checkout may be stale for all that is known.
+    is_unanswered: bool,
     probes: Probes,
 }
 
@@ -139,21 +141,20 @@ impl<'a> Checker<'a> {
         {
             remember(entry, &Checked { probes, ..Checked::default() });
         }
-        let mut is_unanswered = false;
         if !notes.is_empty() {
             let citing: Vec<_> = notes.iter().map(|(_, note, _)| note).collect();
             copy.list();
             let mut past = Past::of(paths, &copy, self.patience, &self.meter);
             copy.add_uncommitted(&mut past, &citing.iter().flat_map(|note| cited_symbols(note)).collect());
             let code = Code::new(paths, &copy, &past);
-            is_unanswered = past.gap == Some(Gap::Unreadable)
-                || past.gap == Some(Gap::MissingObjects) && cites_what_is_absent(&code, &citing);
+            let is_unanswered = past.gap == Some(Gap::Unreadable)
+                || matches!(past.gap, Some(Gap::MissingObjects | Gap::Shallow)) && cites_what_is_absent(&code, &citing);
             for (entry, note, probes) in notes {
                 code.probes.replace(probes);
                 let Some(findings) = store.isolate(note.id, || findings(&code, &note)) else { continue };
                 let gap =
                     past.gap.filter(|gap| is_unanswered || *gap == Gap::Unread || note.citations.iter().any(is_path));
-                let fresh = Checked { findings, gap, probes: code.probes.take() };
+                let fresh = Checked { findings, gap, is_unanswered, probes: code.probes.take() };
                 // These gaps can close with no change to the checkout.
                 if !matches!(past.gap, Some(Gap::Unreadable | Gap::MissingObjects | Gap::Unread)) {
                     remember(entry, &fresh);
@@ -162,6 +163,7 @@ impl<'a> Checker<'a> {
             }
         }
 
+        let is_unanswered = checked.iter().any(|note| note.is_unanswered);
         let gap = checked.iter().find_map(|note| note.gap);
         let why = gap.map(|gap| explain(gap, copy.unreadable, store.project_of(&entries[0].id).unwrap_or_default()));
         let findings = checked.into_iter().flat_map(|note| note.findings).collect();
@@ -252,7 +254,7 @@ fn cites_what_is_absent(code: &Code, notes: &[&CitingNote]) -> bool {
     let is_absent_path = |citing: &CitingNote, citation: &Citation| {
         let path = citing.written(citation).trim_start_matches("./").trim_matches('/');
         let mut known = code.present.ending_in(path).chain(code.gone.ending_in(path));
-        is_path(citation) && code.past.lacks_trees && known.next().is_none()
+        is_path(citation) && (code.past.lacks_trees || code.past.gap == Some(Gap::Shallow)) && known.next().is_none()
     };
     let mut names =
         notes.iter().flat_map(|note| cited_symbols(note)).filter(|name| code.past.symbol(name).is_none()).peekable();
