@@ -235,8 +235,10 @@ fn a_new_note_arrives_as_it_was_written() {
     let note = "---\nname: Plan\n---\nPlan\n====\n\n* One\n\n* Two\n\n---\n\n## Empty\n\n***\n\n3. Third\n4. Fourth\n";
     let (sam, kim) = (person("Sam", "- Known\n"), person("Kim", "- Known\n"));
     sam.write("projects/shop/plan.md", note);
+    kim.write("projects/shop/MEMORY.md", "- [Facts](facts.md)\n");
     kim.absorb(&sam.share(), &[]);
     assert_eq!(kim.read("projects/shop/plan.md"), note);
+    assert_eq!(kim.read("projects/shop/MEMORY.md"), "- [Facts](facts.md)\n- [plan](plan.md)\n");
 }
 
 #[test]

@@ -3,7 +3,8 @@
 //! A `proposal` holds either a `change` to each of some files, which may be made of `moves`, or a `question` about each
 //! of some facts. `propose` reads one from outside, and `submit` stores it. `assess` works out what it would do and
 //! what the gate finds, with `apply_answers` turning answered questions into text. `settle` records answers, and
-//! accepts, rejects or rebases it. `losses` groups findings, `meaning` adds the local model's findings, and `unloaded` the rules that a change on
+//! accepts, rejects or rebases it, with `pointers` to the notes that a teammate sent.
+//! `losses` groups findings, `meaning` adds the local model's findings, and `unloaded` the rules that a change on
 //! disk put out of an agent's reach. `commands` holds the reports of `brain inbox`.
 
 mod apply_answers;
@@ -14,6 +15,7 @@ mod finder;
 mod losses;
 pub mod meaning;
 mod moves;
+mod pointers;
 mod proposal;
 mod propose;
 mod question;

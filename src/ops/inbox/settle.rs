@@ -3,8 +3,8 @@
 use serde::Serialize;
 
 use super::{
-    Assessed, Assessment, Change, Choice, Proposal, Question, QuestionKind, finder::FactFinder, meaning,
-    question::Addition, submit::admit_all, text_of,
+    Assessed, Assessment, Change, Choice, Proposal, ProposalKind, Question, QuestionKind, finder::FactFinder, meaning,
+    pointers::list_new_notes, question::Addition, submit::admit_all, text_of,
 };
 use crate::{
     store::{
@@ -206,7 +206,7 @@ pub fn accept(store: &Store, id: &str, answers: Vec<ProposalAnswer>, seen: Optio
     }
     proposal.answer(store, answers)?;
     meaning::judge(store, &proposal.changes, &|_, _| {})?;
-    let assessment = Assessment::of(store, &proposal)?;
+    let mut assessment = Assessment::of(store, &proposal)?;
     if let Some(disabled_reason) = assessment.disabled_reason(store, id) {
         let for_agents = store.require_person("approve").err().filter(|_| disabled_reason.code == Code::Blocked);
         let hint = format!("Ask the user to read it in the console, or with `brain inbox show {id}`.");
@@ -215,7 +215,12 @@ pub fn accept(store: &Store, id: &str, answers: Vec<ProposalAnswer>, seen: Optio
     if store.require_person("accept").is_err() {
         require_only_additions_and_moves(store, &proposal, &assessment)?;
     }
-    let transaction = proposal.transaction(store, &assessment.results);
+    let listings = match proposal.kind {
+        ProposalKind::Knit => list_new_notes(store, &proposal, &mut assessment.results)?,
+        _ => Vec::new(),
+    };
+    let mut transaction = proposal.transaction(store, &assessment.results);
+    transaction.writes.extend(listings);
     let mut remainder = Proposal { changes: Vec::new(), moves: Vec::new(), ..proposal.clone() };
     for (change, result) in proposal.changes.iter().zip(assessment.results) {
         let content = if proposal.questions.is_empty() { change.content.clone() } else { result.clone() };
