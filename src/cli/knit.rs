@@ -106,6 +106,9 @@ pub enum Keep {
 }
 
 pub fn run(store: &Store, out: Output, action: Knit) -> Result<Exit> {
+    if matches!(action, Knit::List | Knit::Pull { .. } | Knit::Share { dry_run: false, .. }) {
+        share::revoke_expired(store);
+    }
     match action {
         Knit::Share { project, file, only, except, include, all, full, days, dry_run, yes } => {
             let plan = SharePlan::prepare(store, &ShareRequest { project, all, only, except, include })?;
@@ -120,7 +123,8 @@ pub fn run(store: &Store, out: Output, action: Knit) -> Result<Exit> {
             out.preview(|page| print_share(page, store, &plan, full));
             out.confirm(yes || plan.included.is_empty(), &plan.question(file.as_deref()))?;
             let sent = plan.send(store, file.as_deref(), days)?;
-            out.show(&sent, |page| page.verbatim(&sent.instructions()))
+            // The code is a key, and whoever may share needs it.
+            Output { shows_secrets: true, ..out }.show(&sent, |page| page.verbatim(&sent.instructions()))
         }
         Knit::Pull { code, file, project } => {
             let code = if code == "-" { read_input("-".as_ref())?.into_text() } else { code };

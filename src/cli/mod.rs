@@ -265,10 +265,6 @@ fn console(setup: Setup, store: Store, is_interactive: bool, options: tui::Optio
 
 /// Runs a command on an open store, and then prints the notices that it left.
 fn perform(store: &Store, out: Output, command: Command) -> Result<Exit> {
-    // `list`, `show` and `recall` mask by themselves, with stand-ins that an agent can write back.
-    let quotes_notes =
-        matches!(command, Command::Changes(_) | Command::Timeline(_) | Command::Inbox { .. } | Command::Context(_));
-    let out = Output { omits_secrets: quotes_notes && store.actor == Actor::Agent, ..out };
     let outcome = match command {
         Command::Daily(command) => daily::run(store, out, command),
         Command::Agents(command) => agents::run(store, out, command),

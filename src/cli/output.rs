@@ -1,8 +1,9 @@
-//! Everything that commands print goes through here, so that users' text is never obeyed by a terminal.
+//! Everything that commands print goes through here, so that users' text is never obeyed by a terminal, and so
+//! that no command shows an agent a secret.
 
 use std::{
     io::{self, IsTerminal, Write},
-    sync::OnceLock,
+    sync::{LazyLock, OnceLock},
 };
 
 use indicatif::{ProgressBar, ProgressStyle};
@@ -43,7 +44,14 @@ fn takes_escape_sequences(stream: &impl IsTerminal) -> bool {
     stream.is_terminal() && std::env::var_os("TERM").is_none_or(|term| term != "dumb")
 }
 
+/// Whether an agent reads what is printed.
+static IS_FOR_AGENT: LazyLock<bool> = LazyLock::new(crate::agents::is_caller);
+
 impl Page {
+    fn omit_secrets(&mut self) {
+        self.text = Masker::knowing(&self.text).describe(&self.text);
+    }
+
     fn for_stream(stream: &impl IsTerminal) -> Self {
         Self { text: String::new(), is_coloured: takes_escape_sequences(stream) && !super::wants_no_colour() }
     }
@@ -112,8 +120,8 @@ impl Page {
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Output {
     pub json: bool,
-    /// The report quotes notes, and an agent reads it.
-    pub omits_secrets: bool,
+    /// The report is printed as it is, even to an agent.
+    pub shows_secrets: bool,
 }
 
 /// The report as JSON, with no secret in any of its strings.
@@ -137,9 +145,9 @@ impl Output {
     /// Prints the report as JSON, or else what `render` makes of it.
     pub fn show<T: Serialize>(self, report: &T, render: impl FnOnce(&mut Page)) -> Result<Exit> {
         let mut page = Page::for_stream(&io::stdout());
+        let omits_secrets = *IS_FOR_AGENT && !self.shows_secrets;
         if self.json {
-            let json =
-                if self.omits_secrets { files::to_json(&without_secrets(report)?) } else { files::to_json(report) }?;
+            let json = if omits_secrets { files::to_json(&without_secrets(report)?) } else { files::to_json(report) }?;
             // JSON itself leaves DEL, the C1 controls and bidi overrides unescaped.
             for c in String::from_utf8_lossy(&json).chars() {
                 if is_active(c) { page.text += &format!("\\u{:04x}", u32::from(c)) } else { page.text.push(c) }
@@ -147,8 +155,8 @@ impl Output {
             page.text.push('\n');
         } else {
             render(&mut page);
-            if self.omits_secrets {
-                page.text = Masker::knowing(&page.text).describe(&page.text);
+            if omits_secrets {
+                page.omit_secrets();
             }
         }
         match io::stdout().write_all(page.text.as_bytes()).and_then(|()| io::stdout().flush()) {
@@ -247,6 +255,9 @@ fn ask(question: &str, choices: &str) -> Result<Option<String>> {
 pub fn tell(render: impl FnOnce(&mut Page)) {
     let mut page = Page::for_stream(&io::stderr());
     render(&mut page);
+    if *IS_FOR_AGENT {
+        page.omit_secrets();
+    }
     // If standard error is closed, there is nowhere left to say so.
     let _ = io::stderr().write_all(page.text.as_bytes());
 }

@@ -20,7 +20,7 @@ use crate::{
         eval::{FORMAT_HINT, GOLDEN_FILE, Scores},
         semantic::model,
     },
-    store::{Store, history::Actor},
+    store::Store,
     sys::{
         display::{clip, count, grouped, one_line},
         error::{Error, Exit, Result},
@@ -71,7 +71,6 @@ pub fn recall(store: &Store, out: Output, args: Recall) -> Result<Exit> {
         lines: args.lines.then_some(args.budget as usize),
         explain: args.explain,
         has_syntax: true,
-        masks_secrets: store.actor == Actor::Agent,
         ..Query::default()
     };
     let request = Request { query, by_meaning: args.semantic, why_not: args.why_not };

@@ -71,7 +71,6 @@ pub struct Query {
     pub is_being_typed: bool,
     /// Only the notes that an agent may see.
     pub reach: Option<AgentScope>,
-    pub masks_secrets: bool,
     /// For hooks: the words as they are, scored from the index alone.
     pub is_rough: bool,
     /// Also return the best passages, within so many tokens.

@@ -15,6 +15,7 @@ use crate::{
     store::{
         Catalog,
         activity::usage::{self, Use},
+        history::Actor,
     },
     sys::{error::Result, order::OrderBy},
     text::note::{Note, NoteId, NoteType, is_index, plain, stem, words::Analysers},
@@ -126,11 +127,11 @@ impl Search<'_> {
         recalled
     }
 
-    /// A snippet may cut a secret in two, so the whole note is masked first.
+    /// A snippet may cut a secret in two, so for an agent the whole note is masked first.
     fn read_for_showing(&self, slot: usize) -> Option<Note> {
         let note = self.index.read(self.store, slot)?;
         let masked = || Note::parse(Masker::default().mask_keeping_lines(note.text()).into());
-        Some(if self.query.masks_secrets { masked() } else { note })
+        Some(if self.store.actor == Actor::Agent { masked() } else { note })
     }
 
     fn pointer_to(&self, slot: usize, note: &Note) -> Option<Pointer> {

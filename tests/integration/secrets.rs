@@ -210,6 +210,13 @@ fn an_agents_shell_gets_secrets_masked_and_cannot_lose_them_by_writing_back() {
     for args in [&["show", "db"][..], &["recall", "locally"], &["list"], &["blame", "db"], &["changes"]] {
         assert!(!home.as_agent(0, args).to_string().contains("opensesame"), "{args:?}");
     }
+    // So does a command that was never told to mask, and an error.
+    let [before, after] = ["lessons/db.md", "new.md"].map(|path| home.trunk().join(path).display().to_string());
+    for args in [&["wash", "gate", &before, &after][..], &["config", "set", "mouse", "DB_PASSWORD=opensesame99"]] {
+        let ran = home.run_with(args, &[("CLAUDECODE", "1")], "");
+        let said = ran.stdout + &ran.stderr;
+        assert!(!said.is_empty() && !said.contains("opensesame"), "{said}");
+    }
     let text = home.as_agent(0, &["show", "db"])["body"].as_str().unwrap().to_owned() + "\nThe port is 5433.\n";
     let request = json!({ "title": "Add", "changes": [{ "path": "lessons/db.md", "content": text }] }).to_string();
     let proposed = home.run_with(&["--json", "propose", "-"], &[("CLAUDECODE", "1")], &request).json(0);

@@ -54,7 +54,7 @@ pub fn recall(store: &Store, query: Query) -> Result<RecallResults> {
     if query.text.trim().is_empty() {
         return Ok(RecallResults { results: Vec::new() });
     }
-    let query = Query { reach: Some(AgentScope::of(store)), masks_secrets: true, ..query };
+    let query = Query { reach: Some(AgentScope::of(store)), ..query };
     let results = recall::recall(store, recall::Request { query, ..Default::default() }, &|_, _| {})?.results;
     let best: Vec<_> = results.iter().take(SUGGESTED_RESULTS).map(|hit| hit.note.clone()).collect();
     usage::record(&store.paths, &best, Use::SUGGESTED).or_log("record which notes were suggested");

@@ -31,6 +31,7 @@ use crate::{
         files::{self, Durability},
         hash::Hash,
         ids::ShareId,
+        log::OrLog,
         order::OrderBy,
     },
     text::{
@@ -316,4 +317,12 @@ pub fn revoke(store: &Store, typed: &str) -> Result<Revoked> {
         format!("It went as a file, which cannot be called back: delete {file} and its copies.")
     });
     Ok(Revoked { id: share.id, message: format!("{done} What was already pulled stays pulled.") })
+}
+
+/// Deletes the gists of expired shares, if there is a login. One that stays is tried again, and doctor names it.
+pub fn revoke_expired(store: &Store) {
+    let is_due = |share: &ShareSummary| share.status == ShareStatus::Expired && share.gist.is_some();
+    for share in list(store).into_iter().filter(is_due).filter(|_| GitHub::from_env().can_write()) {
+        revoke(store, &share.id).or_log("delete an expired gist");
+    }
 }
