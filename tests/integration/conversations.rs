@@ -213,6 +213,22 @@ fn typed_text_is_masked_kept_from_agents_and_stays_forgotten() {
 }
 
 #[test]
+fn a_prompt_is_kept_for_a_year_from_when_it_was_typed_or_first_read() {
+    let mut home = shop(&[]);
+    let transcript = claude(&home, "one", 0, &[user("okapi from long ago")]);
+    home.set("BRAIN_NOW", "2030-01-01T00:00:00Z");
+    assert_eq!(typed(&home).len(), 1);
+    claude(&home, "one", 1, &[with(user("okapi in June"), "timestamp", "2030-06-01T00:00:00Z")]);
+    home.set("BRAIN_NOW", "2030-12-30T00:00:00Z");
+    assert_eq!(typed(&home).len(), 2);
+    fs::remove_file(transcript).unwrap();
+    home.set("BRAIN_NOW", "2031-01-02T00:00:00Z");
+    home.ok(&["drain"]);
+    assert!(!holds(&home.state(), "long ago"));
+    assert_eq!(typed(&home), ["okapi in June"]);
+}
+
+#[test]
 fn forgetting_a_note_clears_only_the_prompts_that_quote_what_went() {
     let home = shop(&[]);
     let stays = "The okapi is fed at noon daily.\n";

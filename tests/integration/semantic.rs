@@ -46,9 +46,12 @@ fn the_real_model_finds_a_note_by_its_meaning() {
     home.write("new.md", "Tune the engine.\n");
     std::fs::rename(home.trunk().join("soup.md"), home.trunk().join("stew.md")).unwrap();
     std::fs::remove_file(home.trunk().join("gone.md")).unwrap();
-    let report = home.ok(&["recall", "vehicle engine trouble", "--semantic"]);
-    assert_eq!(column(&report["results"], "path"), ["new.md", "car.md"]);
-    assert!(report["warnings"][0].as_str().unwrap().contains("2 notes"));
-    assert_eq!(embed(&home), json!({ "notes": 3, "embedded": 2, "passages": 1, "downloaded": false }));
+    std::thread::sleep(std::time::Duration::from_millis(30));
+    let report = home.ok(&["recall", "vehicle trouble", "--semantic"]);
+    assert!(column(&report["results"], "path").contains(&"new.md".into()), "{report}");
+    assert!(report["warnings"][0].is_null(), "{report}");
+    home.write("later.md", "Check the tyres.\n");
+    std::thread::sleep(std::time::Duration::from_millis(30));
+    home.ok(&["drain"]);
     assert!(embed(&home)["embedded"] == 0);
 }

@@ -176,6 +176,20 @@ fn a_gist_carries_the_bundle_and_never_the_key() {
 }
 
 #[test]
+fn an_expired_gist_is_deleted_unasked() {
+    let server = github();
+    let mut sam = online(person("Sam", "- A fact\n"), &server);
+    let deletions = || server.received().iter().filter(|request| request.head.starts_with("delete")).count();
+    sam.ok(&["knit", "share", "shop", "--yes"]);
+    sam.ok(&["drain"]);
+    assert_eq!(deletions(), 0);
+    sam.set("BRAIN_NOW", "2999-01-01T00:00:00Z");
+    sam.ok(&["drain"]);
+    assert_eq!(deletions(), 1);
+    assert_eq!(column(&sam.ok(&["knit", "list"])["shares"], "status"), ["revoked"]);
+}
+
+#[test]
 fn githubs_refusals_are_explained() {
     for (status, headers, said) in [
         (401, "", "not valid"),

@@ -22,6 +22,7 @@ use crate::{
         display::count,
         error::Result,
         hash::Hash,
+        log::OrLog,
         parallel::{self, InParallel},
         state::Lock,
     },
@@ -30,6 +31,8 @@ use crate::{
 
 /// Notes between two saves, which is the most that a kill can cost.
 const BATCH: usize = 32;
+/// So many changed notes are embedded while a query waits.
+const MAX_AT_QUERY: usize = 32;
 /// Of one note. The rest of it is still found by its words.
 const MAX_PASSAGES: usize = 400;
 
@@ -41,8 +44,18 @@ pub struct Semantic {
 }
 
 impl Semantic {
-    pub fn open(store: &Store) -> Result<Self> {
-        Self::load(store, Workload::OneText)
+    /// It first embeds the notes that changed, if they are few.
+    pub fn open(store: &Store, index: &Index) -> Result<Self> {
+        let mut semantic = Self::load(store, Workload::OneText)?;
+        if semantic.can_catch_up(index) {
+            lock(store).and_then(|lock| semantic.embed(&lock, store, index, &|_, _| {})).or_log("embed changed notes");
+        }
+        Ok(semantic)
+    }
+
+    /// Whether some notes are not embedded, and so few that a query can wait for them.
+    pub fn can_catch_up(&self, index: &Index) -> bool {
+        (1..=MAX_AT_QUERY).contains(&waiting(&self.vectors, index).len())
     }
 
     fn load(store: &Store, workload: Workload) -> Result<Self> {
@@ -54,14 +67,6 @@ impl Semantic {
         Ok(Self { model: model?, vectors })
     }
 
-    /// Each note's slot, and its vectors unless it has changed since they were made.
-    fn current<'a>(&'a self, index: &'a Index) -> impl Iterator<Item = (usize, Option<&'a Embedded>)> {
-        index.documents.iter().enumerate().map(|(slot, document)| {
-            let known = self.vectors.get(document.root).and_then(|stored| stored.notes.get(&document.path));
-            (slot, known.filter(|known| Some(known.stamp) == document.stamp))
-        })
-    }
-
     /// For each slot, the cosine of the query with its best passage, blended with that of the whole note.
     pub(super) fn likeness(&self, index: &Index, query: &str, whole_note: f64) -> Result<Vec<Option<f64>>> {
         let query = Vector::of(0, &self.model.embed(query)?);
@@ -69,14 +74,31 @@ impl Semantic {
             let best = note.passages.iter().map(|passage| passage.cosine(&query)).fold(0.0, f64::max);
             best * (1.0 - whole_note) + note.whole.cosine(&query) * whole_note
         };
-        Ok(self.current(index).map(|(_, note)| note.map(likeness)).collect())
+        Ok(current(&self.vectors, index).map(|note| note.map(likeness)).collect())
     }
 
     /// What to tell the person, if some notes are not embedded.
     pub fn gap(&self, index: &Index) -> Option<String> {
-        let waiting = self.current(index).filter(|(_, note)| note.is_none()).count();
+        let waiting = waiting(&self.vectors, index).len();
         (waiting > 0).then(|| format!("Found by words alone, until you run `brain embed`: {}.", count(waiting, "note")))
     }
+}
+
+/// By slot: the note's vectors, unless it has changed since they were made.
+fn current<'a>(vectors: &'a [VectorStore], index: &'a Index) -> impl Iterator<Item = Option<&'a Embedded>> {
+    index.documents.iter().map(|document| {
+        let known = vectors.get(document.root).and_then(|stored| stored.notes.get(&document.path));
+        known.filter(|known| Some(known.stamp) == document.stamp)
+    })
+}
+
+/// The slots of the notes that have no vectors.
+fn waiting(vectors: &[VectorStore], index: &Index) -> Vec<usize> {
+    current(vectors, index).positions(|note| note.is_none()).collect()
+}
+
+fn lock(store: &Store) -> Result<Lock> {
+    Lock::for_work(&store.paths, "embed.lock", "`embed`")
 }
 
 #[derive(Debug, Default, Serialize)]
@@ -94,49 +116,71 @@ fn texts(note: &Note) -> Vec<String> {
     [declared].into_iter().chain(body).filter(|text| text.contains(char::is_alphanumeric)).collect()
 }
 
-/// Embeds the passages that are new, and drops the vectors of what is gone.
 pub fn embed(store: &Store, progress: Progress) -> Result<Embedding> {
-    let _lock = Lock::for_work(&store.paths, "embed.lock", "`embed`")?;
-    let (mut semantic, index) = (Semantic::load(store, Workload::ManyTexts)?, Index::open(store, &|_, _| {})?);
-    let waiting: Vec<_> = semantic.current(&index).filter(|(_, note)| note.is_none()).map(|(slot, _)| slot).collect();
-    let mut report = Embedding { notes: index.note_count(), ..Embedding::default() };
-    let passages = semantic.vectors.iter().flat_map(|stored| stored.notes.values()).flat_map(|note| &note.passages);
-    let known: HashMap<u64, &Vector> = passages.map(|vector| (vector.key, vector)).collect();
-    let embed_note = |slot: &usize| -> Result<Option<(usize, Embedded, usize)>> {
-        let document = &index.documents[*slot];
-        // A note that was written this very moment has no stamp to trust, and waits for the next run.
-        let Some((stamp, note)) = document.stamp.zip(index.read(store, *slot)) else { return Ok(None) };
-        let (mut passages, mut read) = (Vec::new(), 0);
-        for (key, text) in texts(&note).into_iter().map(|text| (Hash::of(&text).number(), text)) {
-            read += usize::from(!known.contains_key(&key));
-            passages.push(match known.get(&key) {
-                Some(vector) => (*vector).clone(),
-                None => Vector::of(key, &semantic.model.embed(&text)?),
-            });
+    let lock = lock(store)?;
+    Semantic::load(store, Workload::ManyTexts)?.embed(&lock, store, &Index::open(store, &|_, _| {})?, progress)
+}
+
+/// For the worker. It never fetches the model, and loads it only if a note has changed.
+pub fn embed_if_installed(store: &Store) -> Result<()> {
+    let Ok(id) = model::installed(&store.paths) else { return Ok(()) };
+    let vectors = Vec::from_iter(store.roots.iter().map(|root| VectorStore::load(store, root, &id)));
+    if !waiting(&vectors, &Index::open(store, &|_, _| {})?).is_empty() {
+        embed(store, &|_, _| {})?;
+    }
+    Ok(())
+}
+
+impl Semantic {
+    /// Embeds the passages that are new, and drops the vectors of what is gone.
+    fn embed(&mut self, _lock: &Lock, store: &Store, index: &Index, progress: Progress) -> Result<Embedding> {
+        let waiting = waiting(&self.vectors, index);
+        let mut report = Embedding { notes: index.note_count(), ..Embedding::default() };
+        let passages = self.vectors.iter().flat_map(|stored| stored.notes.values()).flat_map(|note| &note.passages);
+        let known: HashMap<u64, &Vector> = passages.map(|vector| (vector.key, vector)).collect();
+        let embed_note = |slot: &usize| -> Result<Option<(usize, Embedded, usize)>> {
+            let document = &index.documents[*slot];
+            // A note that was written this very moment has no stamp to trust, and waits for the next run.
+            let Some((stamp, note)) = document.stamp.zip(index.read(store, *slot)) else { return Ok(None) };
+            let (mut passages, mut read) = (Vec::new(), 0);
+            for (key, text) in texts(&note).into_iter().map(|text| (Hash::of(&text).number(), text)) {
+                read += usize::from(!known.contains_key(&key));
+                passages.push(match known.get(&key) {
+                    Some(vector) => (*vector).clone(),
+                    None => Vector::of(key, &self.model.embed(&text)?),
+                });
+            }
+            Ok(Some((document.root, Embedded::new(document.path.clone(), stamp, passages), read)))
+        };
+        let mut fresh = Vec::new();
+        for (number, batch) in waiting.chunks(BATCH).enumerate() {
+            progress(number * BATCH, waiting.len());
+            let done: Vec<_> = batch
+                .iter()
+                .par_map(embed_note)
+                .into_iter()
+                .collect::<Result<Vec<_>>>()?
+                .into_iter()
+                .flatten()
+                .collect();
+            for (at, stored) in self.vectors.iter().enumerate() {
+                stored
+                    .add(&done.iter().filter(|(root, ..)| *root == at).map(|(_, note, _)| note).collect::<Vec<_>>())?;
+            }
+            fresh.extend(done);
         }
-        Ok(Some((document.root, Embedded::new(document.path.clone(), stamp, passages), read)))
-    };
-    let mut fresh = Vec::new();
-    for (number, batch) in waiting.chunks(BATCH).enumerate() {
-        progress(number * BATCH, waiting.len());
-        let done: Vec<_> =
-            batch.iter().par_map(embed_note).into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
-        for (at, stored) in semantic.vectors.iter().enumerate() {
-            stored.add(&done.iter().filter(|(root, ..)| *root == at).map(|(_, note, _)| note).collect::<Vec<_>>())?;
+        for (root, note, read) in fresh {
+            report.embedded += 1;
+            report.passages += read;
+            self.vectors[root].notes.insert(note.path.clone(), note);
         }
-        fresh.extend(done);
+        for (at, stored) in self.vectors.iter_mut().enumerate().filter(|(at, _)| store.roots[*at].is_online()) {
+            let own = index.documents.iter().filter(|document| document.root == at);
+            let live: BTreeSet<_> = own.map(|document| document.path.as_str()).collect();
+            stored.compact(|path| live.contains(path))?;
+        }
+        Ok(report)
     }
-    for (root, note, read) in fresh {
-        report.embedded += 1;
-        report.passages += read;
-        semantic.vectors[root].notes.insert(note.path.clone(), note);
-    }
-    for (at, stored) in semantic.vectors.iter_mut().enumerate().filter(|(at, _)| store.roots[*at].is_online()) {
-        let own = index.documents.iter().filter(|document| document.root == at);
-        let live: BTreeSet<_> = own.map(|document| document.path.as_str()).collect();
-        stored.compact(|path| live.contains(path))?;
-    }
-    Ok(report)
 }
 
 pub(super) fn forget(store: &Store, notes: &[NoteId]) -> Result<()> {

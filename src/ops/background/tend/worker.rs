@@ -17,8 +17,9 @@ use crate::{
             observe,
         },
         inbox::{self, Assessed, ProposalKind},
+        share::knit::share,
     },
-    search::Index,
+    search::{Index, semantic},
     store::{
         Store,
         activity::{
@@ -27,6 +28,7 @@ use crate::{
             usage,
             workspace::Workspace,
         },
+        conversations,
         knit::provenance,
     },
     sys::{
@@ -131,11 +133,15 @@ fn round(store: &Store, end: Instant, drained: &mut Drained) {
     drained.keep_error(Index::commit_all(store).and_then(|()| usage::fold(paths)));
     Conversation::sweep(paths);
     drained.keep_error(observe::sweep(paths, store.clock));
+    conversations::expire(store).or_log("drop old prompts");
+    share::revoke_expired(store);
 
     if store.config.model.provider != Provider::None {
         let tended = tend_workspaces(store, end, &mut drained.outcomes);
         drained.keep_error(tended);
     }
+    // Last, since it may take all the time that is left. The next round goes on where it was ended.
+    semantic::embed_if_installed(store).or_log("embed the notes");
 }
 
 /// Stops at the first failure, since a lack of credit or time would be the same in the next workspace.

@@ -37,7 +37,7 @@ pub fn eval(store: &Store, request: &Request, progress: Progress) -> Result<Eval
     let ranking = request.ranking.as_ref().map_or_else(|| Ok(Ranking::load(store)), parse_strictly)?;
     let other = request.compared_with.as_ref().map(parse_strictly).transpose()?;
     let index = Index::open(store, progress)?;
-    let semantic = if request.by_meaning { Some(Arc::new(Semantic::open(store)?)) } else { None };
+    let semantic = if request.by_meaning { Some(Arc::new(Semantic::open(store, &index)?)) } else { None };
     let cases = select_half(eval::cases(store, &index, &request.golden_set)?, request.half)?;
 
     let run = |ranking: &Ranking| eval::run(store, &index, ranking, semantic.as_ref(), &cases);

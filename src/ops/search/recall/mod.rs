@@ -37,9 +37,9 @@ pub fn recall(store: &Store, request: Request, progress: Progress) -> Result<Rec
         return Err(Error::new(Code::Usage, "the query is empty", "Give some words to look for."));
     }
     query.reach = query.reach.or_else(|| AgentScope::of_caller(store));
-    let mut warnings = Vec::new();
+    let (mut warnings, index) = (Vec::new(), Index::open(store, progress)?);
     if by_meaning {
-        match Semantic::open(store) {
+        match Semantic::open(store, &index) {
             Ok(semantic) => query.semantic = Some(Arc::new(semantic)),
             Err(error) if error.code == Code::NotInstalled => {
                 warnings.push(format!("Ranked by words alone, since {error}"));
@@ -47,7 +47,7 @@ pub fn recall(store: &Store, request: Request, progress: Progress) -> Result<Rec
             Err(error) => return Err(error),
         }
     }
-    search_once(store, Index::open(store, progress)?, &query, |search| {
+    search_once(store, index, &query, |search| {
         let mut recalled = search.report();
         recalled.warnings.extend(warnings);
         if let Some(typed) = why_not {
@@ -89,6 +89,9 @@ impl Session {
     /// Call it whenever the notes or the open roots may have changed.
     pub fn refresh(&mut self, store: &Store, progress: Progress) -> Result<()> {
         self.index = Index::open(store, progress)?;
+        if self.semantic.as_ref().is_some_and(|semantic| semantic.can_catch_up(&self.index)) {
+            self.semantic = Some(Arc::new(Semantic::open(store, &self.index)?));
+        }
         Ok(())
     }
 
@@ -97,7 +100,7 @@ impl Session {
         if !is_wanted {
             self.semantic = None;
         } else if self.semantic.is_none() {
-            self.semantic = Some(Arc::new(Semantic::open(store)?));
+            self.semantic = Some(Arc::new(Semantic::open(store, &self.index)?));
         }
         Ok(())
     }
