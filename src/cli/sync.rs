@@ -9,10 +9,10 @@ use crate::{
         opting::{self, AddPlan, Memory, Standing},
         setup::SetupPlan,
     },
-    store::Store,
+    store::{Store, sharing::holding::PrivateNotes},
     sys::{
         display::count,
-        error::{Code, Exit, Result},
+        error::{Code, Error, Exit, Result},
     },
 };
 
@@ -36,6 +36,9 @@ pub enum Remote {
     Sync {
         #[command(subcommand)]
         action: Option<Sync>,
+        /// What becomes of private notes at this remote, from now on
+        #[arg(long, value_name = "CHOICE")]
+        private: Option<PrivateNotes>,
         /// Do not ask before the first push
         #[arg(long, short)]
         yes: bool,
@@ -57,6 +60,9 @@ pub enum Sync {
         /// Also carry the global instructions and every project's memory
         #[arg(long, conflicts_with_all = ["project", "global"])]
         all: bool,
+        /// What becomes of private notes at this remote, from now on
+        #[arg(long, value_name = "CHOICE")]
+        private: Option<PrivateNotes>,
         /// Do not ask first
         #[arg(long, short)]
         yes: bool,
@@ -92,13 +98,18 @@ pub fn run(store: &Store, out: Output, command: Remote) -> Result<Exit> {
             confirm_first_push(out, &plan, yes)?;
             out.sum_up(&plan.commit(store)?, PushPlan::sentence)
         }
-        Remote::Sync { action: None, yes } => {
+        Remote::Sync { action: None, private, yes } => {
+            private.map(|choice| store.set_private_notes(choice)).transpose()?;
             let plan = SyncPlan::prepare(store)?;
             if let Some(push) = &plan.push {
                 confirm_first_push(out, push, yes).map_err(|error| plan.received.explain(error))?;
             }
             let report = plan.commit(store)?;
             out.show(&report, |page| page.lines(Plain, report.sentences()))
+        }
+        Remote::Sync { private: Some(_), .. } => {
+            let hint = "Run `brain sync --private CHOICE` by itself, or put it after `setup`.";
+            Err(Error::new(Code::Usage, "--private stands before a subcommand", hint))
         }
         Remote::Sync { action: Some(action), .. } => choose_memory(store, out, action),
     }
@@ -131,10 +142,11 @@ fn confirm_files(out: Output, labels: &[String], files: &[String], question: &st
 fn choose_memory(store: &Store, out: Output, action: Sync) -> Result<Exit> {
     let memory = |chosen: SyncedMemory| if chosen.global { Memory::Global } else { Memory::OfProject(chosen.project) };
     match action {
-        Sync::Setup { url, project, global, all, yes } => {
+        Sync::Setup { url, project, global, all, private, yes } => {
             let of_projects = project.into_iter().map(|name| Memory::OfProject(Some(name)));
             let chosen: Vec<_> = global.then_some(Memory::Global).into_iter().chain(of_projects).collect();
             let mut plan = SetupPlan::prepare(store, &url, &chosen)?;
+            plan.private = private;
             if all {
                 plan.offers(store).into_iter().for_each(|memory| plan.add(memory));
             }

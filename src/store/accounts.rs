@@ -12,6 +12,7 @@ use super::{
     Root, Store,
     history::{Actor, Operation, OperationKind},
     registry::{Registry, WrittenUnder},
+    sharing::written_under::listed,
 };
 use crate::{
     agents::{AGENTS, Agent, OwnContent, steering::Base},
@@ -20,6 +21,7 @@ use crate::{
         error::{Code, Error, Result},
         log::OrLog,
         paths::{Account, Paths, real},
+        state::Lock,
     },
     text::note::{MAIN_INDEX, NoteId, slug},
 };
@@ -82,7 +84,8 @@ impl Accounts {
                     && (written.beside_others.contains(agent.id) || is_in_use(agent, paths, theirs))
             })
         };
-        let (others, own): (Vec<_>, Vec<_>) = registry.written.iter().partition(is_apart);
+        let synced = listed(paths, trunk);
+        let (others, own): (Vec<_>, Vec<_>) = registry.written.iter().chain(&synced).partition(is_apart);
         let files = others.into_iter().flat_map(|written| &written.files);
         let files = files.filter(|file| own.iter().all(|written| !written.files.contains(*file)));
         Self {
@@ -149,11 +152,19 @@ impl Store {
                 None => {}
             }
         }
-        let is_needed = || self.actor == Actor::Agent || !Registry::load(&self.paths).written.is_empty();
+        // What another machine recorded of a note that moves becomes this one's record too.
+        let mut synced = if moved.is_empty() { Vec::new() } else { listed(&self.paths, self.trunk()) };
+        for written in &mut synced {
+            written.files.retain(|file| moved.iter().any(|(from, _)| from == file));
+        }
+        synced.retain(|written| !written.files.is_empty());
+        let is_needed =
+            || self.actor == Actor::Agent || !synced.is_empty() || !Registry::load(&self.paths).written.is_empty();
         if new.is_empty() && moved.is_empty() || !is_needed() {
             return Ok(());
         }
         Registry::update(&self.paths, |registry| {
+            synced.into_iter().for_each(|written| enter(registry, written));
             for written in &mut registry.written {
                 new.iter().for_each(|file| _ = written.files.remove(file));
                 // The old name stays, since the move may be undone.
@@ -165,11 +176,14 @@ impl Store {
     }
 
     /// The caller wrote a note's text once more. An agent gets to see the note, and the person shares it with all.
-    pub fn claim(&self, note: &NoteId) -> Result<()> {
+    pub fn claim(&self, lock: &Lock, note: &NoteId) -> Result<()> {
         let file = self.file(note)?;
-        let is_recorded = Registry::load(&self.paths).written.iter().any(|written| written.files.contains(&file));
-        if !is_recorded {
+        let mut recorded = Registry::load(&self.paths).written.into_iter().chain(listed(&self.paths, self.trunk()));
+        if !recorded.any(|written| written.files.contains(&file)) {
             return Ok(());
+        }
+        if self.actor != Actor::Agent {
+            self.unlist_account(lock, &note.path)?;
         }
         Registry::update(&self.paths, |registry| match self.actor {
             Actor::Agent => self.record_writer(registry, vec![file]),
@@ -188,11 +202,14 @@ impl Store {
             beside_others: with_several.map(|agent| agent.id.into()).collect(),
             files: files.into_iter().collect(),
         };
-        match registry.written.iter_mut().find(|it| it.folders == new.folders && it.beside_others == new.beside_others)
-        {
-            Some(written) => written.files.extend(new.files),
-            None => registry.written.push(new),
-        }
+        enter(registry, new);
+    }
+}
+
+fn enter(registry: &mut Registry, new: WrittenUnder) {
+    match registry.written.iter_mut().find(|it| it.folders == new.folders && it.beside_others == new.beside_others) {
+        Some(written) => written.files.extend(new.files),
+        None => registry.written.push(new),
     }
 }
 

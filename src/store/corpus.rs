@@ -202,6 +202,11 @@ pub fn exclusion(root: &Root, path: &str) -> Option<Exclusion> {
     folders.find_map(|folder| rules.refuse_folder(folder).or_else(|| is_link(folder))).or_else(of_file)
 }
 
+/// Whether the root's `.brainignore` names a file.
+pub fn is_ignored(root: &Root, path: &str) -> bool {
+    InclusionRules::of(root).is_ignored(path, false)
+}
+
 /// Whether a link to a folder is entered. Agents follow links among their rules, and we follow one below the top.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Links {

@@ -31,8 +31,8 @@ pub(super) const MERGE_MESSAGE: &str = "Merge another machine's notes\n";
 #[derive(Clone, Copy)]
 pub enum Commits<'a> {
     All,
-    /// Those of the present branch that this remote lacks.
-    Unpushed(&'a Remote),
+    /// Those that this remote lacks, up to the one with this id.
+    Unpushed(&'a Remote, &'a str),
 }
 
 #[derive(Debug, Clone)]
@@ -154,11 +154,14 @@ impl Store {
         let mut walk = repository.revwalk()?;
         let mut seen = HashSet::new();
         walk.set_sorting(Sort::TOPOLOGICAL | Sort::REVERSE)?;
-        // A new repository has no commit to start from.
-        drop(walk.push_head());
         match commits {
-            Commits::All => walk.push_glob("*")?,
-            Commits::Unpushed(remote) => {
+            Commits::All => {
+                // A new repository has no commit to start from.
+                drop(walk.push_head());
+                walk.push_glob("*")?;
+            }
+            Commits::Unpushed(remote, head) => {
+                walk.push(Oid::from_str(head)?)?;
                 if let Some(tip) = remote.tip(&repository) {
                     walk.hide(tip)?;
                     blobs(&repository.find_commit(tip)?.tree()?, &mut seen)?;

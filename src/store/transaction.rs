@@ -142,7 +142,7 @@ impl Store {
         for write in writes {
             // These two only put a file back, or bring one that another machine has.
             let is_copy = matches!(kind, OperationKind::Sync | OperationKind::Revert);
-            if !is_copy {
+            if !is_copy && kind != OperationKind::Upkeep {
                 self.require_valid_toml(&write)?;
             }
             let step = self.plan(write, if is_copy { files::MAX_FILE } else { files::MAX_NOTE })?;

@@ -354,6 +354,33 @@ fn in_step(server: &Home, files: &[(&str, &str)]) -> [Machine; 2] {
 }
 
 #[test]
+fn a_skill_arrives_with_its_scripts() {
+    let server = server();
+    let file = |path: &str| format!(".claude/skills/ship/{path}");
+    let files = [
+        ("SKILL.md", "Run `scripts/ship.sh`.\n"),
+        ("scripts/ship.sh", "#!/bin/sh\nexit 7\n"),
+        ("template.toml", "name = {{name}}\n"),
+        (".gitignore", "*.local\n"),
+        ("token.local", "x\n"),
+        ("scripts/login.sh", "DB_PASSWORD=opensesame99\n"),
+        ("node_modules/a/index.js", "x\n"),
+    ];
+    let files = files.map(|(path, text)| (file(path), text));
+    let [laptop, desktop] = in_step(&server, &files.each_ref().map(|(path, text)| (path.as_str(), *text)));
+    let there = |path: &str| desktop.home.dir.join(file(path));
+    let arrived = Vec::from_iter(tree(&there("")).into_keys().map(|path| path.display().to_string()));
+    assert_eq!(arrived, ["SKILL.md", "scripts", "scripts/ship.sh", "template.toml"]);
+    assert_eq!(desktop.home.program(there("scripts/ship.sh")).status().unwrap().code(), Some(7));
+    assert_eq!(desktop.home.waiting(), ["added claude:skills/ship/SKILL.md"]);
+    fs::remove_file(there("template.toml")).unwrap();
+    desktop.sync();
+    laptop.sync();
+    let is_left = |path| laptop.home.dir.join(file(path)).exists();
+    assert_eq!(["template.toml", "scripts/ship.sh", "scripts/login.sh"].map(is_left), [false, true, true]);
+}
+
+#[test]
 fn one_of_several_accounts_is_synced_only_once_it_is_added() {
     let server = server();
     let _machines = in_step(&server, &[(".claude/CLAUDE.md", "- Brew rooibos.\n")]);

@@ -86,8 +86,8 @@ fn a_merge_neither_doubles_a_fact_nor_drops_a_personal_mark() {
     let (laptop, desk, _server) = machines("- One\n- Two\n\n## Health\n- Takes insulin\n");
     laptop.write(FACTS, "- Both added\n- One\n- Two\n\n## Health #personal\n- Takes insulin\n");
     desk.write(FACTS, "- One\n- Two\n- Both added\n\n## Health notes\n- Takes insulin\n");
-    laptop.ok(&["sync"]);
-    assert!(desk.ok(&["sync"])["notices"][0].as_str().unwrap().contains("personal mark"));
+    laptop.ok(&["sync", "--private", "send"]);
+    assert!(desk.ok(&["sync", "--private", "send"])["notices"][0].as_str().unwrap().contains("personal mark"));
     assert_eq!(desk.read(FACTS).matches("Both added").count(), 1);
     assert_eq!(desk.ok(&["knit", "share", "shop", "--dry-run"])["included"], json!([]));
 }
@@ -228,7 +228,7 @@ fn setup_asks_first_joins_a_second_machine_and_leaves_nothing_when_it_fails() {
     let joined = desk.ok(&["sync", "setup", setup[2], "--yes"]);
     assert_eq!(joined["joined"], true);
     assert!(joined["sync"]["proposal"].is_string(), "{joined}");
-    assert_eq!([desk.read(FACTS), desk.read("own.md")], ["- The pool size is 12\n- The pool size is 8\n", "Mine.\n"]);
+    assert_eq!([desk.read(FACTS), desk.read("own.md")], ["- The pool size is 12\n", "Mine.\n"]);
 }
 
 #[test]
@@ -261,4 +261,93 @@ fn my_edit_of_several_values_is_my_side_of_the_conflict() {
     desk.ok(&["knit", "resolve", "all", "--keep", "theirs"]);
     desk.ok(&["inbox", "accept", &id]);
     assert_eq!(desk.read(FACTS), fact("Mondays", 5));
+}
+
+#[test]
+fn private_text_leaves_only_once_the_remote_may_have_it() {
+    let (laptop, desk, server) = machines("- The pool size is 8\n");
+    let pushed = || server.git(&["--git-dir=remote", "log", "-p", "--all"]);
+    laptop.write("life/okapi.md", "The okapi has a cough.\n");
+    laptop.write("gone.md", "An okapi bit me. #private\n");
+    laptop.write("MEMORY.md", "- [Okapi](life/okapi.md): it coughs\n- [Open](open.md)\n");
+    laptop.write("open.md", "Open to all.\n");
+    laptop.ok(&["save"]);
+    std::fs::remove_file(laptop.trunk().join("gone.md")).unwrap();
+    for command in ["sync", "push"] {
+        assert_eq!(laptop.exits(4, &[command, "--yes"])["error"]["choices"], json!(["gone.md", "life/okapi.md"]));
+    }
+    laptop.as_agent(4, &["sync", "--private", "send"]);
+    assert!(!pushed().contains("Open to all"));
+
+    assert_eq!(laptop.ok(&["sync", "--private", "keep"])["pushed"]["held_back"], json!(["life/okapi.md"]));
+    desk.write("desk.md", "From the desk.\n");
+    desk.ok(&["sync"]);
+    assert_eq!([desk.read("open.md"), desk.read("MEMORY.md")], ["Open to all.\n", "- [Open](open.md)\n"]);
+
+    // Notes that the other machine has get private text, and one of them a new name too.
+    laptop.write(FACTS, "- The pool size is 8\n- The okapi swims #personal\n");
+    std::fs::remove_file(laptop.trunk().join("open.md")).unwrap();
+    laptop.write("closed.md", "---\nprivate: true\n---\nOpen to all.\n\nBut the okapi.\n");
+    laptop.write("later.md", "Later.\n");
+    laptop.ok(&["sync"]);
+    assert_eq!(laptop.ok(&["sync"])["pushed"]["commits"], 0);
+    desk.ok(&["sync"]);
+    assert!(!pushed().to_lowercase().contains("okapi"), "{}", pushed());
+    assert_eq!([desk.read(FACTS), desk.read("open.md")], ["- The pool size is 8\n", "Open to all.\n"]);
+    assert!(desk.has("later.md") && laptop.has("desk.md"));
+    assert_eq!(laptop.git(&["status", "--porcelain"]), "");
+    assert!(laptop.git(&["log", "-p", "refs/brain/unsent"]).contains("bit me"));
+
+    laptop.ok(&["sync", "--private", "send"]);
+    desk.ok(&["sync"]);
+    assert_eq!(desk.read("life/okapi.md"), "The okapi has a cough.\n");
+    assert!(desk.read("MEMORY.md").contains("coughs"));
+    // The answer holds for one machine and one address.
+    desk.write("life/okapi.md", "The okapi is well.\n");
+    desk.exits(4, &["sync"]);
+    server.git(&["init", "-q", "--bare", "other"]);
+    laptop.git(&["remote", "remove", "origin"]);
+    let refused = laptop.exits(4, &["sync", "setup", server.trunk().join("other").to_str().unwrap(), "--yes"]);
+    assert!(refused["error"]["hint"].as_str().unwrap().contains("--private keep"), "{refused}");
+}
+
+#[test]
+fn at_a_first_sync_mine_stands_until_i_answer_and_lists_stay_whole() {
+    let note = |pool: u8, more: &str, row: &str| {
+        format!(
+            "# Shop\n\n## Limits\n- **Pool**: it holds {pool} workers\n{more}- Logs are kept for 14 days\n\n\
+             Ask before changing these.\n\n## Hosts\n| Name | Use |\n|---|---|\n{row}| web | Pages |\n"
+        )
+    };
+    let theirs = note(16, "- Emails go through Postmark\n", "| db | Orders |\n") + "\n## Later\n1. Gift cards\n";
+    let (laptop, desk, _server) = machines("- One\n");
+    laptop.write("shop.md", &theirs);
+    laptop.ok(&["sync"]);
+    desk.write("shop.md", note(8, "", ""));
+    desk.ok(&["changes", "keep"]);
+    let id = desk.ok(&["sync"])["proposal"].as_str().unwrap().to_owned();
+    assert_eq!(desk.read("shop.md"), theirs.replace("16 workers", "8 workers"));
+    assert!(desk.run(&["knit", "review"]).stdout.contains("mine "));
+    desk.ok(&["knit", "resolve", "all", "--keep", "theirs"]);
+    desk.ok(&["inbox", "accept", &id]);
+    assert_eq!(desk.read("shop.md"), theirs);
+    assert_eq!(desk.ok(&["changes"])["changes"][0]["losses"], json!([]));
+}
+
+#[test]
+fn what_one_accounts_agent_remembered_stays_its_own_on_another_machine() {
+    let (laptop, desk, _server) = machines("- One\n");
+    let agent = |home: &Home, is_at_work: bool, args: &[&str]| {
+        home.lay_out(&[(".claude/CLAUDE.md", "Use tabs.\n"), (".claude-work/CLAUDE.md", "Use tabs.\n")]);
+        let work = home.dir.join(".claude-work");
+        let env = [("CLAUDECODE", "1"), ("CLAUDE_CONFIG_DIR", work.to_str().unwrap())];
+        home.run_with(args, &env[..1 + usize::from(is_at_work)], "").stdout
+    };
+    agent(&laptop, true, &["remember", "The okapi merger closes in May", "--name", "merger"]);
+    laptop.ok(&["sync"]);
+    desk.ok(&["sync"]);
+    let sees = |is_at_work| agent(&desk, is_at_work, &["recall", "okapi"]).contains("closes in May");
+    assert_eq!([sees(true), sees(false)], [true, false]);
+    desk.ok(&["mv", "merger", "deal"]);
+    assert_eq!([sees(true), sees(false)], [true, false]);
 }

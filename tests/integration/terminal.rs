@@ -148,13 +148,16 @@ fn a_sync_merges_and_pushes_and_leaves_a_conflict_for_review() {
     laptop.write("laptop.md", "From the laptop\n");
     laptop.ok(&["sync"]);
     desk.write("desk.md", "From the desk\n");
+    desk.write("life/diary.md", "A quiet day\n");
     let mut session = Session::start(&desk, &["tui"]);
-    session.send(":Sync the trunk\r").expect("Merged 1 file").expect("Pushed ");
+    session.send(":Sync the trunk\r").expect("Choose what becomes of them?");
+    session.send("y").expect("Keep them on this machine").send("\r").expect("Pushed ");
     assert_eq!(desk.read("laptop.md"), "From the laptop\n");
 
     laptop.write(FACTS, "- The pool size is 16\n");
     laptop.ok(&["sync"]);
     assert_eq!(laptop.read("desk.md"), "From the desk\n");
+    assert!(!laptop.has("life/diary.md"));
     desk.write(FACTS, "- The pool size is 12\n");
     session.send(":Sync the trunk\r").expect("Conflicts wait");
     assert_eq!(desk.read(FACTS), "- The pool size is 12\n");

@@ -87,7 +87,7 @@ pub fn remember(store: &Store, memory: &Memory) -> Result<Remembered> {
         note = candidate;
         match store.read(&note)?.map(Note::parse) {
             Some(existing) if existing.body().trim() == text => {
-                store.claim(&note)?;
+                store.claim(&lock, &note)?;
                 return Ok(Remembered { written: Written { operation: None, note }, warnings });
             }
             // A name that was asked for is not changed; the transaction refuses it.

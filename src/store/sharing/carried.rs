@@ -14,9 +14,9 @@ use serde::{Deserialize, Serialize};
 use crate::{
     agents::{
         self, claude,
-        steering::{SHARED_FOLDER, SKILL_FILE},
+        steering::{self, SHARED_FOLDER, SKILL_FILE},
     },
-    store::{Fingerprint, Likeness, Project, Root, RootKind, Store},
+    store::{Fingerprint, Likeness, Project, Root, RootKind, Store, corpus},
     sys::{
         checkout::Checkout,
         error::{IoContext, Result},
@@ -25,7 +25,7 @@ use crate::{
         paths::real,
         state::{Kind, StateFile, Stored},
     },
-    text::note::{NoteId, slug},
+    text::note::{NoteId, file_name, folder, is_markdown_or_rule, slug},
 };
 
 pub const COPIES: &str = "config/agent-memory";
@@ -190,6 +190,49 @@ impl Owner {
     }
 }
 
+/// What programs make in a skill's folder, and would make anew on another machine.
+const GENERATED: [&str; 3] = ["__pycache__", "node_modules", "venv"];
+
+/// Whether it is a skill, subagent or command, or lies in a skill's folder.
+pub fn is_steering(root: &Root, path: &str) -> bool {
+    root.steering_kind(path).is_some()
+        || root.steering_kind(&format!("{path}/{SKILL_FILE}")) == Some(steering::Kind::Skill)
+}
+
+/// Whether a file that is no note goes along with the skill in whose folder it lies, as a script does. It need not exist.
+pub fn goes_with_skill(root: &Root, path: &str) -> bool {
+    let is_plain = |name: &str| !name.starts_with('.') && !GENERATED.contains(&name);
+    let is_ordinary = |found: std::fs::Metadata| found.is_file() && found.len() <= files::MAX_NOTE;
+    // A note in its place says whether the folders above it are open to us.
+    let beside = format!("{path}.md");
+    root.steering_kind(&beside) == Some(steering::Kind::Skill)
+        && path.matches('/').count() > 1
+        && path.split('/').all(is_plain)
+        && root.dir.join(path).symlink_metadata().ok().is_none_or(is_ordinary)
+        && corpus::exclusion(root, &beside).is_none()
+        && !corpus::is_ignored(root, path)
+}
+
+/// The paths of a root's notes, and of its skills' other files, less those that a skill's own `.gitignore` names.
+pub fn files_of(root: &Root) -> BTreeSet<String> {
+    let mut paths: BTreeSet<_> = corpus::walk(root).notes.into_iter().map(|note| note.path).collect();
+    let is_skill = |path: &&String| {
+        file_name(path) == SKILL_FILE
+            && path.matches('/').count() > 1
+            && is_steering(root, path)
+            && !is_linked_in(root, path)
+    };
+    for skill in Vec::from_iter(paths.iter().filter(is_skill).map(|path| root.dir.join(folder(path)))) {
+        let mut walk = ignore::WalkBuilder::new(skill);
+        walk.parents(false).git_global(false).require_git(false);
+        walk.filter_entry(|entry| !GENERATED.iter().any(|name| entry.file_name() == *name));
+        let path_of = |entry: ignore::DirEntry| Some(entry.path().strip_prefix(&root.dir).ok()?.to_str()?.to_owned());
+        let found = walk.build().flatten().filter_map(path_of);
+        paths.extend(found.filter(|path| !is_markdown_or_rule(path) && goes_with_skill(root, path)));
+    }
+    paths
+}
+
 /// Whether a link keeps a note out of the sync: one that leads nowhere just now, or one that brings a skill, or the like,
 /// from a repository or from a folder that is not its own.
 pub fn is_linked_in(root: &Root, path: &str) -> bool {
@@ -198,7 +241,7 @@ pub fn is_linked_in(root: &Root, path: &str) -> bool {
     if on_the_way.any(|step| step.is_symlink() && !step.exists()) {
         return true;
     }
-    if root.steering_kind(path).is_none() {
+    if !is_steering(root, path) {
         return false;
     }
     let target = real(&file);
@@ -245,6 +288,13 @@ pub fn copies_of(store: &Store, notes: &BTreeSet<NoteId>) -> Vec<NoteId> {
         Some(store.trunk().note(notes_folder(&tie.copy) + &note.path))
     };
     notes.iter().filter_map(copy_of).collect()
+}
+
+/// A path in the trunk as it is named to a person: a copy by the note that it is a copy of.
+pub fn label(store: &Store, path: &str) -> String {
+    let original = |(dir, tie): (PathBuf, Tie)| store.note_at(&dir.join(path.strip_prefix(&notes_folder(&tie.copy))?));
+    let note = Carried::file(store).peek().unwrap_or_default().ties.into_iter().find_map(original);
+    store.label(&note.unwrap_or_else(|| store.trunk().note(path)))
 }
 
 /// Makes the memory folder of each checkout here that has a copy and no folder yet.

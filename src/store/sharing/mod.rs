@@ -3,13 +3,16 @@
 //! `folders` says which notes are a project's, and [`choices`] what the person left out of its shares. [`carried`] says
 //! which of the agents' own folders go along with the trunk. `following` makes the choices follow a note that moves.
 //! [`writers`] says which machine wrote a project's notes, and [`unconfirmed`] which of them may be a namesake's.
+//! [`holding`] keeps private notes out of a push, and [`written_under`] tells other machines which account wrote a note.
 
 pub mod carried;
 pub mod choices;
 mod folders;
 mod following;
+pub mod holding;
 pub mod unconfirmed;
 pub mod writers;
+pub mod written_under;
 
 pub use self::folders::{Member, ProjectNotes, is_plain_name, may_travel};
 use self::{

@@ -4,10 +4,10 @@ use crate::{
     ops::{
         notes::demo,
         setup::config,
-        share::sync::{PushPlan, SyncPlan, leaks, setup::SetupPlan},
+        share::sync::{PushPlan, SyncPlan, leaks, private, setup::SetupPlan},
     },
-    store::{Store, knit::provenance},
-    sys::display::count,
+    store::{Store, knit::provenance, sharing::holding::PrivateNotes},
+    sys::{display::count, error::Result},
     tui::{
         prelude::*,
         theme,
@@ -93,7 +93,7 @@ fn choose_memory(store: &Store, mut plan: SetupPlan) -> Command {
 fn confirm_setup(plan: SetupPlan) -> Command {
     let (must_ask, question) = (plan.needs_consent(), plan.question());
     let rows = plan.held_back().into_iter().chain(plan.files()).map(Row::plain).collect();
-    let commit = Command::call_and_say(Touches::Notes, |store| Ok(plan.commit(store)?.sentences().join(" ")));
+    let commit = pushing(sync_now, |store| Ok(Command::say(plan.commit(store)?.sentences().join(" "))));
     let commit = Command::say("Syncing…").and(commit);
     if must_ask { Dialog::confirm_after(question, rows, commit).into() } else { commit }
 }
@@ -104,7 +104,7 @@ pub fn sync() -> Command {
 }
 
 fn sync_now() -> Command {
-    Command::say("Syncing…").and(Command::call(Touches::Notes, |store| {
+    Command::say("Syncing…").and(pushing(sync_now, |store| {
         let plan = SyncPlan::prepare(store)?;
         let Some(push) = &plan.push else { return Ok(Command::error(plan.received.sentences().join(" "))) };
         let confirm = confirm_if_first(push);
@@ -113,10 +113,28 @@ fn sync_now() -> Command {
 }
 
 pub fn push() -> Command {
-    Command::call(Touches::Notes, |store| {
+    pushing(push, |store| {
         let plan = PushPlan::prepare(store)?;
         let confirm = confirm_if_first(&plan);
         Ok(confirm(Command::call_and_say(Touches::Notes, |store| Ok(plan.commit(store)?.sentence()))))
+    })
+}
+
+/// Does work that prepares a push. If that stops at private notes, it lists them, asks, and runs `again`.
+fn pushing(again: fn() -> Command, work: impl FnOnce(&Store) -> Result<Command> + Send + 'static) -> Command {
+    let answer =
+        move |choice| Command::call(Touches::Status, move |store| store.set_private_notes(choice).map(|()| again()));
+    Command::call(Touches::Notes, move |store| match work(store) {
+        Err(error) if private::is_undecided(&error) => {
+            let choices = [
+                ("Keep them on this machine", "and sync the rest", PrivateNotes::Keep),
+                ("Send them", "unencrypted", PrivateNotes::Send),
+            ];
+            let choose = Dialog::picker("Private notes, at this remote from now on", choices, answer);
+            let question = format!("Nothing was pushed, since {}. Choose what becomes of them?", error.message);
+            Ok(Dialog::confirm_after(question, error.choices.iter().map(Row::plain).collect(), choose.into()).into())
+        }
+        outcome => outcome,
     })
 }
 

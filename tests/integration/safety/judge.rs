@@ -104,7 +104,7 @@ fn readable(world: &World) -> Vec<(String, String)> {
     if let Some(code) = report["code"].as_str().map(str::to_owned) {
         texts.push(("a teammate".into(), Sent { code, file, report }.decrypted()));
     }
-    home.run(&["sync", "--yes"]);
+    home.run(&["sync", "--yes", "--private", "send"]);
     texts.push(("the remote".into(), home.git_in(&world.remote(), &["log", "--all", "--patch"])));
     for agent in &world.agents {
         let settings = Loaded::by(world, agent).into_iter().filter(|(_, text)| text.starts_with("DB_PASSWORD"));

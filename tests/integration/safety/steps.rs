@@ -40,7 +40,7 @@ pub fn take_one(world: &mut World, random: &mut Random) -> Step {
         8 | 9 => vec!["merge", &note, &other],
         10 => vec!["mv", &note, &place],
         11 => vec!["doctor", "--fix"],
-        12 => vec!["sync", "--yes"],
+        12 => vec!["sync", "--yes", "--private", "send"],
         13 | 14 => return as_agent_take_a_line(world, random, [&note, &other]),
         _ => return rename_and_attach(world, random),
     };

@@ -36,12 +36,13 @@ pub struct Exchange {
     pub(super) written: BTreeMap<NoteId, Option<Vec<u8>>>,
 }
 
-/// Whether a sync may write this path of a root. The remote decides which paths a copy has, so each must be a note's.
+/// Whether a sync may write this path of a root. The remote decides which paths a copy has, so each must be a note's,
+/// or that of a skill's script or the like.
 ///
 /// A file that global instructions point to is listed only once they and it are here. So it may also be one that a
 /// note of the copy names, or that was synced before.
 fn may_write(store: &Store, root: &Root, path: &str, tie: &Tie) -> bool {
-    let is_agreed_to = tie.with_steering || root.steering_kind(path).is_none() || tie.agreed.contains_key(path);
+    let is_agreed_to = tie.with_steering || !carried::is_steering(root, path) || tie.agreed.contains_key(path);
     if !is_agreed_to || carried::is_linked_in(root, path) {
         return false;
     }
@@ -60,6 +61,7 @@ fn may_write(store: &Store, root: &Root, path: &str, tie: &Tie) -> bool {
                 && store.note_at(&file).is_none()
                 && (tie.agreed.contains_key(path) || file.symlink_metadata().is_err() && is_pointed_to())
         }
+        Some(Exclusion::NotMarkdown) => carried::goes_with_skill(root, path),
         Some(_) => false,
     };
     is_taken && store.write_target(&note).is_ok_and(|target| target == note)
@@ -126,7 +128,7 @@ impl Exchange {
             // What becomes of such a note, or of its link, is no deletion.
             tie.agreed.retain(|path, _| !carried::is_linked_in(root, path));
             let folder = carried::notes_folder(&tie.copy);
-            let mut paths: BTreeSet<_> = corpus::walk(root).notes.into_iter().map(|note| note.path).collect();
+            let mut paths = carried::files_of(root);
             let in_copy = notes_in(store, &folder);
             let made = root.dir.metadata().and_then(|metadata| metadata.created()).ok();
             let copy_of = |path: &str| store.trunk().note(format!("{folder}{path}"));
@@ -236,7 +238,10 @@ impl Exchange {
 
     fn arrive(&mut self, note: NoteId, before: Option<Vec<u8>>, after: Option<Vec<u8>>) {
         if before != after {
-            self.writes.push(Write::new(note.clone(), before.as_deref(), after));
+            // A copy has no mode of its own, so a script is known by its first line.
+            let is_new_script = before.is_none() && after.as_ref().is_some_and(|bytes| bytes.starts_with(b"#!"));
+            let mode = is_new_script.then_some(0o700);
+            self.writes.push(Write { mode, ..Write::new(note.clone(), before.as_deref(), after) });
             self.arrived.push(note);
         }
     }

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use itertools::Itertools;
 
-use super::fields;
+use super::{fields, interleave::interleave};
 use crate::{
     agents::steering,
     ops::{
@@ -12,12 +12,14 @@ use crate::{
         share::knit::reconcile::{FactOutcome, facts_of, only_adds_sub_items, reconcile},
     },
     search::eval::GOLDEN_FILE,
-    store::{DENYLIST, knit::Filed},
+    store::{DENYLIST, knit::Filed, sharing::written_under::ACCOUNTS_FILE},
     sys::{error::Result, hash::Hash},
     text::{
         claims::headings_contrast,
         diff,
-        document::{BlockKind, Document, Fact, Heading, PlacedFact, keys::label_key, setting::is_step, toml_prompt},
+        document::{
+            BlockKind, Document, Fact, Frontmatter, Heading, PlacedFact, keys::label_key, setting::is_step, toml_prompt,
+        },
         note::{Edit, Note, NoteId, Source, is_markdown, privacy::FactKeys},
     },
 };
@@ -29,10 +31,7 @@ pub fn merge_file(note: &NoteId, versions: [&[u8]; 3], notices: &mut Vec<String>
     if !is_markdown(path) {
         return Ok(merge_as_a_whole(note, [base, ours, theirs], notices));
     }
-    let begun_apart = base.text().is_empty();
     let ([old, own, other], mut questions) = fields::reconcile(note, [base, ours, theirs])?;
-    let old =
-        if begun_apart { Source::new([old.bytes(), common_headings(&own, &other).bytes()].concat()) } else { old };
     let (mut bytes, asked) = merge(note, &old, &own, &other)?;
     questions.extend(asked);
     if let Some(private) = keep_private(&bytes, [base, ours, theirs])? {
@@ -52,7 +51,7 @@ fn merge_as_a_whole(note: &NoteId, sides: [&Source; 3], notices: &mut Vec<String
     if is_text && let Some(merged) = ours.merge(base, theirs).filter(is_sound) {
         return (merged, Vec::new());
     }
-    if is_text && [DENYLIST, GOLDEN_FILE].contains(&path.as_str()) {
+    if is_text && [DENYLIST, GOLDEN_FILE, ACCOUNTS_FILE].contains(&path.as_str()) {
         return (with_lines_of_both(sides), Vec::new());
     }
     if !is_text || !steering::may_be_note(path) {
@@ -76,21 +75,6 @@ fn with_lines_of_both([base, ours, theirs]: [&Source; 3]) -> Vec<u8> {
     let added = theirs.text().lines().filter(|line| !known.contains(line));
     let joined: String = ours.text().lines().chain(added).flat_map(|line| [line, "\n"]).collect();
     ours.rewrite(&joined).unwrap_or_else(|_| joined.into_bytes())
-}
-
-/// The base for two notes that began apart, so that a heading which both have stands once.
-fn common_headings(ours: &Source, theirs: &Source) -> Source {
-    let spans = |text: &str| Vec::from_iter(Document::of(text).headings.into_iter().map(|heading| heading.span));
-    let (own, other) = (spans(ours.text()), spans(theirs.text()));
-    let [own_lines, other_lines] = [(ours, &own), (theirs, &other)]
-        .map(|(source, spans)| Vec::from_iter(spans.iter().map(|span| source.text()[span.clone()].trim_end())));
-    let differing = diff::changed_runs(&own_lines, &other_lines);
-    let mut base = String::new();
-    for (_, span) in own.iter().enumerate().filter(|(at, _)| !differing.iter().any(|(run, _)| run.contains(at))) {
-        let blank_after = ours.text()[span.end..].split_inclusive('\n').next().filter(|line| line.trim().is_empty());
-        base.extend([&ours.text()[span.clone()], blank_after.unwrap_or_default()]);
-    }
-    Source::new(base.into_bytes())
 }
 
 /// For each heading of the base, the position of the one that a side renamed it to.
@@ -153,7 +137,10 @@ fn merge(note: &NoteId, base: &Source, ours: &Source, theirs: &Source) -> Result
     let ([base, theirs], mut questions) = align_headings(note, [base, ours, theirs])?;
     let (base, theirs) = (&base, &theirs);
     // Lines first, which also carries headings. Ours stand where both changed the same ones.
-    let (merged, overlaps) = ours.merge_over(base, theirs)?;
+    let (merged, overlaps) = match base.text()[Frontmatter::parse(base.text()).end..].trim() {
+        "" => (ours.rewrite(&interleave(ours.text(), theirs.text()))?, Vec::new()),
+        _ => ours.merge_over(base, theirs)?,
+    };
     let merged = without_doubled_additions(Source::new(merged), [ours, theirs])?;
     let merged = without_second_places(merged, [base, ours, theirs])?;
     let sources = [base, ours, theirs];
@@ -165,18 +152,20 @@ fn merge(note: &NoteId, base: &Source, ours: &Source, theirs: &Source) -> Result
         [&base, &theirs, &now].map(|facts| facts.iter().map(identity).collect::<HashSet<_>>());
     let has = |facts: &HashSet<_>, filed: &Filed| facts.contains(&identity(filed));
 
-    // Both sides may have added the same subject on different lines, and then both versions stand.
+    // Both sides may have added the same subject on different lines. Theirs is taken out again, until it is chosen.
     for (filed, outcome) in theirs.iter().zip(reconcile(&ours, &base, &theirs).outcomes) {
         if let FactOutcome::Conflict { mine: Some(at), base: None } = outcome
             && !has(&in_base, &ours[at])
             && has(&in_now, filed)
             && has(&in_now, &ours[at])
         {
-            questions.push(ask(QuestionKind::Duplicate, Some(&ours[at]), filed));
+            let twin = ask(QuestionKind::Duplicate, Some(&ours[at]), filed);
+            questions.push(Question { answer: Some(Choice::Mine), ..twin });
+            questions.push(ask(QuestionKind::Conflict, Some(&ours[at]), filed));
         }
     }
     if overlaps.is_empty() {
-        return Ok((merged.bytes().to_vec(), questions));
+        return with_answers(merged, questions, sources);
     }
     let reconciled = reconcile(&now, &base, &theirs);
     let mut rewrites = rewrites_in_place(&base, &ours);
@@ -218,6 +207,11 @@ fn merge(note: &NoteId, base: &Source, ours: &Source, theirs: &Source) -> Result
             _ => None,
         });
     }
+    with_answers(merged, questions, sources)
+}
+
+/// Works in the questions that have an answer, and returns the others.
+fn with_answers(merged: Source, questions: Vec<Question>, sources: [&Source; 3]) -> Result<(Vec<u8>, Vec<Question>)> {
     let (settled, open): (Vec<_>, Vec<_>) = questions.into_iter().partition(|question| question.answer.is_some());
     let answered = apply_answers(Some(&merged), &Vec::from_iter(&settled))?;
     Ok((without_second_places(answered.unwrap_or(merged), sources)?.bytes().to_vec(), open))

@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::leaks;
 use crate::{
     store::{
-        Root, RootKind, Store, Transaction, corpus,
+        Root, RootKind, Store, Transaction,
         history::{OperationId, OperationKind},
         sharing::carried::{self, Carried, OwnMemory, Owner, Tie, notes_in},
     },
@@ -118,8 +118,8 @@ impl AddPlan {
             plan.roots.push(root.id.clone());
             let tie = OwnMemory::of(store, root).and_then(|memory| carried.tie_of(&memory));
             plan.is_synced &= tie.is_some_and(|tie| tie.with_steering);
-            for note in corpus::walk(root).notes.into_iter().map(|note| root.note(note.path)) {
-                if crate::store::sharing::carried::is_linked_in(root, &note.path) {
+            for note in carried::files_of(root).into_iter().map(|path| root.note(path)) {
+                if carried::is_linked_in(root, &note.path) {
                     continue;
                 }
                 if let Some(leak) = leaks::first_in(&known, &note, &store.read(&note)?.unwrap_or_default()) {

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::{
     leaks::{self, Leak},
-    namesakes,
+    namesakes, private,
     receive::{self, SyncResult, require_no_conflicts},
 };
 use crate::{
@@ -26,6 +26,8 @@ pub struct PushPlan {
     pub first: bool,
     pub commits: usize,
     pub files: BTreeSet<String>,
+    /// The notes that stay on this machine for their private text.
+    pub held_back: Vec<String>,
     #[serde(skip)]
     target: Remote,
     /// The commit that was checked.
@@ -52,18 +54,19 @@ impl PushPlan {
             return Err(blocked(store, message, hint, &in_names));
         }
         provenance::record_absorbed(store)?;
+        store.record_accounts()?;
         namesakes::record_claims(store, &remote)?;
         store.save()?;
-        let head = store.head()?;
+        let (id, held_back) = private::screen(store, &remote, store.head()?)?;
         let refuse = |found: Vec<Leak>| {
             let message = format!("the unpushed commits hold {}", count(found.len(), "secret"));
             let hint = "Take them out of the notes and out of those commits (git reset --soft, then `brain save`). \
                         Nothing was pushed.";
             blocked(store, message, hint, &found)
         };
-        let head = leaks::release(store, Commits::Unpushed(&remote), head)?.map_err(refuse)?;
+        let head = leaks::release(store, Commits::Unpushed(&remote, &id), id.clone())?.map_err(refuse)?;
         let (mut commits, mut files) = (0, BTreeSet::new());
-        store.each_committed(Commits::Unpushed(&remote), |_, path, _| {
+        store.each_committed(Commits::Unpushed(&remote, &id), |_, path, _| {
             if path.is_empty() {
                 commits += 1;
             } else {
@@ -72,7 +75,7 @@ impl PushPlan {
         })?;
         tracing::debug!(commits, files = files.len(), "prepared a push");
         let first = store.tip(&remote)?.is_none();
-        Ok(Self { remote: remote.url.clone(), first, commits, files, target: remote, head })
+        Ok(Self { remote: remote.url.clone(), first, commits, files, held_back, target: remote, head })
     }
 
     pub fn question(&self) -> String {
@@ -88,9 +91,15 @@ impl PushPlan {
     }
 
     pub fn sentence(&self) -> String {
-        match self.commits {
-            0 => "The remote has everything already.".into(),
+        let pushed = match self.commits {
+            0 if self.held_back.is_empty() => "The remote has everything already.".into(),
+            0 => "There was nothing to push.".into(),
             commits => format!("Pushed {} to {}.", count(commits, "commit"), self.remote),
+        };
+        match &self.held_back[..] {
+            [] => pushed,
+            [only] => format!("{pushed} Kept on this machine for its private text: {only}."),
+            all => format!("{pushed} Kept on this machine for their private text: {}.", count(all.len(), "note")),
         }
     }
 }

@@ -13,7 +13,10 @@ use crate::{
         Claim, Remote, Store, Transaction, Write,
         history::{OperationId, OperationKind},
         knit::provenance,
-        sharing::carried::{self, Carried},
+        sharing::{
+            carried::{self, Carried},
+            written_under::ACCOUNTS_FILE,
+        },
     },
     sys::{
         display::count,
@@ -78,6 +81,7 @@ pub fn receive(store: &Store) -> Result<SyncResult> {
     exchange(store, &remote, Ties::Existing, &mut result)?;
     if result.proposal.is_none() {
         provenance::record_absorbed(store)?;
+        store.record_accounts()?;
         store.save()?;
         let claims = namesakes::make_way(store, &remote, &mut result.notices)?;
         store.save()?;
@@ -173,7 +177,8 @@ fn merge_remote(store: &Store, remote: &Remote, claims: &namesakes::Claims, resu
     transaction.merge_base = divergence.base.map(|base| base.to_string());
     transaction.records.push(store.undone_sync().record(None)?);
     transaction.records.extend((carried != before).then(|| Carried::file(store).record(Some(&carried))).transpose()?);
-    let is_bookkeeping = |path: &str| carried::is_copy(path) || Claim::folder_at(path).is_some();
+    let is_bookkeeping =
+        |path: &str| carried::is_copy(path) || path == ACCOUNTS_FILE || Claim::folder_at(path).is_some();
     result.changed.extend(merged.iter().map(|(path, _)| path.clone()).filter(|path| !is_bookkeeping(path)));
     result.operation = carry_out(store, &lock, transaction, exchange, result)?.or(result.operation);
     store.record_merge(&lock, tips, &merged)

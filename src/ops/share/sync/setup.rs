@@ -7,11 +7,15 @@ use serde::Serialize;
 use super::{
     SyncPlan, leaks,
     opting::{self, AddPlan, Memory},
+    private,
     push::blocked,
 };
 use crate::{
     ops::notes::trunk,
-    store::{Commits, ExistingRepository, GitHistory, NewRemote, Store, sharing::carried::Carried},
+    store::{
+        Commits, ExistingRepository, GitHistory, NewRemote, Store,
+        sharing::{carried::Carried, holding::PrivateNotes},
+    },
     sys::{
         display::count,
         error::{Code, Error, Result},
@@ -27,6 +31,8 @@ pub struct SetupPlan {
     trunk_files: BTreeSet<String>,
     /// The agents' memory that is to go along from now on.
     pub memory: Vec<AddPlan>,
+    /// `None` leaves it to the first push that has a private note to ask.
+    pub private: Option<PrivateNotes>,
 }
 
 #[derive(Debug, Serialize)]
@@ -46,7 +52,12 @@ impl SetupPlan {
         if matches!(history, GitHistory::NotAdopted | GitHistory::InsideAnother) {
             return Err(Error::new(Code::Declined, "the trunk has no git history of brain's", history.explanation()));
         }
-        let mut plan = Self { remote: store.look_at_remote(url)?, trunk_files: BTreeSet::new(), memory: Vec::new() };
+        let mut plan = Self {
+            remote: store.look_at_remote(url)?,
+            trunk_files: BTreeSet::new(),
+            memory: Vec::new(),
+            private: None,
+        };
         for memory in memory {
             plan.add(AddPlan::to_remote(store, memory, plan.remote.url())?);
         }
@@ -106,24 +117,33 @@ impl SetupPlan {
     pub fn question(&self) -> String {
         let (files, remote) = (count(self.files().len(), "file"), self.remote.url());
         let merge = if self.remote.holds_trunk { ", and merge the notes that it holds with yours" } else { "" };
+        let private = match self.private {
+            Some(PrivateNotes::Send) => "private notes too",
+            Some(PrivateNotes::Keep) => "and private notes stay here",
+            _ => "and you are asked before a private note does",
+        };
         format!(
-            "Sync these {files}, and whatever is written beside them later, to {remote}{merge}? They go unencrypted, private notes too."
+            "Sync these {files}, and whatever is written beside them later, to {remote}{merge}? They go unencrypted, {private}."
         )
     }
 
     /// If the first sync fails before anything is merged or pushed, the remote and the choice of memory are taken back.
     pub fn commit(self, store: &Store) -> Result<SetupReport> {
-        let Self { remote, memory, .. } = self;
+        let Self { remote, memory, private, .. } = self;
         let carried = Carried::load(store)?;
         if !remote.is_known {
             store.add_remote(&remote)?;
         }
         let first_sync = || {
+            private.map(|choice| store.set_private_notes(choice)).transpose()?;
             let added = memory.into_iter().map(|plan| plan.commit(store)).collect::<Result<_>>()?;
             let sync = SyncPlan::prepare(store)?.commit(store)?;
             Ok(SetupReport { remote: remote.url(), joined: remote.holds_trunk, added, sync })
         };
         first_sync().map_err(|error: Error| {
+            if private::is_undecided(&error) {
+                return Error { hint: format!("Sync is set up. {}", error.hint), ..error };
+            }
             if remote.is_known || store.remote().is_ok_and(|remote| store.merge_base(&remote).is_some()) {
                 return error;
             }
