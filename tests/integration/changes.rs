@@ -144,9 +144,13 @@ fn forget_spares_a_later_note_of_the_same_name_and_reaches_old_pointers() {
 
     home.ok(&["remember", "it is swordfish", "--name", "token"]);
     home.run_with(&["--json", "edit", "token", "--file", "-"], &[], "clean\n").json(0);
-    assert_eq!(home.ok(&["forget", "token"])["in_files"], json!(["MEMORY.md"]));
-    home.run_with(&["--json", "edit", "MEMORY", "--file", "-"], &[], "").json(0);
-    home.ok(&["forget", "token"]);
+    let draft = home.write(home.state().join("drafts/1/token.md"), "it is swordfish\nUnsaved work\n");
+    home.write(home.state().join("damaged/1-inbox+a.json"), "{\"lessons/token.md\":\n\"it is swordfish\"");
+    home.write("sessions/archive/a.md", "user: Hello\nuser: so it is swordfish?\n");
+    assert_eq!(home.ok(&["forget", "token"])["in_files"], json!([]));
+    assert_eq!(home.read("MEMORY.md"), "- [token](lessons/token.md): clean\n");
+    assert_eq!(home.read(draft), "(forgotten)\nUnsaved work\n");
+    assert_eq!(home.read("sessions/archive/a.md"), "user: Hello\n(forgotten)\n");
     assert!(!holds(&home.state(), "swordfish"));
 }
 
@@ -162,4 +166,19 @@ fn nothing_put_in_a_deleted_notes_place_hides_the_loss() {
     fs::remove_file(home.trunk().join("lessons/b.md")).unwrap();
     home.ok(&["changes", "revert", "lessons"]);
     assert_eq!([home.read("lessons/a.md"), home.read("lessons/b.md")], ["one\n", "two\n"]);
+}
+
+#[test]
+fn a_revert_never_takes_my_later_edit_with_it() {
+    let home = Home::with(&[("a.md", "The pool size is 8\n")]);
+    listed(&home);
+    for name in ["a", "new"] {
+        home.write(format!("{name}.md"), "The pool size is 16\n");
+        listed(&home);
+        home.run_with(&["--json", "edit", name, "--file", "-"], &[], "The pool size is 16, at night\n").json(0);
+        assert_eq!(home.exits(4, &["changes", "revert", name])["error"]["code"], "overlap");
+        home.ok(&["undo"]);
+        home.ok(&["changes", "revert", name]);
+    }
+    assert_eq!(home.read("a.md"), "The pool size is 8\n");
 }

@@ -1,14 +1,12 @@
 //! `forget`: purges a note's old versions, and says where copies remain.
 
-use std::{
-    collections::{BTreeSet, HashSet},
-    path::PathBuf,
-};
+use std::collections::{BTreeSet, HashSet};
 
 use serde::Serialize;
 
 use super::{
     knit::{reconcile::facts_of, screen::without_home},
+    leftovers::{self, Leftovers},
     quotes::Quotes,
 };
 use crate::{
@@ -27,11 +25,10 @@ use crate::{
         files,
         ids::ProposalId,
         log::OrLog,
-        state::{KeptCopy, Kind},
     },
     text::{
         document::{Document, PlacedFact},
-        note::{Link, NoteId, Resolver, Source, excerpt, file_name, is_index, stem},
+        note::{NoteId, Resolver, Source, excerpt},
     },
 };
 
@@ -46,6 +43,8 @@ pub struct Forgotten {
     pub in_proposals: Vec<ProposalId>,
     /// Indexes, drafts and rescued copies that may quote it.
     pub in_files: Vec<String>,
+    /// The files from which the lines that quoted it were taken out.
+    pub cleared: Vec<String>,
     pub was_unreviewed: bool,
     /// How many kept prompts quoted what was purged, and were cleared with it.
     pub prompts: usize,
@@ -62,6 +61,7 @@ impl Forgotten {
         if self.prompts > 0 {
             sentences.push(cleared(self.prompts));
         }
+        sentences.extend(self.cleared.iter().map(|file| format!("Took the lines that quoted it out of {file}.")));
         for id in &self.in_proposals {
             sentences.push(format!("Proposal {id} still holds its text: settle it, then forget again."));
         }
@@ -83,7 +83,7 @@ pub fn find(store: &Store, typed: &str) -> Result<NoteId> {
 
 pub fn question(store: &Store, note: &NoteId) -> String {
     format!(
-        "Purge the old versions of {}, and the kept prompts that quote them? This cannot be undone.",
+        "Purge the old versions of {}, and what quotes them in kept prompts, excerpts, drafts and pointers? This cannot be undone.",
         store.label(note)
     )
 }
@@ -91,9 +91,15 @@ pub fn question(store: &Store, note: &NoteId) -> String {
 pub fn purge(store: &Store, note: &NoteId) -> Result<Forgotten> {
     store.require_person("purge history")?;
     let purged = store.purge(note)?;
-    search::forget(store, &Vec::from_iter(purged.names.iter().cloned()))?;
     let now = store.read(note)?.map(Source::new);
     let text_now = now.as_ref().map_or("", Source::text);
+    let old = Vec::from_iter(purged.texts.iter().cloned().map(Source::new));
+    let quotes = Quotes::of(old.iter().map(Source::text), text_now);
+    let Leftovers { cleared, unsure: in_files } = leftovers::clear(store, &purged.names, &quotes)?;
+    if !cleared.is_empty() {
+        store.purge(note)?;
+    }
+    search::forget(store, &Vec::from_iter(purged.names.iter().cloned()))?;
     let ledgers = erase_from_knit(store, &purged.names, text_now)?;
     if !ledgers.is_empty() {
         store.purge_records(&ledgers)?;
@@ -105,24 +111,11 @@ pub fn purge(store: &Store, note: &NoteId) -> Result<Forgotten> {
     files::remove(&store.paths.pairs_cache())?;
     let holds_it = |proposal: &Proposal| proposal.notes().iter().any(|note| purged.names.contains(note));
     let in_proposals = Proposal::all(store).into_iter().filter(holds_it).map(|proposal| proposal.id).collect();
-    let catalog = Catalog::load(store);
-    let prompts = erase_from_conversations(store, &purged.names, &purged.texts, text_now)?;
-    let points_there = |link: &Link| purged.names.iter().any(|name| stem(&name.path) == stem(&link.target));
-    let indexes = catalog.notes.iter().filter(|entry| is_index(&entry.id.path) && entry.links.iter().any(points_there));
-    let has_its_name = |file: &PathBuf| purged.names.iter().any(|name| file.ends_with(file_name(&name.path)));
-    let copies =
-        [Kind::Draft, Kind::Rescued].into_iter().flat_map(|kind| files::grandchildren(&kind.folder(&store.paths)));
-    let names_it = |file: &PathBuf| {
-        let text = files::read_text(file).or_log("read a kept copy").flatten().unwrap_or_default();
-        purged.names.iter().any(|name| text.contains(&name.path))
-    };
-    let damaged = KeptCopy::all(&store.paths).into_iter().map(|copy| copy.file).filter(names_it);
-    let copies = copies.filter(has_its_name).chain(damaged).map(|file| store.paths.tilde(&file));
-    let in_files = indexes.map(|entry| store.label(&entry.id)).chain(copies).collect();
+    let prompts = erase_from_conversations(store, &purged.names, &quotes, text_now)?;
     let mut files = purged.names.iter().chain(&copies_in_trunk).flat_map(|name| store.file(name));
     let in_git = files.any(|file| store.git_holds(&file, &purged.texts));
     let (versions, was_unreviewed) = (purged.versions, purged.was_unreviewed);
-    Ok(Forgotten { note: note.clone(), versions, in_git, in_proposals, in_files, was_unreviewed, prompts })
+    Ok(Forgotten { note: note.clone(), versions, in_git, in_proposals, in_files, cleared, was_unreviewed, prompts })
 }
 
 pub const CONVERSATIONS_QUESTION: &str =
@@ -150,9 +143,7 @@ pub fn purge_conversations(store: &Store) -> Result<ForgottenConversations> {
 
 /// Clears the kept prompts and the saves of `learn` that hold text which a note no longer has, and the whole cache.
 /// Returns how many prompts went.
-fn erase_from_conversations(store: &Store, names: &BTreeSet<NoteId>, old: &[Vec<u8>], text: &str) -> Result<usize> {
-    let old = Vec::from_iter(old.iter().cloned().map(Source::new));
-    let quotes = Quotes::of(old.iter().map(Source::text), text);
+fn erase_from_conversations(store: &Store, names: &BTreeSet<NoteId>, quotes: &Quotes, text: &str) -> Result<usize> {
     if !quotes.is_empty() {
         // A prompt that is not in the record yet would enter it later.
         conversations::read(store, &|_, _| {}).or_log("read the conversations");

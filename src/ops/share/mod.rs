@@ -3,5 +3,6 @@
 
 pub mod forget;
 pub mod knit;
+mod leftovers;
 mod quotes;
 pub mod sync;

@@ -1,14 +1,21 @@
 //! Keeps or reverts whole changes.
 
+use std::collections::HashSet;
+
+use itertools::Itertools;
 use serde::Serialize;
 
 use super::{Outside, added::cannot_revert_exclusion};
 use crate::{
+    ops::inbox::text_of,
     store::{
         Store, Transaction, Write,
-        history::{OperationId, OperationKind, Step},
+        history::{Actor, Operation, OperationId, OperationKind, Step, Version},
     },
-    sys::{display::count, error::Result},
+    sys::{
+        display::count,
+        error::{Code, Error, Result},
+    },
     text::note::{NoteId, Source},
 };
 
@@ -68,9 +75,15 @@ pub fn keep(store: &Store, changes: &[Outside]) -> Result<Reviewed> {
 pub fn revert(store: &Store, changes: &[Outside]) -> Result<Reviewed> {
     // Reverting takes a change off the list as surely as keeping it does.
     store.require_person("revert changes that wait for review")?;
-    let (changes, only_excluded): (Vec<_>, Vec<_>) =
-        changes.iter().cloned().partition(|it| it.change.base != it.change.content || it.exclusion().is_none());
-    for refusal in only_excluded.iter().map(|it| cannot_revert_exclusion(&store.label(&it.step.note))) {
+    let refusal = |outside: &Outside| match outside.exclusion() {
+        Some(_) if outside.change.base == outside.change.content => {
+            Some(cannot_revert_exclusion(&store.label(&outside.step.note)))
+        }
+        _ => own_edit_in(store, outside),
+    };
+    let (changes, refusals): (Vec<_>, Vec<_>) =
+        changes.iter().map(|outside| refusal(outside).map_or_else(|| Ok(outside.clone()), Err)).partition_result();
+    for refusal in refusals {
         if changes.is_empty() {
             return Err(refusal);
         }
@@ -89,6 +102,29 @@ pub fn revert(store: &Store, changes: &[Outside]) -> Result<Reviewed> {
         reverted: notes(changes),
         remaining: Vec::new(),
     })
+}
+
+/// The refusal to revert a note, if that would take away lines which the person wrote on top of the change. Most such
+/// edits enter the reviewed version at once, but not those to the same lines, or to a new note.
+fn own_edit_in(store: &Store, Outside { step, change, .. }: &Outside) -> Option<Error> {
+    use OperationKind::{Accept, Edit, Restore, Settle};
+    let lines =
+        |text: &str| HashSet::from_iter(text.lines().map(str::trim).filter(|it| !it.is_empty()).map(str::to_owned));
+    let lines_in = |version: Option<Version>| -> HashSet<String> {
+        lines(Source::new(version.and_then(|it| store.objects.get(it.sha256).ok()).unwrap_or_default()).text())
+    };
+    let going = &lines(text_of(&change.content)) - &lines(text_of(&change.base));
+    let wrote_one = |operation: &Operation| {
+        let is_unmarked = operation.marks.iter().any(|mark| mark.note == step.note && mark.before == mark.after);
+        let own = operation.files.iter().find(|own| own.note == step.note && is_unmarked);
+        operation.actor == Actor::Person
+            && matches!(operation.kind, Edit | Accept | Restore | Settle)
+            && own.is_some_and(|own| !(&lines_in(own.after) - &lines_in(own.before)).is_disjoint(&going))
+    };
+    let (edit, _) = store.history.newest_first().flatten().find(|(it, is_undone)| !is_undone && wrote_one(it))?;
+    let message = format!("reverting {} would take your own later edit with it", store.label(&step.note));
+    let hint = format!("Edit the note and keep it, or first run `brain undo {}` to give up your edit.", edit.id);
+    Some(Error::new(Code::Overlap, message, hint))
 }
 
 pub(super) fn restore(step: &Step, content: Option<Vec<u8>>, mode: Option<u32>) -> Write {
