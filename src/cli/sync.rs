@@ -36,7 +36,7 @@ pub enum Remote {
     Sync {
         #[command(subcommand)]
         action: Option<Sync>,
-        /// What becomes of private notes at this remote, from now on
+        /// Send private notes to this remote, keep them here, or ask, from now on
         #[arg(long, value_name = "CHOICE")]
         private: Option<PrivateNotes>,
         /// Do not ask before the first push
@@ -60,7 +60,7 @@ pub enum Sync {
         /// Also carry the global instructions and every project's memory
         #[arg(long, conflicts_with_all = ["project", "global"])]
         all: bool,
-        /// What becomes of private notes at this remote, from now on
+        /// Send private notes to this remote, keep them here, or ask, from now on
         #[arg(long, value_name = "CHOICE")]
         private: Option<PrivateNotes>,
         /// Do not ask first

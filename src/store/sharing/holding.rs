@@ -13,14 +13,12 @@ use crate::{
 /// The commits that were replaced stay reachable from here. No push or fetch takes this name.
 const UNSENT: &str = "refs/brain/unsent";
 
+/// They are pushed, or stay here while the rest is pushed, or stop the push.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum, strum::IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]
 pub enum PrivateNotes {
-    /// Push them, unencrypted
     Send,
-    /// Leave them on this machine, and push the rest
     Keep,
-    /// Push nothing while one would leave
     Ask,
 }
 

@@ -121,7 +121,7 @@ pub fn screen(store: &Store, remote: &Remote, head: String) -> Result<(String, V
     // A note that stays here under a new name keeps its old one elsewhere.
     for file in files.iter().filter(|file| file.now.is_none()) {
         let body = lines_of(Note::parse(file.pushed.clone().unwrap_or_default()).body());
-        if !body.is_disjoint(&held_lines) {
+        if body.intersection(&held_lines).any(|line| !line.starts_with('#')) {
             instead.push((file.path.as_str(), file.pushed.clone()));
         }
     }
