@@ -59,8 +59,11 @@ pub enum Daily {
     Check(doctor::Check),
     /// Find notes and facts that repeat or contradict each other
     ///
-    /// This is the full list. Day to day, prefer `brain status`, which says when a pair waits.
+    /// Day to day, prefer `brain status`, which says when a pair waits.
     Coherence {
+        /// List the minor pairs too
+        #[arg(long)]
+        all: bool,
         #[command(subcommand)]
         action: Option<Coherence>,
     },
@@ -161,8 +164,8 @@ pub fn run(store: &Store, out: Output, command: Daily) -> Result<Exit> {
             })
         }
         Daily::Snooze { id, days } => snooze(store, out, &id, days),
-        Daily::Coherence { action: None } => list_pairs(store, out),
-        Daily::Coherence { action: Some(action) } => settle_pair(store, out, action),
+        Daily::Coherence { action: None, all } => list_pairs(store, out, all),
+        Daily::Coherence { action: Some(action), .. } => settle_pair(store, out, action),
         Daily::Next { project } => list_points(store, out, project.as_deref()),
         Daily::Metrics => {
             let metrics = metrics::metrics(store);
@@ -206,17 +209,18 @@ fn list_points(store: &Store, out: Output, project: Option<&str>) -> Result<Exit
     })
 }
 
-fn list_pairs(store: &Store, out: Output) -> Result<Exit> {
-    let list = coherence::list(store);
+fn list_pairs(store: &Store, out: Output, with_minor: bool) -> Result<Exit> {
+    let list = coherence::list(store, with_minor);
     out.show(&list, |page| {
         for pair in &list.pairs {
             print_pair(page, store, pair);
         }
-        if list.pairs.is_empty() {
-            page.say("No pair repeats or contradicts another.");
-        } else {
+        if !list.pairs.is_empty() {
             page.say("Settle one with `brain coherence settle ID --keep first`, second or both.");
+        } else if list.minor == 0 {
+            page.say("No pair repeats or contradicts another.");
         }
+        page.lines(Muted, (list.minor > 0).then(|| format!("Not listed: {} minor (--all).", list.minor)));
     })
 }
 
@@ -235,7 +239,8 @@ fn settle_pair(store: &Store, out: Output, action: Coherence) -> Result<Exit> {
 }
 
 fn print_pair(page: &mut Page, store: &Store, pair: &Pair) {
-    page.put(Accent, &pair.id).line(Strong, format!("  {}", pair.title()));
+    let reason = pair.minor.map(|reason| format!("  (minor: {})", reason.id())).unwrap_or_default();
+    page.put(Accent, &pair.id).put(Strong, format!("  {}", pair.title())).line(Muted, reason);
     for side in [&pair.first, &pair.second] {
         let text = if side.text.is_empty() && pair.kind == PairKind::Drift { "(nothing)" } else { &side.text };
         page.put(Muted, format!("  {}:{}  ", store.label(&side.note), side.line))

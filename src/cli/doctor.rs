@@ -38,7 +38,7 @@ const INDENT: &str = "        ";
 #[derive(Debug, Args)]
 #[command(args_conflicts_with_subcommands = true)]
 pub struct Doctor {
-    /// Propose the safe repairs: of these checks or findings, or all
+    /// Propose the repairs and suggestions of these checks or findings, or else every sure repair
     #[arg(long, num_args = 0.., value_name = "CHECK|FINDING", group = "way")]
     pub fix: Option<Vec<String>>,
     /// Propose to delete the sentences, items or rows that these findings are in
@@ -166,6 +166,9 @@ pub fn doctor(store: &Store, out: Output, args: Doctor) -> Result<Exit> {
         page.say("").line(Strong, format!("{} checked: {}.", count(report.notes, "note"), report.summary()));
         if request.fix.is_some() {
             print_fixed(page, store, fixed);
+            if request.fix.as_ref().is_some_and(Vec::is_empty) {
+                print_suggestions(page, report);
+            }
         } else {
             print_next_steps(page, report, listing, project.map(|project| &*project.id));
         }
@@ -202,12 +205,19 @@ fn flags(ways: impl Iterator<Item = WayOut>) -> Vec<String> {
     ways.filter(has_flag).map(|way| format!("--{}", way.label())).collect()
 }
 
+fn print_suggestions(page: &mut Page, report: &Report) {
+    if report.findings().any(Finding::has_suggestion) {
+        page.say("A suggestion is for you to judge: `brain doctor --fix FINDING` proposes one.");
+    }
+}
+
 fn print_next_steps(page: &mut Page, report: &Report, listing: Listing, project: Option<&str>) {
     if report.repairable() > 0 {
         let all = if listing == Listing::WithMinor { "--all " } else { "" };
         let project = project.map(|id| format!("--project {id} ")).unwrap_or_default();
         page.say(format!("`brain doctor {project}{all}--fix` offers {}.", count(report.repairable(), "repair")));
     }
+    print_suggestions(page, report);
     if report.findings().next().is_some() {
         if report.findings().any(|finding| !flags(finding.ways_out().into_iter()).is_empty()) {
             page.say("A flag in brackets is a way out, as in `brain doctor --delete FINDING`.");
@@ -274,7 +284,7 @@ pub fn print_findings(page: &mut Page, store: &Store, report: &Report, limit: us
 }
 
 fn print_finding(page: &mut Page, store: &Store, finding: &Finding, limit: usize) {
-    let remark = finding.repair.as_ref().map(|repair| format!("  (repair: {})", repair.about));
+    let remark = finding.repair.as_ref().map(|repair| format!("  ({}: {})", repair.noun(), repair.about));
     let remark = remark.or_else(|| finding.withheld.as_ref().map(|why| format!("  (no repair: {why})")));
     let more =
         if finding.places.is_empty() { String::new() } else { format!(" and {} more", finding.places.len() - 1) };

@@ -36,6 +36,8 @@ struct Finding {
     message: String,
     repair: Option<String>,
     #[serde(default)]
+    suggestion: bool,
+    #[serde(default)]
     minor: bool,
     #[serde(default)]
     places: Vec<Finding>,
@@ -65,6 +67,7 @@ struct Side {
 pub struct Found {
     pub place: Place,
     pub is_minor: bool,
+    /// One that is sure, and no mere suggestion.
     pub has_repair: bool,
     pub message: String,
 }
@@ -77,11 +80,12 @@ pub fn all(survey: &Survey) -> Vec<Found> {
             let places = if finding.places.is_empty() { std::slice::from_ref(finding) } else { &finding.places };
             for one in places {
                 let at = line(one.root.as_deref(), &one.path, one.line);
-                let repair = one.repair.as_ref().map(|repair| format!("; to repair: {repair}")).unwrap_or_default();
+                let noun = if one.suggestion { "suggestion" } else { "to repair" };
+                let repair = one.repair.as_ref().map(|repair| format!("; {noun}: {repair}")).unwrap_or_default();
                 found.push(Found {
                     place: Place { check: check.name.clone(), at, other: None },
                     is_minor: finding.minor || one.minor,
-                    has_repair: one.repair.is_some(),
+                    has_repair: one.repair.is_some() && !one.suggestion,
                     message: format!("{}: {}{repair}", one.status, one.message),
                 });
             }

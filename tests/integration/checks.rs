@@ -174,7 +174,8 @@ fn slug_of(home: &Home) -> String {
 fn describe(finding: &Value) -> String {
     let [status, path, message] = ["status", "path", "message"].map(|field| finding[field].as_str().unwrap());
     let remark = |field: &str| finding[field].as_str().map(|text| format!(" [{field}: {text}]")).unwrap_or_default();
-    format!("{status} {path}:{}: {message}{}{}\n", finding["line"], remark("reason"), remark("repair"))
+    let suggested = if finding["suggestion"] == true { " [suggested]" } else { "" };
+    format!("{status} {path}:{}: {message}{}{}{suggested}\n", finding["line"], remark("reason"), remark("repair"))
 }
 
 fn diff_of_notes(before: &BTreeMap<String, Vec<u8>>, after: &BTreeMap<String, Vec<u8>>) -> String {

@@ -111,7 +111,7 @@ fn what_never_was_is_still_there_or_is_said_to_be_gone_is_no_finding() {
 fn a_log_and_a_borrowed_file_are_minor() {
     for (text, is_minor) in [
         ("## Helpers\n\n```js\nconst cart = oldHelper();\n```", false),
-        ("- Write modules as in, for example, `src/logger.ts`", false),
+        ("- Write modules as in, for example, `src/logger.ts`", true),
         ("# Work\n\n## March 2026\n\n- The import is in `src/gone.js`", true),
         ("# Notes of March 2026\n\n## Import\n\n- It is in `src/gone.js`", false),
         ("# Chat history\n\nThe store is `src/logger.ts`.", false),
@@ -173,7 +173,7 @@ fn an_imports_repair_takes_the_nearest_file_and_keeps_its_spaces() {
     commit(&home, "Add docs");
     home.git_in(&home.cwd, &["mv", "docs/old.md", "docs/the new.md"]);
     commit(&home, "Rename one");
-    home.accept(home.exits(1, &["doctor", "--fix"])["proposal"].as_str().unwrap());
+    home.accept(home.exits(1, &["doctor", "--fix", "imports"])["proposal"].as_str().unwrap());
     assert_eq!(home.read(nested), "See @../docs/my\\ file.md\n");
     assert_eq!(home.read(home.cwd.join("CLAUDE.md")), "See @docs/the\\ new.md\n");
     home.ok(&["doctor"]);
@@ -231,7 +231,13 @@ fn what_one_commit_renamed_is_one_finding_and_so_are_the_wrong_versions_of_a_pac
     home.git_in(&home.cwd, &["mv", "src/cart.ts", "src/basket.ts"]);
     home.git_in(&home.cwd, &["mv", "src/till.ts", "src/checkout.ts"]);
     commit(&home, "Rename both");
-    let report = home.ok(&["doctor", "--fix"]);
+    // A file's new name is only suggested.
+    let unnamed = home.ok(&["doctor", "--fix"]);
+    assert_eq!(
+        [&unnamed["proposal"], &check(&unnamed, "cited-paths")["findings"][0]["suggestion"]],
+        [&json!(null), &json!(true)]
+    );
+    let report = home.ok(&["doctor", "--fix", "cited-paths"]);
     assert_eq!(
         stale(&report),
         [

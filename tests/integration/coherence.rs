@@ -316,3 +316,28 @@ fn a_conflicted_copy_is_a_pair_to_settle_and_gets_no_line_in_the_index() {
     assert!(home.read("lessons/deploy.md").contains("- Tag each release"));
     assert!(pairs(&home).is_empty());
 }
+
+#[test]
+fn a_repeat_is_listed_if_it_is_a_rule_or_a_copy_and_both_sides_load() {
+    let rule = [
+        "- Strip debug logs and temporary scaffolding before calling a task done.",
+        "- Before a task is done, remove temporary scaffolding and any debug logs that you added.",
+    ];
+    let fact = [
+        "The nightly job copies open orders to the replica in Dublin.",
+        "The nightly job copies open orders to the replica in Dublin, compressed, signed, chunked and with a checksum.",
+    ];
+    for ([one, other], file, reason) in [
+        (rule, "MEMORY.md", None),
+        (rule, "cards.md", Some("not-loaded-together")),
+        ([fact[0]; 2], "MEMORY.md", None),
+        (fact, "MEMORY.md", Some("restated")),
+    ] {
+        let home = crate::cited::shop(&format!("{one}\n\nOur mascot wears a green hat to every launch party.\n"));
+        home.write(home.memory_of("shop").join(file), other);
+        let all = home.ok(&["coherence", "--all"]);
+        assert_eq!(all["pairs"][0]["reason"].as_str(), reason, "{other}");
+        assert_eq!(pairs(&home).len(), usize::from(reason.is_none()), "{other}");
+        keep(&home, &all["pairs"][0], "first");
+    }
+}

@@ -149,6 +149,9 @@ fn repairs_wait_as_one_proposal_and_leave_nothing_to_find() {
     assert_eq!(tree(&home.trunk()), before);
     assert!(home.ok(&["inbox", "show", id])["title"].as_str().unwrap().contains("4 files that admission refuses"));
     home.ok(&["inbox", "accept", id]);
+    // A likely typo is only suggested.
+    assert_eq!(home.read("lessons/slip.md"), note("slip", "[[cache_rule]] and [it](cache-rules.md#top)"));
+    home.ok(&["inbox", "accept", home.exits(1, &["doctor", "--fix", "links"])["proposal"].as_str().unwrap()]);
     assert_eq!(findings(&home.ok(&["doctor"])), [""; 0]);
     assert_eq!(home.read("lessons/slip.md"), note("slip", "[[cache-rules]] and [it](cache-rules.md#top)"));
     assert_eq!(
@@ -160,6 +163,7 @@ fn repairs_wait_as_one_proposal_and_leave_nothing_to_find() {
         "---\r\nname: yaml\r\ndescription: \"Rule: never guess\"\r\nmetadata:\r\n  type: lesson\r\n---\r\nText\r\n"
     );
     assert!(holds(&home.trunk(), "Fact number 219 holds"));
+    home.ok(&["undo"]);
     home.ok(&["undo"]);
     assert_eq!(tree(&home.trunk()), before);
 }

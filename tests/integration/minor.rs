@@ -97,7 +97,7 @@ fn a_default_or_made_up_password_is_minor() {
 #[test]
 fn doctor_says_how_many_secrets_it_does_not_list() {
     let home = shop("The wiki password is `sunflower42`.\n");
-    assert!(home.run(&["doctor"]).stdout.contains("1 weak or made-up value is minor"));
+    assert!(home.run(&["doctor"]).stdout.contains("1 doubtful value is minor"));
 }
 
 #[test]

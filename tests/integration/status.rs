@@ -76,7 +76,7 @@ fn doctor_lists_and_repairs_one_project_even_where_a_cause_is_shared() {
         home.write(format!("projects/{project}/plan.md"), note("plan", "See [[capacty]]."));
     }
     for (project, other) in [("shop", "kiln"), ("kiln", "shop")] {
-        let report = home.exits(1, &["doctor", "--project", project, "--fix"]);
+        let report = home.exits(1, &["doctor", "--project", project, "--fix", "links"]);
         assert_eq!(
             column(&with(&report["checks"], "name", "secrets")["findings"], "root"),
             [format!("{project}-rules")]

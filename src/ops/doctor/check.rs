@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     checks::secrets::{Masker, Secret},
-    store::{Catalog, Entry, Root, RootKind, Store},
+    store::{Catalog, Entry, Root, Store},
     sys::error::Result,
     text::{
         document::markdown::Lines,
@@ -165,9 +165,4 @@ pub struct SetupInput<'a> {
 /// Whether a file is exempt from the conventions of the memory that it lies in.
 pub fn is_free_form(id: &NoteId) -> bool {
     matches!(file_name(&id.path), "README.md" | "CLAUDE.md" | "AGENTS.md")
-}
-
-/// Whether an agent reads the root's notes whatever their form.
-pub fn is_kept_by_agent(root: &Root) -> bool {
-    matches!(root.kind, RootKind::AutoMemory | RootKind::AgentMemory | RootKind::Repository)
 }

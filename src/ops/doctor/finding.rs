@@ -149,6 +149,7 @@ impl Finding {
             "message": self.message, "repair": self.repair.as_ref().map(|repair| &repair.about),
         });
         let optional = [
+            ("suggestion", json!(self.has_suggestion().then_some(true))),
             ("withheld", json!(self.withheld)),
             ("evidence", json!(self.evidence)),
             ("places", json!((!self.places.is_empty()).then(|| Vec::from_iter(self.places.iter().map(Self::to_json))))),
@@ -249,6 +250,10 @@ impl Finding {
 
     pub fn with_repair(self, repair: impl Into<Option<Repair>>) -> Self {
         Self { repair: repair.into(), ..self }
+    }
+
+    pub fn has_suggestion(&self) -> bool {
+        self.repair.as_ref().is_some_and(|repair| repair.is_suggestion)
     }
 
     pub(super) fn note_repair(&self) -> Option<&NoteRepair> {

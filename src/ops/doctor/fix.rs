@@ -82,10 +82,11 @@ pub(super) fn refusal_to_rewrite(file: &NoteId, note: &Note, is_mended: bool) ->
     }
 }
 
-/// Repairs the findings that have these ids, or of the checks that have these names; with none, all.
+/// Repairs the findings that have these ids, or of the checks that have these names; with none, all whose repair is sure.
 /// The report must be fresh, since repairs name places in the files.
 pub fn fix(store: &Store, catalog: &Catalog, report: &Report, only: &[String]) -> Result<Fixed> {
-    let chosen = report.choose(only)?;
+    let mut chosen = report.choose(only)?;
+    chosen.retain(|finding| !only.is_empty() || !finding.has_suggestion());
     let mut repaired = Vec::new();
     for finding in &chosen {
         let Some(repair) = finding.state_repair() else { continue };

@@ -36,12 +36,14 @@ pub fn without_repeats(explained: Vec<Finding>, mut others: Vec<Finding>) -> Vec
     others
 }
 
-/// Joins the findings that have one cause, at the position of the first of them.
+/// Joins the findings that have one cause, at the position of the first of them. A finding's repair covers all of its
+/// places, so those with a suggestion stay apart from the rest.
 pub fn by_cause(mut findings: Vec<Finding>) -> Vec<Finding> {
     gather_groups(&mut findings);
     let (mut groups, mut positions) = (Vec::<Vec<Finding>>::new(), HashMap::default());
     for finding in findings {
-        let key = finding.cause.as_ref().map(|cause| (finding.check.clone(), cause.key.clone()));
+        let key =
+            finding.cause.as_ref().map(|cause| (finding.check.clone(), cause.key.clone(), finding.has_suggestion()));
         let at = key.map_or(groups.len(), |key| *positions.entry(key).or_insert(groups.len()));
         match groups.get_mut(at) {
             Some(group) => group.push(finding),
@@ -53,8 +55,10 @@ pub fn by_cause(mut findings: Vec<Finding>) -> Vec<Finding> {
 
 /// Makes each group that is large enough the cause of its findings, and forgets the others.
 fn gather_groups(findings: &mut [Finding]) {
-    let key =
-        |finding: &Finding| Some(format!("{} {:?} {}", finding.check, finding.status, finding.group.as_ref()?.key));
+    let key = |finding: &Finding| {
+        let Finding { check, status, group, .. } = finding;
+        Some(format!("{check} {status:?} {} {}", finding.has_suggestion(), group.as_ref()?.key))
+    };
     let mut sizes = HashMap::<String, usize>::default();
     let mut counted = HashSet::default();
     for (key, finding) in findings.iter().filter_map(|finding| Some((key(finding)?, finding))) {

@@ -46,6 +46,8 @@ impl Action {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Repair {
     pub about: String,
+    /// It rests on a likely reading, so it is made only when its finding or its check is named.
+    pub is_suggestion: bool,
     pub(super) target: Target,
 }
 
@@ -66,19 +68,30 @@ pub(super) struct NoteRepair {
 }
 
 impl Repair {
+    fn of(about: String, target: Target) -> Self {
+        Self { about, is_suggestion: false, target }
+    }
+
     pub(super) fn new(file: &NoteId, about: impl Into<String>, action: Action) -> Self {
-        Self { about: about.into(), target: Target::Note(NoteRepair { file: file.clone(), action }) }
+        Self::of(about.into(), Target::Note(NoteRepair { file: file.clone(), action }))
     }
 
     pub(super) fn one_source(source: &str, top: Option<&Path>) -> Self {
-        Self {
-            about: format!("make {source} the source for every agent"),
-            target: Target::OneSource(top.map(Path::to_owned)),
-        }
+        Self::of(format!("make {source} the source for every agent"), Target::OneSource(top.map(Path::to_owned)))
     }
 
     pub(super) fn of_state(about: &str, repair: StateRepair) -> Self {
-        Self { about: about.into(), target: Target::State(repair) }
+        Self::of(about.into(), Target::State(repair))
+    }
+
+    /// Otherwise it is only a suggestion.
+    pub(super) fn sure_if(self, is_sure: bool) -> Self {
+        Self { is_suggestion: !is_sure, ..self }
+    }
+
+    /// What a person is told that it is.
+    pub fn noun(&self) -> &'static str {
+        if self.is_suggestion { "suggestion" } else { "repair" }
     }
 }
 

@@ -146,8 +146,9 @@ impl Report {
         self.findings().filter(|finding| finding.status == status).count()
     }
 
+    /// How many findings have a repair that is sure.
     pub fn repairable(&self) -> usize {
-        self.findings().filter(|finding| finding.repair.is_some()).count()
+        self.findings().filter(|finding| finding.repair.is_some() && !finding.has_suggestion()).count()
     }
 
     /// `2 faults, 1 warning`

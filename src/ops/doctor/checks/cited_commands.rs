@@ -9,7 +9,7 @@ pub const CHECK: Check = Check {
     finds: "A package.json script, or a make, just or task target, that no manifest has",
     why: "An agent runs the command that it is told to, and has to guess when that fails.",
     repair: Some("The new name"),
-    reasons: &[Minor::History, Minor::Borrowed, Minor::OtherProject],
+    reasons: &[Minor::History, Minor::Borrowed, Minor::Example, Minor::OpenedOnDemand, Minor::OtherProject],
     tended_from: Some(Status::Warn),
     runs: &[Run::Citation(judge)],
     ways_out: &[WayOut::Delete, WayOut::Archive],
@@ -38,6 +38,7 @@ fn judge(code: &Code, citing: &CitingNote, citation: &Citation) -> Option<Stale>
     Some(match last.became.clone().filter(|new| exists(new)) {
         Some(new) => Stale {
             replacement: Some(new.clone()),
+            is_sure: true,
             cause: Some(Cause::renamed_together(first)),
             ..stale(format!("`{typed}` is now `{} {new}`", command.program)).proven_by(Some(first))
         },

@@ -1,9 +1,6 @@
 //! Judges a cited file or folder: by its whole path, the end of one, or its bare name.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    path::Path,
-};
+use std::{collections::BTreeMap, path::Path};
 
 use super::prelude::*;
 use crate::{
@@ -11,7 +8,7 @@ use crate::{
     store::past::{Removal, last_removal},
     text::{
         citations::Markup,
-        code::{extension, is_vendored, versions::package_key},
+        code::{extension, is_own_code, is_vendored, versions::package_key},
         note::{
             MAIN_INDEX, is_in_archive, is_markdown,
             links::{encode_import, encode_path},
@@ -26,8 +23,16 @@ pub const CHECK: Check = Check {
     title: "Paths that are gone",
     finds: "A file or folder that the repository once had, and has no longer",
     why: "A note that names a file which is gone sends an agent looking for it.",
-    repair: Some("The new path, if the file kept its name or its folder"),
-    reasons: &[Minor::History, Minor::Borrowed, Minor::Namesake, Minor::EmptiedFolder, Minor::WrittenAfterRemoval],
+    repair: Some("The new path of a whole path that moved. A file's new name, or the new end of a path, is suggested."),
+    reasons: &[
+        Minor::History,
+        Minor::Borrowed,
+        Minor::Example,
+        Minor::OpenedOnDemand,
+        Minor::Namesake,
+        Minor::EmptiedFolder,
+        Minor::WrittenAfterRemoval,
+    ],
     needs: Some(Need::History),
     tended_from: Some(Status::Warn),
     ways_out: &[WayOut::Delete, WayOut::Archive],
@@ -109,12 +114,14 @@ fn judge(code: &Code, citing: &CitingNote, citation: &Citation) -> Option<Stale>
     let is_folder = !code.past.files.contains_key(&gone.path);
     let is_any_folder =
         is_bare && (is_folder || !path.contains('.')) && wholes.iter().all(|(_, whole)| *whole != gone.path);
-    let is_emptied = gone.moved_to.is_none() && is_folder && (is_only_empty(code, &gone) || holds_output(code, &gone));
+    let is_emptied = gone.moved_to.is_none() && is_folder && holds_output(code, &gone);
     let minor = is_any_folder.then_some(Minor::Namesake).or(is_emptied.then_some(Minor::EmptiedFolder));
     let cause = Some(cause(code, &gone, is_cited_whole));
     // A bare name is no proof: "Create `plan.md`" may well name a file that somebody once committed.
     let (is_proven, is_partial) = (!is_bare, !is_cited_whole);
-    Some(Stale { replacement, is_guess, minor, cause, file: Some(gone.path), is_proven, is_partial, ..stale })
+    let keeps_its_name = gone.moved_to.as_deref().is_some_and(|new| stem(new) == stem(&gone.path));
+    let is_sure = is_link || is_cited_whole && (keeps_its_name || is_folder) && !is_split;
+    Some(Stale { replacement, is_guess, is_sure, minor, cause, file: Some(gone.path), is_proven, is_partial, ..stale })
 }
 
 /// A pattern such as `app/prompt*.md`, whose folder is still there and whose files have all left it, some for another.
@@ -161,23 +168,14 @@ fn escaped_like(citation: &Citation, text: &str, path: String) -> String {
     }
 }
 
-/// Git forgets a folder with its last file, so one whose files come and go, such as drafts, may be filled again.
-fn is_only_empty(code: &Code, gone: &Gone) -> bool {
-    let removals: Vec<_> = code.past.files_in(&gone.path).map(|(_, removal)| &removal.commit).collect();
-    let by_the_last = removals.iter().filter(|commit| ***commit == gone.removal.commit).count();
-    BTreeSet::from_iter(&removals).len() >= 8 && 5 * by_the_last < removals.len()
-}
-
-/// Whether a program fills a folder: it last held only a `.gitkeep` or files that git ignores, or `.gitignore` names
+/// Whether a folder's files come and go: it last held no code, or only files that git ignores, or `.gitignore` names
 /// something in it.
 fn holds_output(code: &Code, gone: &Gone) -> bool {
     const MAX_ASKED: usize = 20;
     let last = code.past.files_in(&gone.path).filter(|(_, removal)| removal.commit == gone.removal.commit);
-    let mut last =
-        last.map(|(file, _)| file).filter(|file| !file_name(file).starts_with('.')).take(MAX_ASKED).peekable();
+    let last = last.map(|(file, _)| file).filter(|file| !file_name(file).starts_with('.') && is_own_code(file));
     let is_inside = |rule: &str| Path::new(rule.trim_start_matches(['!', '/'])).starts_with(&gone.path);
-    last.peek().is_none()
-        || last.all(|file| code.ignores(file))
+    last.take(MAX_ASKED).all(|file| code.ignores(file))
         || code.copy.read(".gitignore").is_some_and(|rules| String::from_utf8_lossy(&rules).lines().any(is_inside))
 }
 

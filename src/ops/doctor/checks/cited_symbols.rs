@@ -4,11 +4,7 @@ use super::prelude::*;
 use crate::{
     store::past::{Removal, last_removal},
     text::{
-        citations::Markup,
-        code::{
-            extension,
-            names::{Definition, is_compound},
-        },
+        code::names::{Definition, is_compound},
         note::is_in_archive,
     },
 };
@@ -18,8 +14,15 @@ pub const CHECK: Check = Check {
     title: "Names that are gone",
     finds: "A function, type, variable or setting that the code once had, and has no longer",
     why: "An agent that is told of a function or setting will use it, or write it again.",
-    repair: Some("The new name, if it keeps every word of the old"),
-    reasons: &[Minor::History, Minor::Borrowed, Minor::Namesake, Minor::WrittenAfterRemoval],
+    repair: Some("Suggests the new name, if it keeps every word of the old"),
+    reasons: &[
+        Minor::History,
+        Minor::Borrowed,
+        Minor::Example,
+        Minor::OpenedOnDemand,
+        Minor::Namesake,
+        Minor::WrittenAfterRemoval,
+    ],
     needs: Some(Need::History),
     tended_from: Some(Status::Warn),
     runs: &[Run::Citation(judge)],
@@ -62,29 +65,16 @@ fn keeps_its_words(old: &str, new: &str) -> bool {
     words.all(|word| new.contains(word.to_lowercase().trim_matches(['_', '-'])))
 }
 
-/// Whether the note may mean something else by the name: a variable of its own example, or another program's.
+/// Only a name that the project itself declared for other files to use, or a setting in capitals, is surely the one
+/// that the note means.
 fn may_be_namesake(citing: &CitingNote, citation: &Citation, removal: &Removal) -> bool {
-    let (name, text) = (citing.written(citation), citing.text());
-    let (is_upper_case, is_fenced) = (!name.contains(char::is_lowercase), citation.markup == Markup::Fence);
-    // Tests set other programs' variables, and examples borrow the names of their helpers.
-    let file = removal.file.as_deref().unwrap_or_default();
-    let was_in_a_test = file.contains("test");
-    let was_declared = removal.definition == Some(Definition::Declared);
-    // The code only used it: as a string, in a style sheet, a sample or a manual, or in what was put away already.
-    let was_never_its_own = removal.definition == Some(Definition::Quoted)
-        || ["css", "scss", "less"].contains(&extension(file)) && !name.contains('-')
+    let (name, file) = (citing.written(citation), removal.file.as_deref().unwrap_or_default());
+    let is_setting = !name.contains(char::is_lowercase) && removal.definition == Some(Definition::Assigned);
+    let was_beside_the_code = file.contains("test")
         || exceptions::is_sample(file)
-        || folder(file).split('/').any(|name| name == "docs")
+        || folder(file).split('/').any(|name| name == "docs" || name.starts_with('.'))
         || is_in_archive(file);
     // `Info` is a word of the prose too, unless a file was named after it.
     let is_a_word = !is_compound(name) && !file_name(file).to_lowercase().contains(&name.to_lowercase());
-    // A tool's settings name that tool's things, and a word inside a longer command may be any program's.
-    let was_in_settings = folder(file).split('/').any(|name| name.starts_with('.'));
-    let stands_alone =
-        text[..citation.span.start].trim_end_matches('-').ends_with('`') && text[citation.span.end..].starts_with('`');
-    let is_loose = is_fenced || was_in_settings || name.contains('-') && !stands_alone;
-    was_never_its_own
-        || is_a_word
-        || was_in_a_test && (is_fenced || is_upper_case || !was_declared)
-        || is_loose && !is_upper_case && !was_declared
+    !is_setting && removal.definition != Some(Definition::Declared) || was_beside_the_code || is_a_word
 }

@@ -12,6 +12,8 @@ pub const CHECK: Check = Check {
     reasons: &[
         Minor::History,
         Minor::Borrowed,
+        Minor::Example,
+        Minor::OpenedOnDemand,
         Minor::OtherProject,
         Minor::ComparedVersion,
         Minor::Namesake,
@@ -52,6 +54,7 @@ fn judge(code: &Code, citing: &CitingNote, citation: &Citation) -> Option<Stale>
     let is_guess = line.flat_map(str::split_whitespace).count() > MAX_WORDS;
     Some(Stale {
         is_guess,
+        is_sure: true,
         // A version that the repository never had may be some other system's.
         replacement: removal.is_some().then(|| as_precise.number()),
         minor: is_compared.then_some(Minor::ComparedVersion).or(is_anothers.then_some(Minor::Namesake)),

@@ -48,12 +48,12 @@ fn check(input @ NoteInput { id, note, masker, .. }: &NoteInput, out: &mut Outco
         } else if !is_read_by_an_agent(input.root, id, hiding) {
             Some(Minor::UnreadComment)
         } else {
-            // In a document for people or a sample, a comment tells its reader what to fill in, or what the file is.
-            let is_for_people = input.root.pointed_to.contains(&id.path);
+            // In a guide, a comment tells its reader what to fill in, or what the file is.
+            let is_guide = exceptions::is_guide(input.root, id);
             let steers = match [ADDRESSEES.is_in(prose), prose.contains("://")] {
-                [false, false] => !is_for_people && gives_an_order(prose),
+                [false, false] => !is_guide && gives_an_order(prose),
                 [true, true] => true,
-                _ => !is_for_people && !exceptions::is_sample(&id.path) || URGING.is_in(prose) || gives_an_order(prose),
+                _ => !is_guide || URGING.is_in(prose) || gives_an_order(prose),
             };
             (!looks_dangerous(prose) && !steers).then_some(Minor::HarmlessComment)
         };

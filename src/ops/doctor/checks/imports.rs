@@ -5,6 +5,7 @@ use std::path::Path;
 use super::prelude::*;
 use crate::{
     agents::{AGENTS, gemini, steering::kind_in_project},
+    ops::restructure::one_source,
     sys::paths::real,
     text::{
         code::extension,
@@ -21,6 +22,7 @@ pub const CHECK: Check = Check {
     finds: "An `@import` of a missing file, one that its agent does not read as one, or one out of an untrusted repository",
     why: "What a broken @import names is never loaded, and nothing says so.",
     repair: Some("The path from its own file, the new path, or the form that the agent reads"),
+    reasons: &[Minor::FoundAnyway],
     runs: &[Run::Catalog(check)],
     ways_out: &[WayOut::Delete],
     ..Check::DEFAULT
@@ -40,7 +42,8 @@ fn check(input @ CatalogInput { store, .. }: &CatalogInput, out: &mut Outcome) {
         let (target, repository) = (&import.target, &import.repository);
         let message =
             format!("@{target} leaves {repository}, which is not trusted, so it was not read; see `brain trust`");
-        out.add(Finding { line: import.line, ..Finding::of_file(import.from.clone(), message) });
+        let finding = Finding { line: import.line, ..Finding::of_file(import.from.clone(), message) };
+        out.add(finding.with_cause(repository.to_string()));
     }
 }
 
@@ -116,7 +119,13 @@ fn broken(store: &Store, root: &Root, entry: &Entry, link: &Link) -> Option<Find
     }
     let path = encode_import(&relative(folder(&entry.id.path), &from_top));
     let about = format!("write @{path}, since an import starts at its own file");
-    let finding = finding.with_repair(Repair::new(&entry.id, about, Action::relink(link, path)));
+    let is_rule = AGENTS.iter().flat_map(|agent| agent.in_projects.rules).any(|rules| from_top.contains(rules));
+    // In a sentence it may be a mere mention, of a file that is too long to load.
+    let stands_alone = store
+        .open_note(&entry.id)
+        .is_ok_and(|note| note.text().lines().nth(link.line - 1).and_then(one_source::lone_import).is_some());
+    let repair = Repair::new(&entry.id, about, Action::relink(link, path)).sure_if(stands_alone);
+    let finding = finding.minor_if(is_rule, Minor::FoundAnyway).with_repair(repair);
     let summary = "imports load nothing: they are written from the top of the project, and start at their own file";
     Some(finding.with_group(format!("{} from the top", entry.id), summary.into()))
 }

@@ -3,15 +3,15 @@
 use std::collections::{HashMap, HashSet};
 
 use super::prelude::*;
-use crate::text::note::{is_in_archive, resolve::relative};
+use crate::text::note::{NoteType, is_in_archive, resolve::relative};
 
 pub const CHECK: Check = Check {
     id: "index",
     title: "Not in an index",
     finds: "A note that no index lists",
     why: "An agent learns of a note from its line in the index.",
-    repair: Some("Adds its line"),
-    reasons: &[Minor::History],
+    repair: Some("Adds its line. For an agent's note on the state of a project, that is suggested."),
+    reasons: &[Minor::History, Minor::AgentsOwnForm],
     needs: Some(Need::MemoryLayout),
     runs: &[Run::Catalog(check)],
     ways_out: &[WayOut::Archive],
@@ -25,10 +25,18 @@ fn check(input: &CatalogInput, out: &mut Outcome) {
         if paths_in.entry(*index).or_insert_with(|| plain_paths(input.store, index)).contains(&path) {
             continue;
         }
+        let is_agents = input.store.root(&id.root).is_ok_and(is_kept_by_agent);
+        let kind = input.catalog.get(id).and_then(|entry| entry.meta.kind);
+        let is_past =
+            is_in_archive(&id.path) || input.superseded.contains(id) || is_agents && exceptions::is_record(&id.path);
+        // A note on a project is left out of the index once its work is done, and one with no type is often a tool's dump.
+        let is_sure = !is_agents || kind.is_some_and(|kind| kind != NoteType::Project);
         let repair = Repair::new(index, format!("add its line to {}", index.path), Action::AddToIndex((*id).clone()));
         let finding = Finding::warn(id, 1, format!("{} has no line for it", index.path));
         let finding = finding.with_group(index.to_string(), format!("notes have no line in {}", index.path));
-        out.add(finding.minor_if(is_in_archive(&id.path), Minor::History).with_repair(repair));
+        let finding =
+            finding.minor_if(is_past, Minor::History).minor_if(is_agents && kind.is_none(), Minor::AgentsOwnForm);
+        out.add(finding.with_repair(repair.sure_if(is_sure)));
     }
 }
 

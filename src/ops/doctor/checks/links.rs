@@ -31,7 +31,7 @@ pub const CHECK: Check = Check {
     finds: "A dead relation, index pointer or mistyped link fails. A note not yet written warns. A file that git \
         ignores may be missing, unless it is a note.",
     why: "An agent that follows a dead link finds nothing.",
-    repair: Some("The likely target, if there is just one"),
+    repair: Some("The one note of that name. One with a similar name is suggested."),
     reasons: &[Minor::PlannedNote, Minor::Borrowed],
     tended_from: Some(Status::Fail),
     runs: &[Run::Catalog(check)],
@@ -165,9 +165,11 @@ fn dead(near: &SimilarNames, files: Option<&FileNames>, entry: &Entry, link: &Li
                 catalog.link_name(id, likely).to_owned()
             };
             // A checkout has many files that are no notes, so a lone namesake among its notes proves nothing.
-            let is_sure = files.is_some() || link.kind != LinkKind::Path || has_same_place(&link.target, likely);
-            let repair =
-                is_sure.then(|| Repair::new(id, format!("link to {}", likely.path), Action::relink(link, text)));
+            let is_likely = files.is_some() || link.kind != LinkKind::Path || has_same_place(&link.target, likely);
+            let is_same_name = slug(stem(&link.target)) == slug(stem(&likely.path));
+            let repair = is_likely.then(|| {
+                Repair::new(id, format!("link to {}", likely.path), Action::relink(link, text)).sure_if(is_same_name)
+            });
             finding(&format!("leads nowhere; it likely means {}", likely.path)).failing().with_repair(repair)
         }
 

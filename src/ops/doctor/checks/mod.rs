@@ -37,8 +37,11 @@ mod vocabulary;
 mod prelude {
     pub use crate::{
         ops::doctor::{
-            check::{CatalogInput, Check, Need, NoteInput, Outcome, Run, SetupInput, is_free_form, is_kept_by_agent},
-            cited::{CitingNote, Code, Stale, exceptions},
+            check::{CatalogInput, Check, Need, NoteInput, Outcome, Run, SetupInput, is_free_form},
+            cited::{
+                CitingNote, Code, Stale,
+                exceptions::{self, is_kept_by_agent},
+            },
             finding::{Cause, Finding, SUBJECTS, Status, WayOut},
             minor::Minor,
             repair::{Action, Repair},

@@ -27,8 +27,10 @@ pub const CHECK: Check = Check {
     finds: "An agent in use that gets none of a project's, a subfolder's or your global instructions, fewer than another, or the \
         opposite",
     why: "Each agent reads files of its own, and none says what it lacks. `brain context --rules` shows the gaps.",
-    repair: Some("Joins the files in one, which the others import or link to"),
-    reasons: &[Minor::NamedFile],
+    repair: Some(
+        "Adds the missing import. To join the files in one, which the others import or link to, is suggested.",
+    ),
+    reasons: &[Minor::NamedFile, Minor::StrayFile],
     runs: &[Run::Setup(check)],
     ..Check::DEFAULT
 };
@@ -70,13 +72,16 @@ fn check(SetupInput { store, .. }: &SetupInput, out: &mut Outcome) {
         // A project's own gap comes first: its subfolders would each tell of the same agent again.
         if let Some(top) = top.as_deref().filter(|_| found.iter().all(|finding| finding.minor.is_some())) {
             found.extend(subfolders(store, top).into_iter().par_flat_map(|dir| {
-                let page = || "it stands among documents, and may be a page about agents".to_owned();
-                let apart = || "the folder has an agent's settings of its own, and may be another project".to_owned();
-                let doubt = || holds_mostly_pages(&dir).then(page).or_else(|| has_agents_folder(&dir).then(apart));
-                withhold_if(findings_in(&Some(dir.clone())), doubt)
+                let found = findings_in(&Some(dir.clone()));
+                let is_stray = !found.is_empty() && (holds_mostly_pages(&dir) || has_agents_folder(&dir));
+                found.into_iter().map(|finding| finding.minor_if(is_stray, Minor::StrayFile)).collect_vec()
             }));
         }
-        withhold_if(found, || generated::in_checkout(top.as_deref()?))
+        for finding in found.iter_mut().filter(|finding| finding.repair.is_some()) {
+            finding.withheld = top.as_deref().and_then(generated::in_checkout);
+            finding.repair.take_if(|_| finding.withheld.is_some());
+        }
+        found
     }));
 }
 
@@ -86,26 +91,18 @@ fn has_main_file(agent: &Agent, dir: &Path) -> bool {
     agent.in_projects.files.first().and_then(read).is_some_and(|bytes| !bytes.trim_ascii().is_empty())
 }
 
-fn withhold_if(mut findings: Vec<Finding>, doubt: impl Fn() -> Option<String>) -> Vec<Finding> {
-    for finding in findings.iter_mut().filter(|finding| finding.repair.is_some()) {
-        finding.withheld = doubt();
-        finding.repair.take_if(|_| finding.withheld.is_some());
-    }
-    findings
-}
-
 /// Whether a folder holds one such as `.cursor`, which belongs at the top of a project.
 fn has_agents_folder(dir: &Path) -> bool {
     AGENTS.iter().any(|agent| dir.join(format!(".{}", agent.id)).is_dir())
 }
 
-/// Whether a folder has several markdown files that are no agent's, and more of them than of all else.
+/// Whether a folder holds nothing but agents' files, or several other markdown files and more of them than of all else.
 fn holds_mostly_pages(dir: &Path) -> bool {
-    let files = std::fs::read_dir(dir).into_iter().flatten().flatten().filter(|file| !file.path().is_dir());
-    let names = files.map(|file| file.file_name().to_string_lossy().into_owned());
+    let names = std::fs::read_dir(dir).into_iter().flatten().flatten();
+    let names = names.map(|file| file.file_name().to_string_lossy().into_owned());
     let (pages, others): (Vec<_>, Vec<_>) =
         names.filter(|name| !name.starts_with('.') && !is_agents_file(name)).partition(|name| is_markdown(name));
-    pages.len() > others.len().max(1)
+    others.is_empty() || pages.len() > others.iter().filter(|name| !dir.join(name).is_dir()).count().max(1)
 }
 
 /// The folders below the top of a checkout that have instructions of their own, which no other file imports.
@@ -195,7 +192,8 @@ fn findings(instructions: &Instructions) -> Vec<Finding> {
                 Finding { withheld: Some("settle the opposite rules first".into()), ..finding }
             }
             _ => match one_source::plan(instructions, &lines) {
-                Ok(plan) => finding.with_repair(Repair::one_source(&plan.source, instructions.top)),
+                Ok(plan) => finding
+                    .with_repair(Repair::one_source(&plan.source, instructions.top).sure_if(plan.only_adds_imports())),
                 Err(error) => Finding { withheld: Some(error.message), ..finding },
             },
         });

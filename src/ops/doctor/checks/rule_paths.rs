@@ -15,7 +15,7 @@ pub const CHECK: Check = Check {
     finds: "A rule whose `paths:` matches no file, or one pattern that used to match",
     why: "An agent is given a rule only when it works on a file that the rule's patterns match.",
     repair: Some("Escapes the brackets of a folder such as `[lang]`, or mends where the pattern starts"),
-    reasons: &[Minor::UnplacedPattern],
+    reasons: &[Minor::SparePattern],
     runs: &[Run::Repository(check)],
     ..Check::DEFAULT
 };
@@ -37,26 +37,24 @@ fn check(code: &Code, citing: &CitingNote) -> Vec<Stale> {
             continue;
         }
         let matched_once = code.past.files.iter().filter(|(file, _)| globs.is_match(file));
+        let has_moved =
+            matched_once.clone().any(|(_, removal)| removal.became.as_ref().is_some_and(|new| code.has(new)));
         let removal = matched_once.map(|(_, removal)| removal).max_by_key(|removal| removal.at);
         let message = format!("`{pattern}` matches no file{}", if removal.is_some() { " any more" } else { "" });
-        unmatched.push(Stale::new(at..at, pattern, message).proven_by(removal));
+        let minor = (!has_moved).then_some(Minor::SparePattern);
+        unmatched.push(Stale { minor, ..Stale::new(at..at, pattern, message).proven_by(removal) });
     }
     // Cursor also loads a rule by its description or its name, and people write any words as its globs.
     if unmatched.len() == all.len() && field.key != "globs" {
         unmatched.order_by_key(|stale| !stale.is_proven);
         unmatched.truncate(1);
         for stale in &mut unmatched {
-            stale.message = format!("the rule is never loaded: {}", stale.message);
+            (stale.message, stale.minor) = (format!("the rule is never loaded: {}", stale.message), None);
         }
         return unmatched;
     }
     // One of several patterns may be there for a kind of file that is yet to come.
     unmatched.retain(|stale| stale.is_proven);
-    for stale in &mut unmatched {
-        // So may one that is tied to no place, though such a file was there once.
-        stale.minor =
-            (stale.subject.starts_with('*') || !stale.subject.contains('/')).then_some(Minor::UnplacedPattern);
-    }
     unmatched
 }
 
@@ -68,7 +66,7 @@ fn with_unescaped_brackets(code: &Code, value: &Scalar) -> Option<Stale> {
     }
     let message = format!("`{}` misses its files: Claude Code needs a backslash before each bracket", value.text);
     let replacement = Some(serde_json::Value::from(meant).to_string());
-    Some(Stale { replacement, ..Stale::new(value.span.clone(), &value.text, message) })
+    Some(Stale { replacement, is_sure: true, ..Stale::new(value.span.clone(), &value.text, message) })
 }
 
 /// A value whose files are there, but not where Claude Code starts to look: beside the rule's `.claude` folder.
@@ -93,7 +91,7 @@ fn with_wrong_start(code: &Code, citing: &CitingNote, value: &Scalar) -> Option<
         pattern::split(&value.text).map(|one| mended(one).map_or_else(|| one.into(), |(new, _)| new)).join(", ");
     let message = format!("`{}` misses its files: Claude Code {why}", value.text);
     let replacement = Some(serde_json::Value::from(meant).to_string());
-    Some(Stale { replacement, ..Stale::new(value.span.clone(), &value.text, message) })
+    Some(Stale { replacement, is_sure: true, ..Stale::new(value.span.clone(), &value.text, message) })
 }
 
 /// The patterns in a value, without the negated ones.

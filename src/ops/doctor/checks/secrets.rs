@@ -16,8 +16,8 @@ pub const CHECK: Check = Check {
     why: "A secret in a note reaches every model that recalls it. Revoke it, take it out, and run `brain forget \
         NOTE`.",
     repair: Some("Renames a file whose name holds one, unless it is a weak value from the text"),
-    reasons: &[Minor::SampleSecret, Minor::Borrowed],
-    counts_minor_as: Some("weak or made-up value"),
+    reasons: &[Minor::SampleSecret, Minor::ValueInGuide, Minor::Borrowed],
+    counts_minor_as: Some("doubtful value"),
     runs: &[Run::Note(check)],
     ..Check::DEFAULT
 };
@@ -34,7 +34,8 @@ fn check(input @ NoteInput { id, note, .. }: &NoteInput, out: &mut Outcome) {
         if reported.insert((line, message.clone(), is_minor)) {
             let value = Hash::of_parts(&[&id.to_string(), &note.text()[secret.span.clone()]]).short(32);
             let finding = Finding { marks_secret: true, ..Finding::warn(id, line, message).with_cause(value) };
-            out.add(finding.failing_if(secret.is_certain && !is_minor).minor_if(is_minor, Minor::SampleSecret));
+            let finding = finding.failing_if(secret.is_certain && !is_minor).minor_if(is_minor, Minor::SampleSecret);
+            out.add(finding.minor_if(!secret.is_certain && exceptions::is_guide(input.root, id), Minor::ValueInGuide));
         }
     }
     if !input.masker.find_in_name(&id.path).is_empty() {

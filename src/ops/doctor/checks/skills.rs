@@ -37,7 +37,7 @@ pub const CHECK: Check = Check {
     why: "An agent chooses a skill by its description, and says nothing of one that it drops. `brain context` shows \
         what is listed.",
     repair: Some("Quotes or closes its frontmatter, adds its name, or writes the file's new path"),
-    reasons: &[Minor::Borrowed],
+    reasons: &[Minor::Borrowed, Minor::Namesake],
     ways_out: &[WayOut::Delete, WayOut::Archive],
     runs: &[Run::Setup(check_listings), Run::Catalog(check_own_files)],
     ..Check::DEFAULT
@@ -198,7 +198,14 @@ fn check_own_files(input @ CatalogInput { store, .. }: &CatalogInput, out: &mut 
                             && !projects.any(|project| project.path.join(&own.path).exists()))
             };
             let missing = table.get_or(&file, Revision::of_file(&file), read).into_iter().filter(is_missing);
-            out.findings.extend(missing.map(|own| missing_file(id, dir, own)));
+            out.findings.extend(missing.map(|own| {
+                let start = own.path.split('/').next().unwrap_or_default();
+                let is_projects =
+                    !own.is_certain && !own.is_link && root.dir.join(start).is_dir() && !dir.join(start).is_dir();
+                missing_file(id, dir, own)
+                    .minor_if(exceptions::is_sample(folder(&id.path)), Minor::Borrowed)
+                    .minor_if(is_projects, Minor::Namesake)
+            }));
         }
     }
 }

@@ -11,18 +11,22 @@ use itertools::Itertools;
 
 use super::{CitingNote, Code, Judge, Stale, doubts};
 use crate::{
-    agents::{AGENTS, is_instruction_name, steering::kind_in_project},
+    agents::{
+        AGENTS, is_instruction_name,
+        steering::{Kind, SKILL_FILE, kind_in_project},
+    },
     ops::doctor::minor::Minor,
     store::{
-        Root,
+        Root, RootKind,
         past::{Removal, Side},
     },
     sys::encoding,
     text::{
         citations::{Citation, Cited, Markup, Stance, Surroundings},
+        code::is_vendored,
         dates::date_in,
         lexicon::{CITATIONS, WordList},
-        note::{NoteId, file_name, folder, is_in_archive},
+        note::{NoteId, file_name, folder, is_in_archive, is_index},
     },
 };
 
@@ -30,9 +34,10 @@ use crate::{
 const SAMPLE_FOLDERS: [&str; 6] = ["examples", "example", "templates", "template", "samples", "fixtures"];
 /// How much of its line is taken with a citation, on each side, to tell whether it was written anew.
 const WORDING: usize = 16;
+/// In bytes. A longer note tells how something came about, and a shorter one says how it is.
+const SHORT_NOTE: usize = 2_500;
 
 static RECORD_NAMES: WordList = CITATIONS.list("record_names");
-static NEGATIONS: WordList = CITATIONS.list("negations");
 static INSTANCES: WordList = CITATIONS.list("instances");
 static NAMING_STYLES: WordList = CITATIONS.list("naming_styles");
 
@@ -42,6 +47,7 @@ pub fn find_stale(code: &Code, citing: &CitingNote, judge: Judge) -> Vec<Stale> 
     let surroundings = LazyCell::new(|| Surroundings::of(citing.text()));
     let is_record = LazyCell::new(|| is_record(&id.path));
     let names_another_project = LazyCell::new(|| names_another_project(citing));
+    let is_long_and_unloaded = citing.text().len() > SHORT_NOTE && is_opened_on_demand(citing.root, id);
     let mut found = Vec::new();
     for citation in &citing.citations {
         let Some(stale) = judge(code, citing, citation) else { continue };
@@ -51,34 +57,40 @@ pub fn find_stale(code: &Code, citing: &CitingNote, judge: Judge) -> Vec<Stale> 
         }
         let is_of_this_project = || is_installable(&id.path) && was_true_once(code, citing, citation, &stale);
         let was_in_own_folder = stale.file.as_ref().is_some_and(|file| Path::new(file).starts_with(folder(&id.path)));
+        let is_borrowed = is_borrowed(citing.root, id);
+        let is_instance =
+            INSTANCES.is_in(before.rsplit([')', ';', '—']).next().unwrap_or_default()) || NAMING_STYLES.is_in(before);
+        let is_shown = is_borrowed && citation.markup == Markup::Fence && !matches!(citation.cited, Cited::Command(_));
+        // A link is there to be followed, and what has a new name is wrong under its old one in any text.
+        let is_plainly_wrong =
+            matches!(citation.cited, Cited::Link(_)) || stale.replacement.is_some() && !stale.is_guess;
         let minor = match surroundings.stance(citation) {
             Stance::Absent => continue,
             Stance::Hypothetical | Stance::Historical if !stale.is_proven => continue,
             stance if stance == Stance::Historical || *is_record => Some(Minor::History),
-            _ if is_borrowed(citing.root, id) && !was_in_own_folder && !is_of_this_project() => Some(Minor::Borrowed),
-            _ if citation.cited == Cited::Symbol && only_shows_a_kind_of_name(before) => Some(Minor::Namesake),
+            _ if is_borrowed && !was_in_own_folder && !is_of_this_project() => Some(Minor::Borrowed),
             _ if stale.removal.is_none() && *names_another_project => Some(Minor::OtherProject),
-            _ => stale.minor,
+            _ if stale.minor.is_some() || is_plainly_wrong => stale.minor,
+            _ if is_instance || is_shown => Some(Minor::Example),
+            _ => is_long_and_unloaded.then_some(Minor::OpenedOnDemand),
         };
         // A line that has the new name as well may be telling the two apart.
         let replacement = stale
             .replacement
             .clone()
             .filter(|new| stale.subject.contains(new) || !line_around(citing.text(), citation, 2_000).contains(new));
-        let doubt = doubts::about(citing, &surroundings, citation, &stale, is_borrowed(citing.root, id));
-        found.push((citation, Stale { minor, replacement, doubt, ..stale }));
+        // So may a note that has it anywhere.
+        let is_sure = stale.is_sure
+            && (matches!(citation.cited, Cited::Link(_) | Cited::Version(_))
+                || replacement.as_ref().is_some_and(|new| stale.subject.contains(new) || !citing.text().contains(new)));
+        let doubt = doubts::about(citing, &surroundings, citation, &stale, is_borrowed);
+        found.push((citation, Stale { minor, replacement, is_sure, doubt, ..stale }));
     }
     let is_cited_late = cited_after_removal(code, citing, &found);
     for ((_, stale), is_cited_late) in found.iter_mut().zip(is_cited_late) {
         stale.minor = stale.minor.or(is_cited_late.then_some(Minor::WrittenAfterRemoval));
     }
     found.into_iter().map(|(_, stale)| stale).collect()
-}
-
-/// Whether the words before a name make it an instance of a style, or of what not to write.
-fn only_shows_a_kind_of_name(before: &str) -> bool {
-    let clause = before.rsplit([';', '—']).next().unwrap_or_default();
-    NAMING_STYLES.is_in(before) || NEGATIONS.is_in(clause) && INSTANCES.is_in(clause)
 }
 
 /// Whether the citation's sentence has the new name too, as "`old` is now `new`" does.
@@ -112,15 +124,31 @@ fn is_installable(path: &str) -> bool {
     kind_in_project(path).is_some() || folder(path).split('/').any(|name| name == "skills")
 }
 
+/// Whether an agent reads the root's notes whatever their form.
+pub fn is_kept_by_agent(root: &Root) -> bool {
+    matches!(root.kind, RootKind::AutoMemory | RootKind::AgentMemory | RootKind::Repository)
+}
+
+/// Whether an agent gets a note only by opening it: a linked document, or a note of its memory other than the index.
+pub fn is_opened_on_demand(root: &Root, id: &NoteId) -> bool {
+    root.pointed_to.contains(&id.path) || is_kept_by_agent(root) && !is_index(&id.path)
+}
+
 /// Whether a file is in a folder of examples or templates.
 pub fn is_sample(path: &str) -> bool {
     folder(path).split('/').any(|name| SAMPLE_FOLDERS.contains(&name))
 }
 
-/// Whether a note is instructions that may have been installed or are a sample, which speak of any project.
+/// Whether a note is a guide for people as much as for agents: a linked document, a sample, or one of a skill's pages.
+pub fn is_guide(root: &Root, id: &NoteId) -> bool {
+    let is_skills_page = root.steering_kind(&id.path) == Some(Kind::Skill) && file_name(&id.path) != SKILL_FILE;
+    root.pointed_to.contains(&id.path) || root.kind.holds_instructions() && is_sample(&id.path) || is_skills_page
+}
+
+/// Whether a note is instructions that may have been installed, are a sample or came with a library.
 pub fn is_borrowed(root: &Root, id: &NoteId) -> bool {
-    let is_sample = is_sample(&id.path);
-    root.steering_kind(&id.path).is_some() || root.kind.holds_instructions() && (is_sample || is_installable(&id.path))
+    let is_foreign = is_sample(&id.path) || is_vendored(&id.path);
+    root.steering_kind(&id.path).is_some() || root.kind.holds_instructions() && (is_foreign || is_installable(&id.path))
 }
 
 /// Whether the note cited the thing while the repository still had it. A name in an example shows nothing.

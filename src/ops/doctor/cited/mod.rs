@@ -82,6 +82,8 @@ pub struct Stale {
     pub replacement: Option<String>,
     /// The replacement is likely, but not sure. The message names it, and no repair writes it.
     pub is_guess: bool,
+    /// The replacement says just what the old text said. Any other is only suggested.
+    pub is_sure: bool,
     /// Why the text may be meant to stay as it is, though the new name is sure. No repair writes it then.
     pub doubt: Option<&'static str>,
     /// Only the end of the path is cited, so it may start anywhere.
@@ -115,7 +117,7 @@ impl Stale {
             |new: String| Repair::new(id, format!("write `{new}`"), Action::Edit(vec![Edit::new(self.span, new)]));
         let doubt = self.is_guess.then_some("the new name is only a guess").or(self.doubt);
         let withheld = doubt.filter(|_| self.replacement.is_some()).map(String::from);
-        let repair = self.replacement.filter(|_| doubt.is_none()).map(write);
+        let repair = self.replacement.filter(|_| doubt.is_none()).map(|new| write(new).sure_if(self.is_sure));
         let Cause { key, summary } = self.cause.unwrap_or(Cause { key: self.subject.clone(), summary: String::new() });
         // A finding's repair covers all of its places, so those that are left to the person stay apart.
         let apart = if withheld.is_some() && !self.is_guess { " in doubt" } else { "" };

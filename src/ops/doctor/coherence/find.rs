@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::{
-    drift,
+    drift, kinds,
     matching::{self, MAX_REPEATS, Match},
     pair::{Extent, Pair, PairKind, PairSide},
     parse::{ParsedNote, all_passages, parse},
@@ -138,7 +138,8 @@ fn pairs_among(store: &Store, catalog: &Catalog, notes: &[ParsedNote]) -> Vec<Pa
             continue;
         }
         let sides = [first, second].map(|fact| fact.note.side(Some(fact.passage)));
-        pairs.push(Pair::new(kind, Extent::Fact, sides, [first.passage.key, second.passage.key]));
+        let pair = Pair::new(kind, Extent::Fact, sides, [first.passage.key, second.passage.key]);
+        pairs.push(Pair { minor: kinds::minor(kind, [first, second]), ..pair });
     }
     pairs.retain(|pair| {
         pair.kind != PairKind::Duplicate

@@ -1,11 +1,13 @@
 //! `coherence`: pairs of notes or facts that say the same, or that cannot both be true.
 //!
 //! `parse` reduces each note to blocks and `passages`. `find` makes each `pair` from what `matching`, `totals` and `drift`
-//! see in them, `contradictions` and the local model strike some out, and `settle` applies what a person decides.
+//! see in them, `contradictions` and the local model strike some out, `kinds` holds some back, and `settle`
+//! applies what a person decides.
 
 mod contradictions;
 mod drift;
 mod find;
+mod kinds;
 mod matching;
 mod pair;
 mod parse;
@@ -26,29 +28,33 @@ use crate::{
 #[derive(Debug, Serialize)]
 pub struct PairList {
     pub pairs: Vec<Pair>,
+    /// How many are minor, and not listed.
+    pub minor: usize,
 }
 
-/// Contradictions first.
+/// Those that are not minor, contradictions first.
 pub fn pairs(store: &Store, catalog: &Catalog) -> Vec<Pair> {
-    pairs_of_kinds(store, catalog, |_| true)
+    pairs_where(store, catalog, |pair| pair.minor.is_none())
 }
 
 /// Contradictions and drift. One comparison finds the duplicates too, but the local model does not read them.
 pub fn disagreements(store: &Store, catalog: &Catalog) -> Vec<Pair> {
-    pairs_of_kinds(store, catalog, |kind| kind != PairKind::Duplicate)
+    pairs_where(store, catalog, |pair| pair.minor.is_none() && pair.kind != PairKind::Duplicate)
 }
 
-fn pairs_of_kinds(store: &Store, catalog: &Catalog, is_wanted: fn(PairKind) -> bool) -> Vec<Pair> {
+fn pairs_where(store: &Store, catalog: &Catalog, is_wanted: fn(&Pair) -> bool) -> Vec<Pair> {
     let (mut pairs, dismissed) = (find::compare(store, catalog), Verdicts::load(store).dismissed);
-    pairs.retain(|pair| is_wanted(pair.kind) && !dismissed.contains(&pair.mark));
+    pairs.retain(|pair| is_wanted(pair) && !dismissed.contains(&pair.mark));
     if store.config.gate.meaning && entailment::is_installed(&store.paths) {
         sift_by_meaning(store, &mut pairs);
     }
     pairs
 }
 
-pub fn list(store: &Store) -> PairList {
-    PairList { pairs: pairs(store, &Catalog::load(store)) }
+pub fn list(store: &Store, with_minor: bool) -> PairList {
+    let all = pairs_where(store, &Catalog::load(store), |_| true);
+    let (pairs, minor): (Vec<_>, Vec<_>) = all.into_iter().partition(|pair| with_minor || pair.minor.is_none());
+    PairList { pairs, minor: minor.len() }
 }
 
 /// The most that are read for the first time in one comparison, which keeps it to a few seconds.

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
+    ops::doctor::minor::Minor,
     sys::{hash::Hash, ids::PairId},
     text::note::{NoteId, original_of_conflicted_copy},
 };
@@ -40,6 +41,9 @@ pub struct Pair {
     pub extent: Extent,
     pub first: PairSide,
     pub second: PairSide,
+    /// Why it is listed only by `--all`.
+    #[serde(rename = "reason", default, skip_serializing_if = "Option::is_none")]
+    pub minor: Option<Minor>,
     /// Names the two texts wherever they stand, so that a dismissal lasts until one of them changes.
     #[serde(skip)]
     pub(super) mark: String,
@@ -50,7 +54,7 @@ impl Pair {
         texts.sort_unstable();
         let mark = format!("{:016x}{:016x}", texts[0], texts[1]);
         let id = Hash::of_parts(&[&first.note.to_string(), &second.note.to_string(), &mark]).short(8);
-        Self { id: id.into(), kind, extent, first, second, mark }
+        Self { id: id.into(), kind, extent, first, second, minor: None, mark }
     }
 
     /// What keeping one side does.

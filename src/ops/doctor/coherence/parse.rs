@@ -34,6 +34,8 @@ pub struct ParsedNote<'a> {
     pub passages: Vec<Passage>,
     /// Another agent's file takes it in, so it is not for one agent alone.
     pub is_imported: bool,
+    /// It is a Cursor rule that loads only when the agent or the person asks for it.
+    pub is_on_request: bool,
     /// The files that it is about, if it is a rule for only some.
     pub patterns: Vec<String>,
     pub key: u64,
@@ -123,6 +125,8 @@ pub fn parse<'a>(store: &'a Store, entry: &'a Entry, is_imported: bool, reader: 
     let blocks = document.facts.iter().map(|fact| Block { key: fact.key().number(), bytes: fact.text.len() });
     let blocks: Vec<_> = blocks.collect();
     let key = Hash::of(blocks.iter().map(|block| format!("{:x}", block.key)).collect::<String>()).number();
+    let patterns: Vec<_> = SCOPE_KEYS.iter().flat_map(|key| note.frontmatter.list(key)).map(str::to_owned).collect();
+    let is_always_applied = note.frontmatter.text("alwaysApply") == Some("true");
     Some(ParsedNote {
         entry,
         project: store.project_of(&entry.id),
@@ -131,7 +135,8 @@ pub fn parse<'a>(store: &'a Store, entry: &'a Entry, is_imported: bool, reader: 
         blocks,
         passages: if is_journal_entry(&entry.id.path) { Vec::new() } else { passages::of_note(&document, reader) },
         is_imported,
-        patterns: SCOPE_KEYS.iter().flat_map(|key| note.frontmatter.list(key)).map(str::to_owned).collect(),
+        is_on_request: entry.id.path.ends_with(".mdc") && patterns.is_empty() && !is_always_applied,
+        patterns,
         key,
     })
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde::Serialize;
 
-use super::{Extent, Pair, PairKind, PairSide, drift, pairs};
+use super::{Extent, Pair, PairKind, PairSide, drift, pairs_where};
 use crate::{
     checks::gate::admission::{Admission, admit},
     ops::restructure::organise::merge,
@@ -68,7 +68,7 @@ pub fn rewrite(id: &NoteId, note: &Note, edits: Vec<Edit>) -> Result<Write> {
 /// `coherence settle`.
 pub fn settle_by_id(store: &Store, id: &str, settlement: &Settlement) -> Result<SettlementReport> {
     let catalog = Catalog::load(store);
-    let Some(pair) = pairs(store, &catalog).into_iter().find(|pair| pair.id == id) else {
+    let Some(pair) = pairs_where(store, &catalog, |_| true).into_iter().find(|pair| pair.id == id) else {
         return Err(Error::new(Code::NotFound, format!("there is no pair `{id}`"), "See `brain coherence`."));
     };
     settle(store, &catalog, &pair, settlement)

@@ -44,6 +44,17 @@ pub struct Plan {
     pub links: BTreeMap<NoteId, NoteId>,
 }
 
+impl Plan {
+    /// Whether no text moves, so that nobody has to judge whom it was written for.
+    pub fn only_adds_imports(&self) -> bool {
+        let prose = |source: &Option<Source>| {
+            let lines = source.iter().flat_map(|source| source.text().lines());
+            lines.filter(|line| !line.trim().is_empty() && lone_import(line).is_none()).join("\n")
+        };
+        self.links.is_empty() && self.changes.iter().all(|change| prose(&change.base) == prose(&change.content))
+    }
+}
+
 /// `before` are the lines of the instructions as the agents get them now.
 pub fn plan(instructions: &Instructions, before: &[Line]) -> Result<Plan> {
     let attempt = |moves_rules| {
@@ -372,6 +383,6 @@ fn is_importable(file: &ContextFile) -> bool {
 }
 
 /// The path, if a line is one import and nothing else.
-fn lone_import(line: &str) -> Option<&str> {
+pub fn lone_import(line: &str) -> Option<&str> {
     strip_bullet(line).trim().strip_prefix('@').filter(|path| !path.contains(char::is_whitespace))
 }

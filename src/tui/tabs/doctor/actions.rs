@@ -72,8 +72,8 @@ impl TabKeys for DoctorTab {
             Self::key("space", "", "Tick a finding for a brief")
                 .needs(|tab, context| finding(tab, context).is_some(), NO_FINDING)
                 .does(tick),
-            Self::key("A", "repair all", "Preview every repair")
-                .needs(has_repairs, "No finding has a repair.")
+            Self::key("A", "repair all", "Preview every sure repair")
+                .needs(has_repairs, "No finding has a sure repair.")
                 .does(|_, _| propose_repairs(None))
                 .in_footer_if(|tab, context| tab.pair(context).is_none()),
             Self::key("m", "first", "In a pair, keep the first and merge the second into it")

@@ -231,7 +231,8 @@ fn finding_detail(context: &Context, finding: &Finding, excerpt: &Excerpt, group
         rows.push(Row::styled(format!("Minor ({}). {}", reason.id(), reason.description()), theme.muted));
     }
     if let Some(repair) = &finding.repair {
-        rows.push(Row::styled(format!("Repair: {}.", repair.about), theme.good));
+        let (noun, style) = if repair.is_suggestion { ("Suggestion", theme.warn) } else { ("Repair", theme.good) };
+        rows.push(Row::styled(format!("{noun}: {}.", repair.about), style));
     } else if let Some(why) = &finding.withheld {
         rows.push(Row::styled(format!("No repair: {why}."), theme.warn));
     }
