@@ -14,8 +14,13 @@ use crate::{
         display::{capitalised, one_line},
         order::Ordered,
     },
-    text::lexicon::{is_unspaced, words},
+    text::lexicon::{PROMPTS, WordList, is_unspaced, words},
 };
+
+static MANNERS: WordList = PROMPTS.list("manners");
+static MENDING_VERBS: WordList = PROMPTS.list("mending_verbs");
+static SENTENCE_OPENERS: WordList = PROMPTS.list("sentence_openers");
+static DROPPED_ENDINGS: WordList = PROMPTS.list("dropped_endings");
 
 const MAX_EXAMPLES: usize = 5;
 
@@ -50,14 +55,9 @@ pub fn text(said: &[Said], group: &Group) -> String {
     let clause = typical.text.rsplit_once(", ").filter(is_aside).map_or(typical.text, |(order, _)| order);
     let text = one_line(whole.unwrap_or(clause));
     let text = text.trim_end_matches(['?', '!', '.', ' ']);
-    let text = [" please", " pls", " thanks"].iter().find_map(|word| text.strip_suffix(word)).unwrap_or(text);
-    let text = without_occasion(text.trim_end_matches(','));
+    let text = without_occasion(without_ending(text));
     // A capital would change a command's name, and a stop an address.
-    let is_name = !typical.has_verb
-        && !typical.is_foreign
-        && !["no ", "never ", "always ", "avoid ", "prefer ", "don't ", "we ", "the "]
-            .iter()
-            .any(|it| text.starts_with(it));
+    let is_name = !typical.has_verb && !typical.is_foreign && !SENTENCE_OPENERS.opens(text);
     let text = if is_name { text.to_owned() } else { capitalised(text) };
     if text.ends_with(['。', '！']) || text.ends_with(is_unspaced) || text.contains("://") {
         text
@@ -69,19 +69,22 @@ pub fn text(said: &[Said], group: &Group) -> String {
 /// Without a closing "PR #24", and without the "for" that led to it or to pasted text.
 fn without_occasion(text: &str) -> &str {
     let numbered = text.rsplit_once(" #").filter(|(_, number)| number.parse::<u32>().is_ok());
-    let text = numbered.map_or(text, |(before, _)| before.strip_suffix(" PR").unwrap_or(before));
-    [" for", " about", " at", " of"].iter().find_map(|word| text.strip_suffix(word)).unwrap_or(text)
+    without_ending(numbered.map_or(text, |(before, _)| before.strip_suffix(" PR").unwrap_or(before)))
+}
+
+fn without_ending(text: &str) -> &str {
+    let before = text.rsplit_once(' ').filter(|(_, last)| DROPPED_ENDINGS.contains(last));
+    before.map_or(text, |(before, _)| before).trim_end_matches(',')
 }
 
 /// A rule says how work is done, and a task is work to do. In doubt it is a rule, which works without being called.
 pub fn kind(said: &[Said], group: &Group) -> Kind {
     let typical = &said[group.typical].clause;
     let standing = conversations(group.each(said).filter(|one| one.clause.is_standing));
-    let has_verb = |verbs: &[&str]| verbs.iter().any(|verb| typical.verb() == Some(Term::new(verb, false)));
-    let is_manner = has_verb(&["use", "keep", "follow", "name", "ask"]) || !typical.has_verb;
-    let is_chore = typical.is_chore && !has_verb(&["check", "fix"]);
-    // "Reply in English" says how, and "reply to the comments" what.
-    let is_manner = is_manner || has_verb(&["reply"]) && typical.text.split(' ').nth(1) == Some("in");
+    let has_verb = |verbs: &WordList| verbs.iter().any(|verb| typical.verb() == Some(Term::new(verb, false)));
+    let opening = words(typical.text).into_iter().take(2).join("_");
+    let is_manner = has_verb(&MANNERS) || MANNERS.contains(&opening) || !typical.has_verb;
+    let is_chore = typical.is_chore && !has_verb(&MENDING_VERBS);
     if is_manner || is_chore || !typical.is_job || 3 * standing >= conversations(group.each(said)) {
         Kind::Rule
     } else {
