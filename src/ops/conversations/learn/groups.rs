@@ -8,6 +8,7 @@ use std::{cmp::Reverse, collections::BinaryHeap, hash::Hash};
 use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
 use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
 
 use super::clauses::{Clause, Term};
 use crate::{
@@ -43,7 +44,7 @@ pub fn template(prompt: &str) -> u64 {
     fingerprint(Vec::from_iter(prompt.bytes().filter(|byte| !byte.is_ascii_digit()).take(LONG_PROMPT / 2)))
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Group {
     /// Positions among all that was said.
     pub members: Vec<usize>,

@@ -5,6 +5,7 @@ use std::{cmp::Reverse, collections::BTreeSet};
 use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
 use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
 
 use super::groups::{Group, Said};
 use crate::{
@@ -19,7 +20,7 @@ use crate::{
 const ID_DIGITS: usize = 6;
 
 /// The hash of each clause of a group with its project, and when it was typed. The oldest comes first.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Marks(Vec<(Timestamp, u64)>);
 
 impl Marks {

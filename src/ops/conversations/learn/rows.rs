@@ -16,7 +16,7 @@ use super::{
 use crate::{
     agents::{self, Agent},
     store::{
-        Catalog, Project, Store,
+        Catalog, Project, Store, Summaries,
         activity::learning::{DECISIONS, Decision},
         conversations::Conversation,
     },
@@ -45,7 +45,10 @@ pub fn of(store: &Store, catalog: &Catalog, conversations: &[Conversation]) -> V
         return Vec::new();
     }
     let projects = projects_of(store, said.iter());
-    let (groups, memory) = parallel::join(|| distinct_groups(&said), || Memory::of(store, catalog, &projects));
+    // An edit of a note changes where a group is saved, but not the groups.
+    let inputs = Vec::from_iter(said.iter().map(|one| (one.prompt, one.time, one.conversation, one.project)).dedup());
+    let groups = || Summaries::open(&store.paths, "learn-groups").get_or((), &inputs, || distinct_groups(&said));
+    let (groups, memory) = parallel::join(groups, || Memory::of(store, catalog, &projects));
     let ids = identity::ids(store, &Vec::from_iter(groups.iter().map(|(_, _, marks)| marks)));
     let decisions = Vec::from_iter(DECISIONS.all(&store.paths).iter().filter_map(|file| file.peek()));
     let maker = Maker { store, conversations, said: &said, memory, loads: Loads::new(store) };
