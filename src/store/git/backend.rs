@@ -2,11 +2,13 @@
 
 use std::path::Path;
 
+use serde::{Deserialize, Serialize};
+
 use super::objects::{Entry, Id};
 use crate::sys::error::{Code, Error, Result};
 
 /// A file that git tracks.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct IndexEntry {
     /// From the top of the checkout.
     pub path: String,
@@ -18,7 +20,7 @@ pub struct IndexEntry {
 }
 
 /// As the index holds them: cut to 32 bits, with times as seconds and nanoseconds.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Stat {
     pub ctime: (u32, u32),
     pub mtime: (u32, u32),

@@ -4,7 +4,7 @@ use std::{
     collections::HashMap,
     fs, io,
     path::{Path, PathBuf},
-    sync::{Arc, Mutex, PoisonError},
+    sync::{Arc, Mutex, OnceLock, PoisonError},
     time::SystemTime,
 };
 
@@ -41,6 +41,7 @@ pub struct Ignores {
     top: PathBuf,
     /// The person's global file, and then `info/exclude`.
     outer_files: [PathBuf; 2],
+    outer_fingerprint: OnceLock<u64>,
     pub(super) ignores_case: bool,
     compiled: Mutex<HashMap<PathBuf, (Stamp, Arc<Gitignore>)>>,
 }
@@ -74,7 +75,8 @@ impl Ignores {
     /// The rules of a checkout whose settings are unknown. They may be wrong, so they cannot show that a file is private.
     pub fn by_default(top: &Path, paths: &Paths) -> Self {
         let outer_files = [paths.config.with_file_name("git").join("ignore"), top.join(".git/info/exclude")];
-        Self { top: top.to_owned(), outer_files, ignores_case: false, compiled: Mutex::default() }
+        let (outer_fingerprint, compiled) = Default::default();
+        Self { top: top.to_owned(), outer_files, outer_fingerprint, ignores_case: false, compiled }
     }
 
     /// The files of rules that apply to the whole checkout, beside its own `.gitignore`.
@@ -82,11 +84,10 @@ impl Ignores {
         &self.outer_files
     }
 
-    /// Changes whenever the rules for a path, or for what is in it, may have. It reads no rule.
-    pub fn fingerprint(&self, path: &str) -> u64 {
-        let own = Path::new(path).ancestors().map(|folder| self.top.join(folder).join(".gitignore"));
-        let files = self.outer_files.iter().cloned().chain(own);
-        summaries::fingerprint((self.ignores_case, Vec::from_iter(files.map(|file| Revision::of_file(&file)))))
+    /// Stands for those files and the settings, as they were when it was first asked. It reads no rule.
+    pub fn outer_fingerprint(&self) -> u64 {
+        let revisions = || self.outer_files.each_ref().map(|file| Revision::of_file(file));
+        *self.outer_fingerprint.get_or_init(|| summaries::fingerprint((self.ignores_case, revisions())))
     }
 
     /// Whether the rules name a path from the top, or a folder above it. They do not apply to a tracked file.
@@ -112,7 +113,7 @@ impl Ignores {
     }
 
     /// Adds a folder's own rules to those of its parent. As in git, a `.gitignore` that is a link is not read.
-    pub fn entering(&self, mut rules: Rules, folder: &str) -> Result<Rules> {
+    fn entering(&self, mut rules: Rules, folder: &str) -> Result<Rules> {
         let file = self.top.join(folder).join(".gitignore");
         rules.0.extend(self.read(&file, fs::symlink_metadata(&file))?.map(|own| (folder.len(), own)));
         Ok(rules)

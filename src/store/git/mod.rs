@@ -3,7 +3,7 @@
 //! A `backend` answers a few primitive questions: `library` with libgit2, and `program` with the person's `git`, for
 //! the layouts that libgit2 cannot read. All else is written once, above them. `objects` parses commits and trees,
 //! and `trees` compares trees and finds the renames. `ignores` applies the ignore rules, `working` compares the
-//! files on disk with a commit, `texts` reads the notes that differ, and `sight` says whether git sees a file.
+//! `visible` files with a commit, `texts` reads the notes that differ, and `sight` says whether git sees a file.
 //! `trunk` commits the trunk's own repository.
 
 mod backend;
@@ -17,6 +17,7 @@ mod sight;
 mod texts;
 pub mod trees;
 mod trunk;
+mod visible;
 pub mod working;
 
 pub(super) use self::trunk::author;

@@ -3,13 +3,14 @@
 use std::fmt;
 
 use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 const SHA1_LENGTH: usize = 20;
 const SHA256_LENGTH: usize = 32;
 
 /// The name of a commit, a tree or a blob.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Id {
     bytes: [u8; SHA256_LENGTH],
     length: u8,
@@ -83,7 +84,7 @@ impl Commit {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum EntryKind {
     File,
     Link,
@@ -103,7 +104,7 @@ impl EntryKind {
 }
 
 /// What a tree or the index has at a path.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Entry {
     pub id: Id,
     pub kind: EntryKind,

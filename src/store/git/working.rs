@@ -1,24 +1,21 @@
 //! Compares the files on disk with a commit. Git itself is not asked, since it would run the clone's filters.
 
-use std::{
-    collections::BTreeMap,
-    fs::{self, Metadata},
-    os::unix::fs::MetadataExt,
-    path::Path,
-};
+use std::{fs::Metadata, os::unix::fs::MetadataExt, path::Path};
+
+use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
 
 use super::{
     backend::{IndexEntry, Stat},
-    ignores::{Ignores, Rules},
+    ignores::Ignores,
     objects::{Entry, EntryKind, Id},
     repository::Repository,
     trees::TreeReader,
+    visible::visible_files,
 };
-use crate::sys::{
-    error::{IoContext, Result},
-    files,
-    parallel::InParallel,
-    paths::Paths,
+use crate::{
+    store::{Revision, Summaries},
+    sys::{error::Result, files, order::OrderBy, parallel::InParallel, paths::Paths},
 };
 
 /// Says whether a path from the top of the checkout is wanted.
@@ -42,6 +39,7 @@ pub struct WorkingChange {
 }
 
 /// A submodule that a commit has.
+#[derive(Serialize, Deserialize)]
 pub(super) struct Submodule {
     pub path: String,
     pub before: Id,
@@ -63,42 +61,59 @@ impl Repository {
         wanted: Filter,
     ) -> Result<(Vec<WorkingChange>, Vec<Submodule>)> {
         let tree = commit.map(|id| self.commit(id)).transpose()?.map(|commit| commit.tree);
-        let (mut committed, index) = (TreeReader::with_submodules(self).changes(None, tree)?, self.index()?);
-        let is_submodule = |entry: &Entry| entry.kind == EntryKind::Submodule;
-        let submodules = committed.extract_if(.., |file| file.after.as_ref().is_some_and(is_submodule));
-        let submodules = submodules.filter_map(|file| {
-            let tracked = index.binary_search_by(|tracked| tracked.path.cmp(&file.path)).ok();
-            let now = tracked.map(|at| index[at].entry).filter(is_submodule).map(|entry| entry.id);
-            Some(Submodule { before: file.after?.id, path: file.path, now })
-        });
-        let submodules = submodules.collect();
-        let ignores = Ignores::of(self, paths)?;
-        let visible = files_below(&self.top, "", &ignores, ignores.rules_in("")?.unwrap_or_default(), wanted)?;
+        // Each row is as large as the index, so all earlier commits share one.
+        let (key, inputs) = (commit == self.head()?, (tree, Revision::of_file(&self.git_dir.join("index"))));
+        let Recorded { tracked, only_committed, submodules } =
+            Summaries::of(paths, "recorded", &self.top).try_get_or(key, inputs, || self.recorded(tree))?;
+        let is_tracked = |path: &String| tracked.binary_search_by(|(file, _)| file.path.cmp(path)).is_ok();
+        let mut untracked = visible_files(paths, &self.top, &Ignores::of(self, paths)?)?;
+        untracked.retain(|path| wanted(path) && !is_tracked(path));
 
-        #[derive(Default)]
-        struct Sides<'a> {
-            before: Option<Entry>,
-            tracked: Option<&'a IndexEntry>,
-            is_visible: bool,
-        }
-        let mut all = BTreeMap::<&str, Sides>::new();
-        for file in committed.iter().filter(|file| wanted(&file.path)) {
-            all.entry(&file.path).or_default().before = file.after;
-        }
-        for tracked in index.iter().filter(|file| file.entry.kind != EntryKind::Submodule && wanted(&file.path)) {
-            all.entry(&tracked.path).or_default().tracked = Some(tracked);
-        }
-        for path in &visible {
-            all.entry(path).or_default().is_visible = true;
-        }
         let disk = Disk::of(self);
-        let compare = |(path, Sides { before, tracked, is_visible }): (&str, Sides)| {
-            let now =
-                if tracked.is_some() || is_visible { disk.change(path, before, tracked) } else { Some(Now::Gone) };
-            Some(WorkingChange { path: path.to_owned(), before, now: now? })
+        let compare = |path: &str, before, tracked| {
+            disk.change(path, before, tracked).map(|now| WorkingChange { path: path.to_owned(), before, now })
         };
-        Ok((all.into_iter().par_flat_map(compare), submodules))
+        let tracked = tracked.iter().filter(|(file, _)| wanted(&file.path));
+        let mut changes = tracked.par_flat_map(|(file, before)| compare(&file.path, *before, Some(file)));
+        let mut gone = HashMap::from_iter(only_committed.into_iter().filter(|(path, _)| wanted(path)));
+        let untracked = untracked.iter().map(|path| (path, gone.remove(path)));
+        changes.extend(untracked.par_flat_map(|(path, before)| compare(path, before, None)));
+        changes.extend(gone.into_iter().map(|(path, entry)| WorkingChange {
+            path,
+            before: Some(entry),
+            now: Now::Gone,
+        }));
+        changes.order_by(|a, b| a.path.cmp(&b.path));
+        Ok((changes, submodules))
     }
+
+    fn recorded(&self, tree: Option<Id>) -> Result<Recorded> {
+        let committed = TreeReader::with_submodules(self).changes(None, tree)?.into_iter();
+        let mut committed = HashMap::from_iter(committed.filter_map(|file| Some((file.path, file.after?))));
+        let (is_submodule, mut index) = (|entry: &Entry| entry.kind == EntryKind::Submodule, self.index()?);
+        let in_index = HashMap::from_iter(
+            index.extract_if(.., |file| is_submodule(&file.entry)).map(|file| (file.path, file.entry.id)),
+        );
+        let submodule =
+            |(path, entry): (String, Entry)| Submodule { before: entry.id, now: in_index.get(&path).copied(), path };
+        let mut submodules = Vec::from_iter(committed.extract_if(|_, entry| is_submodule(entry)).map(submodule));
+        submodules.order_by(|a, b| a.path.cmp(&b.path));
+        let with_committed = |file: IndexEntry| {
+            let before = committed.remove(&file.path);
+            (file, before)
+        };
+        let tracked = index.into_iter().map(with_committed).collect();
+        Ok(Recorded { tracked, only_committed: committed.into_iter().collect(), submodules })
+    }
+}
+
+/// What a commit and the index hold, which takes longer to read than the files take to compare.
+#[derive(Serialize, Deserialize)]
+struct Recorded {
+    /// The files of the index, by path, each with what the commit has there.
+    tracked: Vec<(IndexEntry, Option<Entry>)>,
+    only_committed: Vec<(String, Entry)>,
+    submodules: Vec<Submodule>,
 }
 
 /// The files of a checkout, as they are now.
@@ -155,31 +170,4 @@ fn holds(file: &Path, metadata: &Metadata, committed: Entry) -> bool {
     let with_unix_endings = |text: &str| is_blob(text.replace("\r\n", "\n").as_bytes());
     files::read(file, files::MAX_INPUT)
         .is_ok_and(|content| is_blob(&content) || str::from_utf8(&content).is_ok_and(with_unix_endings))
-}
-
-/// The `wanted` files below a folder that no rule ignores, outside other repositories. `rules` are those of
-/// its parent or, for the top, its own.
-fn files_below(top: &Path, folder: &str, ignores: &Ignores, rules: Rules, wanted: Filter) -> Result<Vec<String>> {
-    let dir = top.join(folder);
-    // As in git, a subfolder that cannot be listed has no untracked files.
-    let entries: Vec<_> = match fs::read_dir(&dir) {
-        Err(_) if !folder.is_empty() => return Ok(Vec::new()),
-        listed => listed.during("list", &dir)?.flatten().collect(),
-    };
-    if !folder.is_empty() && entries.iter().any(|entry| entry.file_name() == ".git") {
-        return Ok(Vec::new());
-    }
-    let rules = if folder.is_empty() { rules } else { ignores.entering(rules, folder)? };
-    let visit = |entry: &fs::DirEntry| {
-        let path = format!("{folder}{}", entry.file_name().to_string_lossy());
-        let is_dir = entry.file_type().is_ok_and(|kind| kind.is_dir());
-        if entry.file_name() == ".git" || !is_dir && !wanted(&path) || rules.ignore(&path, is_dir) {
-            return Ok(Vec::new());
-        }
-        if !is_dir {
-            return Ok(vec![path]);
-        }
-        files_below(top, &format!("{path}/"), ignores, rules.clone(), wanted)
-    };
-    Ok(entries.iter().par_map(visit).into_iter().collect::<Result<Vec<_>>>()?.concat())
 }

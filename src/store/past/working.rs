@@ -1,11 +1,11 @@
 //! A checkout as it is on disk now, which may be ahead of its last commit.
 
 use std::{
-    cell::OnceCell,
+    cell::{LazyCell, OnceCell, RefCell},
     path::{Path, PathBuf},
 };
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::{
@@ -53,6 +53,8 @@ pub struct WorkingCopy {
     /// Empty unless [`Self::find_uncommitted`] was called.
     changes: Vec<WorkingChange>,
     ignores: OnceCell<Option<Ignores>>,
+    /// Many notes ask about the same few folders.
+    revisions: RefCell<HashMap<String, Revision>>,
 }
 
 impl WorkingCopy {
@@ -171,6 +173,20 @@ impl WorkingCopy {
         self.ignores.get_or_init(read).as_ref()
     }
 
+    /// The revision that a file or folder had when it was first asked about.
+    pub fn revision(&self, path: &str) -> Revision {
+        let known = self.revisions.borrow().get(path).copied();
+        known.unwrap_or_else(|| {
+            *self.revisions.borrow_mut().entry(path.into()).or_insert(Revision::of_file(&self.top.join(path)))
+        })
+    }
+
+    /// Changes whenever the ignore rules for a path, or for what is in it, may have. It reads no rule.
+    pub fn ignore_rules_fingerprint(&self, paths: &Paths, path: &str) -> Option<u64> {
+        let own = Path::new(path).ancestors().map(|folder| self.revision(&folder.join(".gitignore").to_string_lossy()));
+        Some(fingerprint((self.ignores(paths)?.outer_fingerprint(), Vec::from_iter(own))))
+    }
+
     /// A listed file's bytes. A link is not followed, since it may leave the repository.
     pub fn read(&self, path: &str) -> Option<Vec<u8>> {
         if self.sparse.contains(path) && !self.top.join(path).exists() {
@@ -219,7 +235,7 @@ impl WorkingCopy {
         self.files.sort();
         self.files.dedup();
 
-        let cited: foldhash::HashMap<_, _> = cited.iter().map(|name| (Present::key(name), *name)).collect();
+        let cited: HashMap<_, _> = cited.iter().map(|name| (Present::key(name), *name)).collect();
         let mut taken_out = Vec::new();
         let mut written = Present::default();
         for Uncommitted { old_path, new_path, before } in changes {
@@ -236,7 +252,7 @@ impl WorkingCopy {
                 taken_out.extend(found.into_iter().filter_map(|(key, removal)| Some((*cited.get(&key)?, removal))));
             }
         }
-        let (top, code): (_, Vec<_>) = (&self.top, self.files.iter().filter(|path| is_code(path)).collect());
+        let (top, code) = (&self.top, LazyCell::new(|| Vec::from_iter(self.files.iter().filter(|path| is_code(path)))));
         for (name, removal) in taken_out {
             if !code.par_iter().any(|path| read_in(top, path).is_some_and(|text| removals::mentions(&text, name))) {
                 past.symbols.insert(Present::key(name), removal);
@@ -262,7 +278,7 @@ impl WorkingCopy {
         let has_deletions = changes.iter().any(is_gone);
         let one_sided: Vec<_> = changes.iter().filter(|_| has_deletions).filter_map(one_sided).collect();
         let deletions = deletions_and_renames(&one_sided, &|path, id| self.read(path).or_else(|| committed(id)));
-        let became: foldhash::HashMap<_, _> = deletions.into_iter().collect();
+        let became: HashMap<_, _> = deletions.into_iter().collect();
 
         let read = |WorkingChange { path, before, now }| Uncommitted {
             new_path: if now == Now::Gone { became.get(&*path).copied().flatten() } else { Some(&*path) }
