@@ -20,12 +20,14 @@ pub use self::{
     reader::Reader,
     vocabulary::BEFORE_TOOL,
 };
+use serde::{Deserialize, Serialize};
+
 use crate::{
     sys::display::{clip, one_line},
     text::similarity::{Term, term_set},
 };
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum ValueKind {
     Wikilink,
     Link,
@@ -58,7 +60,7 @@ pub enum Negation {
 }
 
 /// From the weakest.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Duty {
     May,
     /// Says how often, not how firmly.

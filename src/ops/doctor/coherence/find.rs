@@ -9,13 +9,13 @@ use super::{
     drift, kinds,
     matching::{self, MAX_REPEATS, Match},
     pair::{Extent, Pair, PairKind, PairSide},
-    parse::{ParsedNote, all_passages, parse},
+    parse::{Content, ParsedNote, all_passages},
     totals,
 };
 use crate::{
     ops::doctor::cited::exceptions::{is_record, is_sample},
     store::{Catalog, Entry, RootKind, Store, Summaries, summaries::fingerprint},
-    sys::{files, hash::Hash},
+    sys::{hash::Hash, log::OrLog},
     text::{
         claims::Reader,
         note::{LinkKind, NoteId, Relation, RootId, is_index, original_of_conflicted_copy},
@@ -47,8 +47,9 @@ pub fn compare(store: &Store, catalog: &Catalog) -> Vec<Pair> {
             pairs.extend(known);
             continue;
         }
-        let (notes, is_shared_whole) = parsed_shared.get_or_insert_with(|| parse_all(store, &shared, &imported));
-        let (own, is_whole) = parse_all(store, &batch, &imported);
+        let parse = |notes| parse_all(store, notes, &imported, cache.table.last(first).is_some());
+        let (notes, is_shared_whole) = parsed_shared.get_or_insert_with(|| parse(&shared));
+        let (own, is_whole) = parse(&batch);
         notes.extend(own);
         notes.sort_by_cached_key(|note| catalog.resolver.position(&note.entry.id));
         let mut found = pairs_among(store, catalog, notes);
@@ -106,13 +107,28 @@ fn imported_notes<'a>(catalog: &'a Catalog) -> HashSet<&'a NoteId> {
 }
 
 /// Also says whether no note was passed over for a panic.
-fn parse_all<'a>(store: &'a Store, entries: &[&'a Entry], imported: &HashSet<&NoteId>) -> (Vec<ParsedNote<'a>>, bool) {
+///
+/// What is parsed is several times as large as the notes, so it is kept only for a batch that is compared again.
+fn parse_all<'a>(
+    store: &'a Store,
+    entries: &[&'a Entry],
+    imported: &HashSet<&NoteId>,
+    is_kept: bool,
+) -> (Vec<ParsedNote<'a>>, bool) {
+    let first = entries.first().map(|entry| entry.id.to_string()).unwrap_or_default();
+    let table = is_kept.then(|| Summaries::of(&store.paths, "passages", &store.trunk().dir.join(first)));
+    let parse = |entry: &'a Entry, reader: &mut Reader| {
+        let mut read = || Content::read(store, entry, reader);
+        let content = match &table {
+            Some(table) => table.try_get_or(&entry.id, entry.revision, read),
+            None => read(),
+        };
+        content.or_log("read a note to compare it")??.of_note(store, entry, imported.contains(&entry.id))
+    };
     let outcomes: Vec<_> = entries
         .par_iter()
         .filter(|entry| !store.file(&entry.id).is_ok_and(|file| file.is_symlink()))
-        .map_init(Reader::default, |reader, entry| {
-            store.isolate(&entry.id, || parse(store, entry, imported.contains(&entry.id), reader))
-        })
+        .map_init(Reader::default, |reader, entry| store.isolate(&entry.id, || parse(entry, reader)))
         .collect();
     let is_whole = outcomes.iter().all(Option::is_some);
     (outcomes.into_iter().flatten().flatten().collect(), is_whole)
@@ -268,7 +284,7 @@ struct PairCache<'a> {
     imported: &'a HashSet<&'a NoteId>,
     roots: HashMap<&'a RootId, u64>,
     /// Each pair with its mark, as JSON, since postcard cannot read a pair back.
-    table: Summaries<Vec<u8>>,
+    table: Summaries<String>,
 }
 
 impl<'a> PairCache<'a> {
@@ -290,12 +306,12 @@ impl<'a> PairCache<'a> {
 
     /// A batch is known by its first note.
     fn get(&self, first: Option<&NoteId>, inputs: [u64; 2]) -> Option<Vec<Pair>> {
-        let marked: Vec<(Pair, String)> = serde_json::from_slice(&self.table.get(first, inputs)?).ok()?;
+        let marked: Vec<(Pair, String)> = serde_json::from_str(&self.table.get(first, inputs)?).ok()?;
         Some(marked.into_iter().map(|(pair, mark)| Pair { mark, ..pair }).collect())
     }
 
     fn put(&self, first: Option<&NoteId>, inputs: [u64; 2], pairs: &[Pair]) {
-        if let Ok(json) = files::to_json(&Vec::from_iter(pairs.iter().map(|pair| (pair, &pair.mark)))) {
+        if let Ok(json) = serde_json::to_string(&Vec::from_iter(pairs.iter().map(|pair| (pair, &pair.mark)))) {
             self.table.put(first, inputs, &json);
         }
     }

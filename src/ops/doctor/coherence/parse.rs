@@ -1,6 +1,8 @@
 //! Reduces a note to what can be compared: a key for each block of text, its passages, and who is given it.
 //! A [`Located`] passage has its note beside it.
 
+use serde::{Deserialize, Serialize};
+
 use super::{
     pair::PairSide,
     passages::{self, Passage},
@@ -9,7 +11,7 @@ use crate::{
     agents::{AGENTS, Agent, SCOPE_KEYS, claude::folders::subagent_of, is_instruction_name, subfolder_of},
     ops::restructure::wash::scope::is_authored,
     store::{Entry, Root, RootKind, Store},
-    sys::{hash::Hash, log::OrLog},
+    sys::{error::Result, hash::Hash},
     text::{
         claims::Reader,
         document::Document,
@@ -18,6 +20,7 @@ use crate::{
     },
 };
 
+#[derive(Serialize, Deserialize)]
 pub struct Block {
     /// The same for two blocks that differ only in formatting.
     pub key: u64,
@@ -117,28 +120,47 @@ fn reader_of(root: &Root, path: &str) -> Option<&'static str> {
     AGENTS.iter().find(is_its).map(|agent| agent.id)
 }
 
-pub fn parse<'a>(store: &'a Store, entry: &'a Entry, is_imported: bool, reader: &mut Reader) -> Option<ParsedNote<'a>> {
-    let note =
-        store.open_note(&entry.id).or_log("read a note to compare it").filter(|note| !is_authored(&entry.id, note))?;
-    crate::sys::panics::on_request(note.text());
-    let document = Document::of(note.text());
-    let blocks = document.facts.iter().map(|fact| Block { key: fact.key().number(), bytes: fact.text.len() });
-    let blocks: Vec<_> = blocks.collect();
-    let key = Hash::of(blocks.iter().map(|block| format!("{:x}", block.key)).collect::<String>()).number();
-    let patterns: Vec<_> = SCOPE_KEYS.iter().flat_map(|key| note.frontmatter.list(key)).map(str::to_owned).collect();
-    let is_always_applied = note.frontmatter.text("alwaysApply") == Some("true");
-    Some(ParsedNote {
-        entry,
-        project: store.project_of(&entry.id),
-        root: store.root(&entry.id.root).ok()?,
-        subject: reader.terms(&entry.meta.name.replace(['-', '_'], " ")),
-        blocks,
-        passages: if is_journal_entry(&entry.id.path) { Vec::new() } else { passages::of_note(&document, reader) },
-        is_imported,
-        is_on_request: entry.id.path.ends_with(".mdc") && patterns.is_empty() && !is_always_applied,
-        patterns,
-        key,
-    })
+/// What a [`ParsedNote`] takes from the note's text.
+#[derive(Serialize, Deserialize)]
+pub struct Content {
+    subject: Vec<Term>,
+    blocks: Vec<Block>,
+    passages: Vec<Passage>,
+    patterns: Vec<String>,
+    is_on_request: bool,
+    key: u64,
+}
+
+impl Content {
+    /// `None` for a note that is not compared.
+    pub fn read(store: &Store, entry: &Entry, reader: &mut Reader) -> Result<Option<Self>> {
+        let note = store.open_note(&entry.id)?;
+        if is_authored(&entry.id, &note) {
+            return Ok(None);
+        }
+        crate::sys::panics::on_request(note.text());
+        let document = Document::of(note.text());
+        let blocks = document.facts.iter().map(|fact| Block { key: fact.key().number(), bytes: fact.text.len() });
+        let blocks: Vec<_> = blocks.collect();
+        let key = Hash::of(blocks.iter().map(|block| format!("{:x}", block.key)).collect::<String>()).number();
+        let patterns: Vec<_> =
+            SCOPE_KEYS.iter().flat_map(|key| note.frontmatter.list(key)).map(str::to_owned).collect();
+        let is_always_applied = note.frontmatter.text("alwaysApply") == Some("true");
+        Ok(Some(Self {
+            subject: reader.terms(&entry.meta.name.replace(['-', '_'], " ")),
+            blocks,
+            passages: if is_journal_entry(&entry.id.path) { Vec::new() } else { passages::of_note(&document, reader) },
+            is_on_request: entry.id.path.ends_with(".mdc") && patterns.is_empty() && !is_always_applied,
+            patterns,
+            key,
+        }))
+    }
+
+    pub fn of_note<'a>(self, store: &'a Store, entry: &'a Entry, is_imported: bool) -> Option<ParsedNote<'a>> {
+        let Self { subject, blocks, passages, patterns, is_on_request, key } = self;
+        let (project, root) = (store.project_of(&entry.id), store.root(&entry.id.root).ok()?);
+        Some(ParsedNote { entry, project, root, subject, blocks, passages, is_imported, patterns, is_on_request, key })
+    }
 }
 
 /// A passage with fewer terms leans on what it stands under.

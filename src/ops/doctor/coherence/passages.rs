@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use crate::{
     sys::hash::Hash,
     text::{
@@ -27,6 +29,7 @@ const MAX_PASSAGE: usize = 1_500;
 /// What a label, such as the "Build" of "Build: `make`", is at most.
 const MAX_LABEL: usize = 48;
 
+#[derive(Serialize, Deserialize)]
 pub struct Passage {
     /// A whole item or paragraph as it is written, or one sentence of it.
     pub text: String,

@@ -2,6 +2,8 @@
 
 mod strict;
 
+use serde::{Deserialize, Serialize};
+
 use super::{BEFORE_TOOL, Claim, ClaimKind, Duty, Negation, Role, Token, ValueKind};
 use crate::text::{
     lexicon::{CLAIMS, WordList},
@@ -16,7 +18,7 @@ static OPEN_ENDED_VERBS: WordList = CLAIMS.list("open_ended_verbs");
 /// Words of a long fact that are compared in order.
 const MAX_WORDS: usize = 60;
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 struct ContentWord {
     term: Term,
     kind: Option<ValueKind>,
@@ -39,7 +41,7 @@ impl ContentWord {
 }
 
 /// A fact, prepared for matching.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Statement {
     words: Vec<ContentWord>,
     /// Sorted, once each.
