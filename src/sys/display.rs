@@ -45,6 +45,10 @@ pub fn clip(text: &str, width: usize) -> Cow<'_, str> {
 
 /// The text on one line, with runs of white space folded.
 pub fn one_line(text: &str) -> String {
+    let is_one_line = text.bytes().all(|byte| (b' '..=b'~').contains(&byte)) && !text.contains("  ");
+    if is_one_line {
+        return text.trim().into();
+    }
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 

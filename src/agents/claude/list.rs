@@ -1,6 +1,9 @@
 //! How Claude Code lists skills, commands and subagents, and which output style and servers it has.
 
-use std::path::{Path, PathBuf};
+use std::{
+    borrow::Cow,
+    path::{Path, PathBuf},
+};
 
 use itertools::Itertools;
 use serde_json::Value;
@@ -86,7 +89,8 @@ fn with_plugin(item: &Listed, name: &str) -> String {
 
 /// Commands are listed as skills are, after them.
 fn add_skills(lister: &mut Lister, search: Search, settings: &Settings) {
-    let mut items = [Kind::Skill, Kind::Command].map(|kind| lister.find(kind, search)).concat();
+    let mut items = lister.find(Kind::Skill, search);
+    items.extend(lister.find(Kind::Command, search));
     items.order_by_key(|item| (item.plugin.is_some(), item.shelf.kind, item.shelf.base == Base::Project));
     let limit = settings.get(&["skillListingMaxDescChars"]).as_u64().unwrap_or(MAX_DESCRIPTION) as usize;
     for item in &mut items {
@@ -99,7 +103,7 @@ fn add_skills(lister: &mut Lister, search: Search, settings: &Settings) {
         let own = if lack.is_some() { header.first_line.as_str() } else { item.description() };
         let when_to_use = header.when_to_use.as_deref().filter(|_| unreadable.is_none());
         let whole = one_line(&[own].into_iter().chain(when_to_use).join(" - "));
-        let shown: String = whole.chars().take(limit).collect();
+        let shown = if whole.len() > limit { whole.chars().take(limit).collect() } else { Cow::from(&whole) };
         if item.is_listed() && !entry.is_unread {
             // A command is typed by its name, so most have no frontmatter.
             let lack = lack.filter(|_| is_skill || header.form == Form::Broken);

@@ -9,11 +9,11 @@ mod library;
 mod servers;
 
 use std::{
-    collections::{HashMap, HashSet},
     path::{Path, PathBuf},
     sync::Arc,
 };
 
+use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 use serde_json::Value;
 
 pub use self::{
@@ -239,8 +239,8 @@ impl Lister<'_> {
                 }));
             }
         }
-        let mut seen = HashSet::new();
-        found.retain(|item| seen.insert(item.entry.real.clone()));
+        let mut seen = HashSet::with_capacity(found.len());
+        found.retain(|item| seen.insert(item.entry.real.as_os_str().to_owned()));
         found
     }
 
@@ -265,7 +265,7 @@ pub(super) fn nearest_first(item: &Listed) -> u8 {
 
 /// Of several with one name, the first hides the others.
 pub(super) fn hide_namesakes(items: &mut [Listed]) {
-    let mut first = HashMap::new();
+    let mut first = HashMap::with_capacity(items.len());
     for item in items.iter_mut().filter(|item| item.when != When::Never) {
         let winner = first.entry(item.name.clone()).or_insert_with(|| item.entry.clone());
         if !Arc::ptr_eq(winner, &item.entry) {

@@ -224,7 +224,11 @@ pub fn estimate_tokens(text: &str) -> usize {
 /// Text as a kebab-case name, cut at a word to a length that suits a file name.
 pub fn slug(text: &str) -> String {
     const MAX_BYTES: usize = 60;
-    let text: String = text.nfc().filter(|c| !matches!(c, '\'' | '’')).flat_map(char::to_lowercase).collect();
+    let text: String = if text.is_ascii() {
+        text.to_ascii_lowercase().replace('\'', "")
+    } else {
+        text.nfc().filter(|c| !matches!(c, '\'' | '’')).flat_map(char::to_lowercase).collect()
+    };
     let mut slug = String::new();
     for word in text.split(|c: char| !c.is_alphanumeric() && !is_combining_mark(c)).filter(|word| !word.is_empty()) {
         if slug.is_empty() {

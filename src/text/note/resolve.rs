@@ -1,5 +1,7 @@
 //! Link resolution: which note a name or path means, seen from the note that links.
 
+use std::borrow::Cow;
+
 use foldhash::HashMap;
 use unicode_normalization::UnicodeNormalization;
 
@@ -17,14 +19,21 @@ pub struct Resolver {
 
 /// How names compare: without case, composition or the `.md` ending.
 pub fn fold(name: &str) -> String {
+    folded(name).into_owned()
+}
+
+fn folded(name: &str) -> Cow<'_, str> {
+    if name.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase()) {
+        return name.strip_suffix(".md").unwrap_or(name).into();
+    }
     let mut folded = if name.is_ascii() { name.to_ascii_lowercase() } else { name.to_lowercase().nfc().collect() };
     folded.truncate(folded.strip_suffix(".md").unwrap_or(&folded).len());
-    folded
+    folded.into()
 }
 
 /// Agents write `no-mocks`, `no_mocks` and `No mocks` for one note.
 fn fold_loosely(name: &str) -> String {
-    fold(name).replace(['_', ' '], "-")
+    folded(name).replace(['_', ' '], "-")
 }
 
 /// `path` seen from `dir`, with `.` and `..` worked out. `None` if it climbs out of the root.
@@ -54,9 +63,11 @@ pub fn relative(dir: &str, path: &str) -> String {
 impl Resolver {
     /// Takes each note with the names that it declares besides its file name.
     pub fn new<'a>(notes: impl IntoIterator<Item = (NoteId, &'a [String])>) -> Self {
-        let mut resolver = Self::default();
-        for (at, (id, aliases)) in notes.into_iter().enumerate() {
-            let folded = fold(&id.path);
+        let (notes, mut resolver) = (notes.into_iter(), Self::default());
+        resolver.by_ending.reserve(3 * notes.size_hint().0);
+        resolver.by_alias.reserve(notes.size_hint().0);
+        for (at, (id, aliases)) in notes.enumerate() {
+            let folded = folded(&id.path);
             for start in folded.match_indices('/').map(|(slash, _)| slash + 1).chain([0]) {
                 // Nearly every ending belongs to one note.
                 resolver.by_ending.entry(folded[start..].to_owned()).or_insert_with(|| Vec::with_capacity(1)).push(at);
@@ -83,7 +94,7 @@ impl Resolver {
     }
 
     pub fn position(&self, id: &NoteId) -> Option<usize> {
-        self.by_ending.get(&fold(&id.path))?.iter().copied().find(|at| self.ids[*at] == *id)
+        self.by_ending.get(&*folded(&id.path))?.iter().copied().find(|at| self.ids[*at] == *id)
     }
 
     pub fn resolve(&self, from: &NoteId, kind: LinkKind, target: &str) -> Option<usize> {
@@ -91,7 +102,7 @@ impl Resolver {
             let path = join(dir, target)?;
             let is_whole =
                 |id: &NoteId| id.root == from.root && id.path.matches('/').count() == path.matches('/').count();
-            let found = self.by_ending.get(&fold(&path))?.iter().copied().filter(|at| is_whole(&self.ids[*at]));
+            let found = self.by_ending.get(&*folded(&path))?.iter().copied().filter(|at| is_whole(&self.ids[*at]));
             found.min_by_key(|at| self.ids[*at].path != path)
         };
         let nearest = |candidates: Vec<usize>| {
@@ -109,12 +120,12 @@ impl Resolver {
                 if !super::is_markdown(target) {
                     return None;
                 }
-                let by_name = self.by_ending.get(&fold(target))?;
+                let by_name = self.by_ending.get(&*folded(target))?;
                 nearest(by_name.iter().copied().filter(|at| self.ids[*at].root == from.root).collect())
             }),
             _ if target.contains('/') => at_path("").or_else(beside).or_else(|| nearest(self.named(target))),
             // Nearly every name is one note's, and then its folder does not matter.
-            _ if let Some(&[only]) = self.by_ending.get(&fold(target)).map(Vec::as_slice)
+            _ if let Some(&[only]) = self.by_ending.get(&*folded(target)).map(Vec::as_slice)
                 && self.ids[only].root == from.root =>
             {
                 Some(only)
@@ -132,7 +143,7 @@ impl Resolver {
 
     /// Every note that goes by this name, or whose path ends this way. File names come before aliases.
     pub fn named(&self, name: &str) -> Vec<usize> {
-        let by_file = self.by_ending.get(fold(name).trim_start_matches('/'));
+        let by_file = self.by_ending.get(folded(name).trim_start_matches('/'));
         by_file.or_else(|| self.by_alias.get(&fold_loosely(name))).cloned().unwrap_or_default()
     }
 }

@@ -1,11 +1,12 @@
 //! Links and relations that reach neither a note nor a file.
 
 use std::{
+    hash::BuildHasher,
     path::{Path, PathBuf},
     sync::LazyLock,
 };
 
-use foldhash::{HashMap, HashSet};
+use foldhash::{HashSet, fast::FixedState};
 use itertools::Itertools;
 
 use super::{prelude::*, skills};
@@ -51,15 +52,17 @@ struct FileNames {
 
 impl FileNames {
     fn of(root: &Root) -> Self {
-        let mut walk = ignore::WalkBuilder::new(&root.dir);
-        walk.standard_filters(false)
-            .filter_entry(|entry| entry.file_name() != ".git" && entry.file_name() != "node_modules");
-        let mut files = Self::default();
-        let all = walk.build().flatten().take(MAX_FILES);
-        for entry in all.filter(|entry| entry.file_type().is_some_and(|kind| !kind.is_dir())) {
-            let is_archived = entry.path().starts_with(root.dir.join(".archive"));
-            let names = if is_archived { &mut files.archived } else { &mut files.present };
-            names.insert(fold(&entry.file_name().to_string_lossy()));
+        let (mut files, mut folders) = (Self::default(), vec![root.dir.clone()]);
+        while let Some(dir) = folders.pop().filter(|_| files.present.len() < MAX_FILES) {
+            let names =
+                if dir.starts_with(root.dir.join(".archive")) { &mut files.archived } else { &mut files.present };
+            for entry in std::fs::read_dir(dir).into_iter().flatten().flatten() {
+                match entry.file_name().to_string_lossy().as_ref() {
+                    ".git" | "node_modules" => {}
+                    _ if entry.file_type().is_ok_and(|kind| kind.is_dir()) => folders.push(entry.path()),
+                    name => _ = names.insert(fold(name)),
+                }
+            }
         }
         files
     }
@@ -191,37 +194,42 @@ const MAX_COMPARED: usize = 400;
 /// Guesses which note a dead link meant.
 struct SimilarNames<'a> {
     catalog: &'a Catalog,
-    /// Each name with its note's position, by its start and by its end. One typo leaves one of those whole.
-    by_end: HashMap<(&'static str, String), Vec<(String, usize)>>,
+    /// Each name with its note's position.
+    names: Vec<(String, usize)>,
+    /// The hash of each name's start and of its end, with the name's position, sorted. One typo leaves one of those whole.
+    by_end: Vec<(u64, usize)>,
 }
 
 /// `note-7` is no typo for `note-8`, so names with other digits never meet.
-fn ends(name: &str) -> [(&'static str, String); 2] {
-    let digits = || name.chars().filter(char::is_ascii_digit);
-    [
-        ("start", name.chars().take(3).chain(digits()).collect()),
-        ("end", name.chars().rev().take(3).chain(digits()).collect()),
-    ]
+fn ends(name: &str) -> [u64; 2] {
+    let digits = String::from_iter(name.chars().filter(char::is_ascii_digit));
+    let (mut forwards, mut backwards) = (name.chars(), name.chars());
+    let [start, end] = [[(); 3].map(|()| forwards.next()), [(); 3].map(|()| backwards.next_back())];
+    [("start", start), ("end", end)].map(|letters| FixedState::default().hash_one((letters, &digits)))
 }
 
 impl<'a> SimilarNames<'a> {
     fn new(catalog: &'a Catalog) -> Self {
-        let mut by_end = HashMap::<_, Vec<_>>::default();
+        let (mut names, mut by_end) = (Vec::new(), Vec::new());
         for (at, entry) in catalog.notes.iter().enumerate() {
             for name in entry.meta.aliases.iter().map(String::as_str).chain([stem(&entry.id.path)]).map(slug) {
-                for end in ends(&name) {
-                    by_end.entry(end).or_default().push((name.clone(), at));
-                }
+                by_end.extend(ends(&name).map(|end| (end, names.len())));
+                names.push((name, at));
             }
         }
-        Self { catalog, by_end }
+        by_end.sort_unstable();
+        Self { catalog, names, by_end }
+    }
+
+    fn with_end(&self, end: u64) -> impl Iterator<Item = &(String, usize)> {
+        let from = &self.by_end[self.by_end.partition_point(|(other, _)| *other < end)..];
+        from.iter().take_while(move |(other, _)| *other == end).take(MAX_COMPARED).map(|(_, at)| &self.names[*at])
     }
 
     /// The one other note of the same root whose name is this one, written differently or with a typo.
     fn likely(&self, from: &NoteId, target: &str) -> Option<&'a NoteId> {
         let (wanted, notes) = (Some(slug(stem(target))).filter(|name| !name.is_empty())?, &self.catalog.notes);
-        let lists = ends(&wanted).into_iter().filter_map(|end| self.by_end.get(&end));
-        let candidates = lists.flat_map(|list| list.iter().take(MAX_COMPARED));
+        let candidates = ends(&wanted).into_iter().flat_map(|end| self.with_end(end));
         let others = candidates.filter(|(_, note)| notes[*note].id.root == from.root && notes[*note].id != *from);
         let mut found: Vec<_> =
             others.filter_map(|(name, note)| Some((typo_distance(&wanted, name)?, *note))).collect();

@@ -2,11 +2,12 @@
 
 use std::{cell::LazyCell, collections::BTreeMap, sync::Arc};
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::prelude::*;
 use crate::{
     store::Catalog,
+    sys::order::Ordered,
     text::note::{is_index, original_of_conflicted_copy, resolve::fold},
 };
 
@@ -30,7 +31,7 @@ fn check(input: &CatalogInput, out: &mut Outcome) {
 fn check_root(input: &CatalogInput, root: &Root, entries: &[Arc<Entry>], out: &mut Outcome) {
     let has_memory_layout = input.memory_roots.contains(&root.id);
     let linked_from_afar = LazyCell::new(|| names_linked_from_afar(input.catalog, root, entries));
-    let mut named = BTreeMap::<_, Vec<&Entry>>::new();
+    let mut named = HashMap::<_, Vec<&Entry>>::default();
     let may_share_its_name = |path: &str| {
         root.steering_kind(path).is_some()
             || is_index(path)
@@ -48,7 +49,7 @@ fn check_root(input: &CatalogInput, root: &Root, entries: &[Arc<Entry>], out: &m
         let links = entries.iter().flat_map(|entry| &entry.links).filter(|link| link.kind != LinkKind::Path);
         HashSet::from_iter(links.map(|link| fold(&link.target)))
     });
-    for (name, twins) in named.iter().filter(|(_, twins)| twins.len() > 1) {
+    for (name, twins) in named.iter().filter(|(_, twins)| twins.len() > 1).ordered_by_key(|(name, _)| *name) {
         // Each project may have its own `overview`.
         let place = |entry: &Entry| root.project_of(&entry.id.path).map(str::to_owned);
         let is_per_project = twins.iter().all(|twin| place(twin).is_some());

@@ -1,6 +1,7 @@
 //! Skills, subagents and commands that a client does not list as they were meant, and skills that lack a file.
 
 use std::{
+    cell::LazyCell,
     collections::{BTreeMap, HashSet},
     ops::Range,
     path::{Path, PathBuf},
@@ -120,9 +121,10 @@ fn check_listings(SetupInput { store, .. }: &SetupInput, out: &mut Outcome) {
 /// What is amiss in one place, of the person's own files.
 fn faults(listings: Vec<(&'static Agent, Vec<Listed>)>) -> Vec<(&'static Agent, Listed)> {
     let all = || listings.iter().flat_map(|(agent, items)| items.iter().map(move |item| (*agent, item)));
-    let reached: HashSet<_> = all().filter(|(_, it)| it.when != When::Never).map(|(_, it)| &it.entry.real).collect();
-    let in_project: HashSet<_> =
-        all().filter(|(_, it)| it.shelf.base == Base::Project).map(|(_, it)| &it.entry.file).collect();
+    let reached = all().filter(|(_, it)| it.when != When::Never).map(|(_, it)| &it.entry.real);
+    let in_project = all().filter(|(_, it)| it.shelf.base == Base::Project).map(|(_, it)| &it.entry.file);
+    let (reached, in_project) =
+        (LazyCell::new(|| reached.collect::<HashSet<_>>()), LazyCell::new(|| in_project.collect::<HashSet<_>>()));
     let is_wanted = |item: &Listed| match &item.fault {
         None => false,
         // People keep a copy for each agent, and an agent that reads two of them needs only one.
