@@ -6,7 +6,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use similar::{Algorithm, DiffOp, DiffTag, udiff::UnifiedHunkHeader};
+use similar::{Algorithm, DiffOp, DiffTag};
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::{
@@ -134,13 +134,25 @@ pub fn offsets(pieces: &[&str]) -> Vec<usize> {
 pub fn unified(old: &str, new: &str) -> String {
     let (old, new, mut text) = (lines(old), lines(new), String::new());
     for hunk in similar::group_diff_ops(operations(Algorithm::Patience, &old, &new), 2) {
-        text += &format!("{}\n", UnifiedHunkHeader::new(&hunk));
+        let (Some(first), Some(last)) = (hunk.first(), hunk.last()) else { continue };
+        let [from, to] =
+            [DiffOp::old_range, DiffOp::new_range].map(|side| hunk_range(side(first).start..side(last).end));
+        text += &format!("@@ -{from} +{to} @@\n");
         for line in hunk.iter().flat_map(|operation| operation.iter_changes(&old, &new)) {
             let ending = if line.value().ends_with('\n') { "" } else { "\n\\ No newline at end of file\n" };
             text += &format!("{}{}{ending}", line.tag(), line.value());
         }
     }
     text
+}
+
+/// As a hunk's header has it. An empty range is named by the line before it.
+fn hunk_range(lines: Range<usize>) -> String {
+    match lines.len() {
+        0 => format!("{},0", lines.start),
+        1 => lines.end.to_string(),
+        count => format!("{},{count}", lines.start + 1),
+    }
 }
 
 pub struct Merged {
