@@ -7,7 +7,7 @@ use std::{
     time::{SystemTime, UNIX_EPOCH},
 };
 
-use super::{Revision, Summaries, corpus::Stamp};
+use super::{Revision, Summaries, corpus::Stamp, past::Patience};
 use crate::sys::{
     error::{Code, Error, IoContext, Result},
     files,
@@ -86,13 +86,19 @@ impl Objects {
         names.into_iter().filter_map(move |rest| (folder.clone() + &rest).try_into().ok())
     }
 
-    /// Those that do not match their hash. A folder that was whole is read again when a file in it changes, and once a
-    /// week, since a failing disk changes no stamp.
-    pub(super) fn damaged(&self, whole: &Summaries<()>) -> Vec<Hash> {
+    /// Those that do not match their hash. A folder that was whole is read again once a week, since a failing disk
+    /// changes no stamp, and when a file in it changes. With little patience, a file that was changed in place is found
+    /// only the next day, since looking at each costs as much as looking at every note.
+    pub(super) fn damaged(&self, whole: &Summaries<()>, patience: Patience) -> Vec<Hash> {
         let now = SystemTime::now();
-        let week = now.duration_since(UNIX_EPOCH).unwrap_or_default().as_secs() / (7 * 86_400);
+        let day = now.duration_since(UNIX_EPOCH).unwrap_or_default().as_secs() / 86_400;
         let damaged_in = |folder: String| {
-            let entries = fs::read_dir(self.dir.join(&folder)).into_iter().flatten().flatten();
+            let dir = self.dir.join(&folder);
+            let of_today = (Revision::of_file(&dir), day);
+            if patience == Patience::Quick && whole.get(&dir, Some(of_today)).is_some() {
+                return Vec::new();
+            }
+            let entries = fs::read_dir(&dir).into_iter().flatten().flatten();
             let stamps = entries.filter_map(|entry| Some(Stamp::of(&entry.metadata().ok()?)));
             let revisions: Vec<_> = stamps.map(|stamp| Revision::of_stamp(stamp, now)).collect();
             let verify = || {
@@ -100,7 +106,9 @@ impl Objects {
                 let damaged: Vec<_> = self.in_folder(folder.clone()).filter(is_damaged).collect();
                 if damaged.is_empty() { Ok(()) } else { Err(damaged) }
             };
-            whole.try_get_or(&folder, (revisions, week), verify).err().unwrap_or_default()
+            let damaged = whole.try_get_or(&folder, (revisions, day / 7), verify).err().unwrap_or_default();
+            whole.get_or(&dir, damaged.is_empty().then_some(of_today), || ());
+            damaged
         };
         files::names_in(&self.dir).into_iter().par_flat_map(damaged_in)
     }

@@ -12,6 +12,7 @@ use super::{
     baseline::{BASELINES, Baseline},
     corpus::Stamp,
     history::{Actor, History, OPERATIONS, Operation, OperationKind},
+    past::Patience,
 };
 use crate::{
     sys::{
@@ -112,8 +113,8 @@ impl Store {
     }
 
     /// The old versions that no longer match their hash. One that a note still holds is replaced from there.
-    pub fn damaged_objects(&self, whole: &Summaries<()>) -> Vec<Damage> {
-        let damaged = self.objects.damaged(whole);
+    pub fn damaged_objects(&self, whole: &Summaries<()>, patience: Patience) -> Vec<Damage> {
+        let damaged = self.objects.damaged(whole, patience);
         if damaged.is_empty() {
             return Vec::new();
         }

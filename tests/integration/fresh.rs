@@ -202,3 +202,37 @@ proptest! {
         }
     }
 }
+
+/// Each edit leaves the note that the answer is about as it was, and must change the answer all the same.
+#[test]
+fn an_answer_follows_what_lies_outside_its_note() {
+    const RULE: &str = "- Never push to the main branch without a review.\n";
+    let mut home = Home::new();
+    home.repository("kiln", &[]);
+    let instructions = "- Cards are charged in `src/pay/card.ts`.\n";
+    let files =
+        [("CLAUDE.md", &*format!("{instructions}{RULE}")), ("src/pay/card.ts", "pay\n"), ("docs/.gitignore", "\n")];
+    home.repository("shop", &files);
+    home.git_in(&home.dir.join("shop"), &["rm", "-q", "src/pay/card.ts"]);
+    home.git_in(&home.dir.join("shop"), &["commit", "-q", "-m", "Drop cards"]);
+    home.write(home.place_of("trunk/lessons/queue.md"), "See [[Rq9xWv77aaZ1]].\n");
+    home.enter("shop").ok(&["changes"]);
+    home.enter("kiln");
+    home.write(home.place_of("shop/CLAUDE.md"), instructions);
+    home.write(home.place_of("shop/docs/team/git.md"), RULE);
+    for (command, file, text) in [
+        ("changes", "shop/docs/.gitignore", "team/\n"),
+        ("changes", "shop/docs/.gitignore", "\n"),
+        ("changes", ".config/git/ignore", "git.md\n"),
+        ("doctor", "shop/src/pay/card.ts", "pay\n"),
+        ("doctor", "trunk/lessons/database.md", "DB_PASSWORD=Rq9xWv77aaZ1\n"),
+    ] {
+        let [_, before] = [(); 2].map(|()| home.answer(&[command], ".cache"));
+        home.write(home.place_of(file), text);
+        drop(fs::remove_dir_all(home.dir.join("empty")));
+        let [cached, fresh] = [".cache", "empty"].map(|cache| home.answer(&[command], cache));
+        assert_ne!(cached, before, "{file}");
+        assert_eq!(cached, fresh, "{file}");
+    }
+    assert!(!home.answer(&["doctor"], ".cache").1.to_string().contains("Rq9xWv77aaZ1"));
+}

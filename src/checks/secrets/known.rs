@@ -4,6 +4,7 @@
 
 use std::{
     collections::BTreeMap,
+    hash::{Hash, Hasher},
     ops::{Bound, Range},
 };
 
@@ -18,7 +19,7 @@ const CONTEXT_LENGTH: usize = 8;
 /// A longer secret is compared in full only once its start has matched.
 const KEY_LENGTH: usize = 64;
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Hash)]
 struct KnownSecret {
     /// As it was written.
     secret: String,
@@ -32,6 +33,13 @@ pub struct KnownSecrets {
     /// By the start of the folded text.
     entries: BTreeMap<Vec<u8>, KnownSecret>,
     starts: HashSet<[u8; MIN_LENGTH]>,
+}
+
+/// `starts` follows from the entries.
+impl Hash for KnownSecrets {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.entries.hash(state);
+    }
 }
 
 /// Folded text, with the place in the original of each of its bytes.

@@ -1,7 +1,7 @@
 //! Puts numbered stand-ins in the place of secrets, and the secrets back in the place of their stand-ins. It also keeps
 //! secrets out of names and descriptions, which are copied to places that a note's body never reaches.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, hash::Hash, ops::Range};
 
 use foldhash::HashMap;
 
@@ -38,7 +38,7 @@ fn stand_in(number: u64) -> String {
 }
 
 /// The place and number of each stand-in in a text.
-fn stand_ins(text: &str) -> impl Iterator<Item = (std::ops::Range<usize>, u64)> {
+fn stand_ins(text: &str) -> impl Iterator<Item = (Range<usize>, u64)> {
     memchr::memmem::find_iter(text.as_bytes(), STAND_IN).filter_map(|start| {
         let rest = text[start + STAND_IN.len()..].strip_prefix('_')?;
         let digits = rest.bytes().take(15).take_while(u8::is_ascii_digit).count();
@@ -57,12 +57,22 @@ impl Masker {
 
     /// Remembers the secrets of a text, and returns them.
     pub fn learn(&mut self, text: &str) -> Vec<Secret> {
-        self.highest = stand_ins(text).map(|(_, number)| number).fold(self.highest, u64::max);
         let found = scan(text);
-        for secret in &found {
-            self.known.add(text, secret.span.clone());
-        }
+        self.learn_at(text, found.iter().map(|secret| secret.span.clone()));
         found
+    }
+
+    /// As [`Self::learn`], given where a scan of this very text found them.
+    pub fn learn_at(&mut self, text: &str, spans: impl IntoIterator<Item = Range<usize>>) {
+        self.highest = stand_ins(text).map(|(_, number)| number).fold(self.highest, u64::max);
+        for span in spans {
+            self.known.add(text, span);
+        }
+    }
+
+    /// What it has learnt, as an input of the cache.
+    pub fn known(&self) -> impl Hash {
+        &self.known
     }
 
     /// Remembers the secrets that another has learnt.

@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     checks::secrets::{Masker, Secret},
-    store::{Catalog, Entry, Root, Store},
+    store::{Catalog, Entry, Root, Store, past::Patience},
     sys::error::Result,
     text::{
         document::markdown::Lines,
@@ -160,6 +160,7 @@ pub struct SetupInput<'a> {
     pub store: &'a Store,
     /// The trunk's files that differ from its last commit. `None` if git history is off.
     pub unsaved: Option<Result<Vec<PathBuf>>>,
+    pub patience: Patience,
 }
 
 /// Whether a file is exempt from the conventions of the memory that it lies in.

@@ -12,7 +12,6 @@ use super::{
     repair::{NoteRepair, Repair, StateRepair, Target},
 };
 use crate::{
-    checks::secrets::Masker,
     store::{Store, activity::verdicts::Verdicts},
     sys::{hash::Hash, ids::DoctorFindingId},
     text::note::{NoteId, RootId},
@@ -189,9 +188,8 @@ impl Finding {
         self.subject.clone().unwrap_or_else(|| self.message.replace(|c: char| c.is_ascii_digit(), ""))
     }
 
-    /// Takes the secrets out of all that it says. Its path stays, because repairs and dismissals find the note by it.
-    /// Many findings say the same, so `described` keeps the texts that are masked already.
-    pub(super) fn mask(&mut self, masker: &Masker, described: &mut foldhash::HashMap<String, String>) {
+    /// All that it says, but for its path.
+    pub(super) fn texts_to_mask(&mut self) -> impl Iterator<Item = &mut String> {
         // The words of a message about a secret would be taken for a keyword and its value.
         let message = (!self.marks_secret).then_some(&mut self.message);
         let texts = [
@@ -203,10 +201,7 @@ impl Finding {
             self.cause.as_mut().map(|cause| &mut cause.summary),
             self.group.as_mut().map(|group| &mut group.summary),
         ];
-        for text in texts.into_iter().flatten() {
-            *text = described.entry(std::mem::take(text)).or_insert_with_key(|text| masker.describe(text)).clone();
-        }
-        self.masked_path = Some(masker.describe_name(&self.path)).filter(|masked| *masked != self.path);
+        texts.into_iter().flatten()
     }
 
     /// Masks the secret in `path`, which is the finding's own path with some folders before it.

@@ -37,7 +37,7 @@ pub use self::{
 pub use crate::{search::Progress, store::past::Patience};
 use crate::{
     store::{Catalog, Project, Store},
-    sys::error::Result,
+    sys::{error::Result, parallel},
 };
 
 #[derive(Debug)]
@@ -99,5 +99,6 @@ pub fn run(store: &Store, request: &DoctorRequest, progress: Progress) -> Result
     if !fixed.repaired.is_empty() {
         (_, report) = examine();
     }
+    parallel::drop_later(catalog);
     Ok(DoctorReport { report, fixed })
 }

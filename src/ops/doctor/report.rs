@@ -146,6 +146,11 @@ impl Report {
         self.findings().filter(|finding| finding.status == status).count()
     }
 
+    /// Whether `brain`'s own files are damaged, or open to others.
+    pub fn has_faulty_state(&self) -> bool {
+        self.findings().any(|finding| finding.check == super::checks::state::CHECK.id)
+    }
+
     /// How many findings have a repair that is sure.
     pub fn repairable(&self) -> usize {
         self.findings().filter(|finding| finding.repair.is_some() && !finding.has_suggestion()).count()

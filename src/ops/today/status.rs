@@ -42,9 +42,6 @@ pub struct Overview {
 /// Of one project, with the notes that all share, or of all.
 pub fn status(store: &Store, project: Option<&Project>) -> Result<Overview> {
     let listing = Listing::of(store);
-    // The snapshot mends damaged state, so it is taken before doctor looks at that.
-    let (snapshot, catalog) =
-        parallel::join(|| store.snapshot_of(&listing), || Catalog::default().reload_from(store, &listing));
     let is_shown = |proposal: &Proposal| {
         proposal.is_open(store)
             && proposal.is_readable(store)
@@ -54,24 +51,34 @@ pub fn status(store: &Store, project: Option<&Project>) -> Result<Overview> {
         let proposals: Vec<_> = Proposal::all(store).into_iter().filter(is_shown).collect();
         Summary::of_all(store, &proposals).map(|summaries| (proposals, summaries))
     };
-    let read_changes = || -> Result<_> {
-        let changes = Changes::of(store, snapshot?)?.within(store, project).changes;
-        Ok((cost::since_review(store, changes.iter().map(|outside| &outside.change)), changes))
+    let read_queue = || -> Result<_> {
+        let snapshot = store.snapshot_of(&listing)?;
+        let read_changes = || -> Result<_> {
+            let changes = Changes::of(store, snapshot)?.within(store, project).changes;
+            Ok((cost::since_review(store, changes.iter().map(|outside| &outside.change)), changes))
+        };
+        let (changes, inbox) = parallel::join(read_changes, read_inbox);
+        Ok((changes?, inbox?))
     };
-    let (review, (changes, inbox)) = parallel::join(
-        || {
-            Review::of_waiting(store, &catalog, coherence::disagreements, Patience::Quick, &|_, _| {})
-                .within(store, project)
-        },
-        || parallel::join(read_changes, read_inbox),
-    );
-    let ((costs, changes), (proposals, summaries)) = (changes?, inbox?);
+    let review_of = |catalog: &Catalog| {
+        Review::of_waiting(store, catalog, coherence::disagreements, Patience::Quick, &|_, _| {}).within(store, project)
+    };
+    let read_notes = || {
+        let catalog = Catalog::default().reload_from(store, &listing);
+        (parallel::join(|| review_of(&catalog), || learn::last_learned(store, &catalog)), catalog)
+    };
+    let (queue, ((mut review, learned), catalog)) = parallel::join(read_queue, read_notes);
+    let ((costs, changes), (proposals, summaries)) = queue?;
+    // The snapshot mends damaged state, perhaps while doctor was looking at that.
+    if review.doctor.has_faulty_state() {
+        review = review_of(&catalog);
+    }
     let snoozes = agenda::snoozes(store);
     let agenda = Agenda::new(store, &summaries, &changes, &costs, &review, &snoozes, agenda::is_unused(store))
-        .with_learned(store, &learn::last_learned(store, &catalog).within(project), &snoozes);
+        .with_learned(store, &learned.within(project), &snoozes);
     let mut projects = projects::lines(store, &Waiting::by_project(store, &proposals, &changes), &review);
     projects.retain(|line| project.is_none_or(|only| only.id == line.id));
-    Ok(Overview {
+    let overview = Overview {
         notes: catalog.notes.iter().filter(|entry| store.concerns(&entry.id, project)).count(),
         proposals: proposals.len(),
         changes: changes.len(),
@@ -82,8 +89,10 @@ pub fn status(store: &Store, project: Option<&Project>) -> Result<Overview> {
         unread_history: review.doctor.has_unread_history,
         agenda,
         projects,
-        next: review.next.into_iter().next(),
-    })
+        next: review.next.first().cloned(),
+    };
+    parallel::drop_later((listing, catalog, review));
+    Ok(overview)
 }
 
 #[derive(Debug, Serialize)]

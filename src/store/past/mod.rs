@@ -30,7 +30,7 @@ const MAX_COMMITS: usize = 30_000;
 /// What [`Patience::Quick`] still reads.
 const QUICK_COMMITS: usize = 200;
 
-/// How long a caller can wait for history that has not been read yet.
+/// How long a caller can wait for history that has not been read yet, and for stored versions to be checked.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Patience {
     /// Only for a few commits.

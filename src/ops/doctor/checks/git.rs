@@ -11,7 +11,7 @@ pub const CHECK: Check = Check {
     ..Check::DEFAULT
 };
 
-fn check(SetupInput { store, unsaved }: &SetupInput, out: &mut Outcome) {
+fn check(SetupInput { store, unsaved, .. }: &SetupInput, out: &mut Outcome) {
     let dir = &store.trunk().dir;
     let Some(unsaved) = unsaved else {
         return match (dir.exists(), store.discovers) {

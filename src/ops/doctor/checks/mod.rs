@@ -28,7 +28,7 @@ mod rule_paths;
 mod secrets;
 mod shares;
 mod skills;
-mod state;
+pub(super) mod state;
 mod transaction;
 mod unsaved;
 mod vocabulary;

@@ -78,11 +78,13 @@ const CHECKED: [&dyn Checked; 36] = [
     &install::extras::WRITTEN,
 ];
 
-fn check(SetupInput { store, .. }: &SetupInput, out: &mut Outcome) {
+fn check(SetupInput { store, patience, .. }: &SetupInput, out: &mut Outcome) {
     let whole = &Summaries::open(&store.paths, "state");
     let mut damaged: Vec<_> = CHECKED.iter().flat_map(|files| store.damage_in(*files, whole)).collect();
-    damaged
-        .extend([store.damaged_operations(whole), store.damaged_objects(whole), knit::missing_ledgers(store)].concat());
+    damaged.extend(
+        [store.damaged_operations(whole), store.damaged_objects(whole, *patience), knit::missing_ledgers(store)]
+            .concat(),
+    );
     for copy in KeptCopy::unseen(&store.paths) {
         if damaged.iter().all(|damage| damage.name != copy.original) {
             let holds = copy.kind().map_or("state", Kind::holds);

@@ -14,7 +14,7 @@ pub const CHECK: Check = Check {
     ..Check::DEFAULT
 };
 
-fn check(SetupInput { store, unsaved }: &SetupInput, out: &mut Outcome) {
+fn check(SetupInput { store, unsaved, .. }: &SetupInput, out: &mut Outcome) {
     for draft in Draft::all(&store.paths) {
         out.add(Finding::at(store, &draft, "an edit was never saved; copy what you want from it, then delete it"));
     }

@@ -2,6 +2,7 @@
 //!
 //! The findings of notes and `repositories` are remembered, so after an edit only what depends on it is redone.
 
+mod masking;
 mod repositories;
 
 use std::{
@@ -10,8 +11,6 @@ use std::{
 };
 
 use foldhash::HashSet;
-use itertools::Itertools;
-use rayon::prelude::*;
 
 use self::repositories::Checker;
 use super::{
@@ -46,7 +45,7 @@ use crate::{
 
 pub fn examine(store: &Store, catalog: &Catalog, patience: Patience, progress: Progress) -> Report {
     let (mut found, of_setup) =
-        parallel::join(|| Examination::of_notes(store, catalog, patience, progress), || check_setup(store));
+        parallel::join(|| Examination::of_notes(store, catalog, patience, progress), || check_setup(store, patience));
     found.add(of_setup);
     ways_out::offer(store, catalog, &mut found.findings);
     let verdicts = Verdicts::load(store);
@@ -152,9 +151,11 @@ fn run_each<Input: Sync>(
     selected.into_iter().par_map(outcome_of)
 }
 
-fn check_setup(store: &Store) -> Vec<(&'static Check, Outcome)> {
+fn check_setup(store: &Store, patience: Patience) -> Vec<(&'static Check, Outcome)> {
     let unsaved = (store.git_history() == GitHistory::On).then(|| store.unsaved_files());
-    run_each(&SetupInput { store, unsaved }, |run| if let Run::Setup(function) = run { Some(function) } else { None })
+    run_each(&SetupInput { store, unsaved, patience }, |run| {
+        if let Run::Setup(function) = run { Some(function) } else { None }
+    })
 }
 
 /// What the checks have found so far.
@@ -233,8 +234,7 @@ impl Examination {
         findings.order_by(|a, b| (&a.root, &a.path, a.line).cmp(&(&b.root, &b.path, b.line)));
         identify(store, catalog, &mut findings);
         fix::withhold_unsafe_repairs(store, &mut findings);
-        let masker = masker_for(store, &findings);
-        findings.par_iter_mut().for_each_init(Default::default, |described, finding| finding.mask(&masker, described));
+        let masker = masking::mask(store, &mut findings);
         findings.order_by_key(|finding| finding.status);
 
         let (dismissed, findings): (Vec<_>, Vec<_>) = findings.into_iter().partition(is_dismissed);
@@ -253,19 +253,6 @@ impl Examination {
         report.extend(findings);
         report
     }
-}
-
-/// A masker that knows every secret which a finding could quote, since a message may hold it clipped or with no hint.
-fn masker_for(store: &Store, findings: &[Finding]) -> Masker {
-    let with_secrets: BTreeSet<_> =
-        findings.iter().filter(|finding| finding.marks_secret).filter_map(Finding::note).collect();
-    let mut masker = store.secrets_of(&with_secrets);
-    let names = findings.iter().flat_map(|finding| [&finding.path].into_iter().chain(&finding.subject));
-    let mut names: Vec<_> = names.sorted().dedup().collect();
-    // Learning is serial, and nearly no name has anything to teach.
-    names = names.into_iter().par_filter(|name| !Masker::default().find_in_name(name).is_empty());
-    names.into_iter().for_each(|name| masker.learn_name(name));
-    masker
 }
 
 fn count_minor(check: &Check, minor: &[Finding]) -> Option<String> {
