@@ -149,9 +149,14 @@ fn repairs_wait_as_one_proposal_and_leave_nothing_to_find() {
     assert_eq!(tree(&home.trunk()), before);
     assert!(home.ok(&["inbox", "show", id])["title"].as_str().unwrap().contains("4 files that admission refuses"));
     home.ok(&["inbox", "accept", id]);
-    // A likely typo is only suggested.
+    // A likely typo is only suggested, and so is what moves lines out of a full index.
     assert_eq!(home.read("lessons/slip.md"), note("slip", "[[cache_rule]] and [it](cache-rules.md#top)"));
-    home.ok(&["inbox", "accept", home.exits(1, &["doctor", "--fix", "links"])["proposal"].as_str().unwrap()]);
+    assert!(home.read("MEMORY.md").ends_with("Fact number 219 holds\n"));
+    home.ok(&[
+        "inbox",
+        "accept",
+        home.exits(1, &["doctor", "--fix", "links", "load-limit", "index"])["proposal"].as_str().unwrap(),
+    ]);
     assert_eq!(findings(&home.ok(&["doctor"])), [""; 0]);
     assert_eq!(home.read("lessons/slip.md"), note("slip", "[[cache-rules]] and [it](cache-rules.md#top)"));
     assert_eq!(

@@ -16,7 +16,7 @@ pub const CHECK: Check = Check {
     finds: "A file that an agent's limit cuts",
     why: "An agent never sees what is past its limit, and says little or nothing of it. `brain context` shows the \
         cut.",
-    repair: Some("For `MEMORY.md`, moves detail into notes"),
+    repair: Some("For `MEMORY.md`, suggests moving detail into notes"),
     runs: &[Run::Note(check_index), Run::Setup(check_instructions)],
     ways_out: &[WayOut::Slim],
     ..Check::DEFAULT
@@ -28,7 +28,7 @@ fn check_index(NoteInput { id, note, root, .. }: &NoteInput, out: &mut Outcome) 
         && let Load { first_unloaded: Some(line), unloaded_lines, .. } = Load::of(note.text())
     {
         let message = format!("nothing from here on is loaded: {}", count(unloaded_lines, "line"));
-        let repair = Repair::new(id, "move detail into notes of its own", Action::ShortenIndex);
+        let repair = Repair::new(id, "move detail into notes of its own", Action::ShortenIndex).sure_if(false);
         out.add(Finding::warn(id, line, message).with_repair(repair));
     }
 }

@@ -28,7 +28,7 @@ pub fn list(store: &Store, catalog: &Catalog, note: &NoteId) -> Result<NoteId> {
     drafts.edit(index, edit)?;
     if indexes.is_limited(index) && Load::of(drafts.open(index)?.text()).first_unloaded.is_some() {
         let why = format!("{} is full, so a line of it would not be loaded", store.label(index));
-        return Err(refusal(why, "Slim it first, or run `brain doctor --fix`."));
+        return Err(refusal(why, "Slim it first, or run `brain doctor --fix load-limit`."));
     }
     store.commit(Transaction::new(OperationKind::Edit, format!("List {name} in its index"), drafts.into_writes()))?;
     Ok(index.clone())
