@@ -291,6 +291,10 @@ fn a_rule_that_moves_within_reach_is_not_lost_and_is_to_compare_if_it_loads_less
         assert_eq!(lost_rules(&home), [""; 0], "{path} {pointer}");
         home.ok(&["check", "--base", "HEAD"]);
         home.ok(&["changes", "keep", "--routine"]);
+        if loads_less {
+            home.ok(&["changes", "keep", top.join(path).to_str().unwrap()]);
+            assert_eq!(lost_rules(&home), [""; 0], "{path} is kept first");
+        }
         let cards = home.ok(&["changes"])["cards"].take();
         let card = cards.as_array().unwrap().iter().find(|card| card["kind"] == "compare");
         assert_eq!(card.is_some(), loads_less, "{path} {pointer}: {cards}");

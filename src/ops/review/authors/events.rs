@@ -20,7 +20,7 @@ use crate::{
         activity::conversation::HookedEdit,
         commits::{Arrival, FileCommit},
         git::Repository,
-        history::{Actor, OperationKind},
+        history::{Actor, OperationKind, Version},
     },
     sys::{
         checkout::Checkout,
@@ -59,6 +59,8 @@ pub struct Events {
     settled: HashMap<NoteId, Timestamp>,
     /// The keys of what the person has let go since.
     pub let_go: foldhash::HashSet<Hash>,
+    /// The notes that were kept while one of these waited, each with its reviewed version before that.
+    pub kept_meanwhile: BTreeMap<NoteId, Option<Version>>,
 }
 
 impl Events {
@@ -138,6 +140,7 @@ impl Events {
 
     fn add_operations(&mut self, store: &Store, notes: &[&NoteId]) {
         let wanted: foldhash::HashSet<_> = notes.iter().copied().collect();
+        let mut kept_since = Vec::new();
         for (operation, is_undone) in store.history.newest_first().take(MAX_OPERATIONS).flatten() {
             // Whatever is older came before the last review of every note.
             if self.settled.len() == wanted.len() {
@@ -148,6 +151,15 @@ impl Events {
                 for note in operation.notes().filter(|note| wanted.contains(note)) {
                     self.settled.entry(note.clone()).or_insert(at);
                 }
+            }
+            if matches!(operation.kind, OperationKind::Keep | OperationKind::Part) && !is_undone {
+                let moved = operation.marks.iter().filter(|mark| mark.before != mark.after);
+                kept_since.extend(moved.map(|mark| (mark.note.clone(), mark.before)));
+            }
+            let waits = |note: &NoteId| wanted.contains(note) && !self.settled.contains_key(note);
+            let is_anothers = operation.actor != Actor::Person || operation.kind == OperationKind::Sync;
+            if is_anothers && operation.files.iter().any(|step| waits(&step.note)) {
+                self.kept_meanwhile.extend(kept_since.drain(..));
             }
             if !is_undone && operation.about.iter().all(|note| !self.settled.contains_key(note)) {
                 self.let_go.extend(&operation.let_go);

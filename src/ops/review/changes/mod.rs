@@ -223,7 +223,7 @@ impl Changes {
         }
         let opinions = Opinions::load(store);
         by_project.into_iter().par_for_each(|(_, mut together)| {
-            add_losses(store, &mut together, &events.let_go, &opinions);
+            add_losses(store, &mut together, &events, &opinions);
             add_new_rules_and_reach(store, &mut together, &events.let_go);
             together.into_iter().for_each(|outside| add_steering(store, outside, &events.let_go));
         });
@@ -292,12 +292,17 @@ fn key_of(note: &NoteId, loss: &Loss, repeat: usize) -> Hash {
 }
 
 /// For the changes of one project, among which text may have moved.
-fn add_losses(store: &Store, together: &mut [&mut Outside], let_go: &HashSet<Hash>, opinions: &Opinions) {
+fn add_losses(store: &Store, together: &mut [&mut Outside], events: &Events, opinions: &Opinions) {
     let suspects = together.iter().filter(|outside| !outside.findings.is_empty()).map(|outside| {
         (&outside.step.note, outside.authorship.stages.iter().find_map(|stage| stage.author.moved_from))
     });
     let changed: Vec<_> = together.iter().map(|outside| &outside.change).collect();
     let mut others = moves::other_files(store, suspects, &changed);
+    let project_of = |note: &NoteId| store.root(&note.root).ok().map(|root| &root.project);
+    let losing = together.iter().find(|outside| !outside.findings.is_empty()).map(|outside| &outside.step.note);
+    let is_beside = |note: &NoteId| losing.is_some_and(|losing| project_of(losing) == project_of(note));
+    let kept = events.kept_meanwhile.iter().filter(|(note, _)| is_beside(note));
+    others.extend(kept.filter_map(|(note, before)| moves::kept_note(store, note, *before)));
     let removed = together.iter().filter(|outside| outside.change.content.is_none()).map(|outside| &outside.step.note);
     others.extend(removed.filter_map(|note| moves::target_of_link(store, note)));
     let files =
@@ -312,7 +317,7 @@ fn add_losses(store: &Store, together: &mut [&mut Outside], let_go: &HashSet<Has
             let repeat = repeats.entry(key_of(&outside.step.note, &loss, 0)).and_modify(|seen| *seen += 1).or_insert(0);
             let key = key_of(&outside.step.note, &loss, *repeat);
             let (routine, opinion) = (loss.is_routine(), opinions.of(&loss));
-            found.push(OutsideLoss { routine, by, let_go: let_go.contains(&key), opinion, key, loss });
+            found.push(OutsideLoss { routine, by, let_go: events.let_go.contains(&key), opinion, key, loss });
         }
         outside.losses = found;
     }

@@ -1,4 +1,5 @@
-//! The other files that a note's text may stand in: markdown of its repository that changed with it, or a link's target.
+//! The other files that a note's text may stand in: markdown of its repository that changed with it, a note that
+//! was kept first, or a link's target.
 
 use std::{collections::BTreeSet, path::Path};
 
@@ -8,9 +9,10 @@ use crate::{
     store::{
         Store,
         git::{ChangedFile, Id, Repository},
+        history::Version,
     },
     sys::{checkout::Checkout, files, log::OrLog, paths::real},
-    text::note::{NoteId, file_name, links},
+    text::note::{NoteId, Source, file_name, links},
 };
 
 /// `losing` holds each note that lost something and, if git changed it, the commit that it was in before. The
@@ -58,6 +60,15 @@ fn was_reviewed(store: &Store, file: &Path, changed: &[&Change]) -> bool {
     let mut old_imports = changed.iter().flat_map(|change| links::imports(text_of(&change.base), 0));
     store.note_at(file).is_some_and(|note| store.steering_kind(&note).is_some())
         || old_imports.any(|import| file.ends_with(file_name(&import.target)))
+}
+
+/// A note that the person has kept, from the version before that. What moved there has still moved.
+pub fn kept_note(store: &Store, note: &NoteId, before: Option<Version>) -> Option<OtherFile> {
+    let text = |bytes| Source::new(bytes).into_text();
+    let before = before.map(|version| store.objects.get(version.sha256).map(text)).transpose().ok()?;
+    let after = Some(text(store.read(note).ok()??));
+    let changed = ChangedFile { name: store.label(note), before, after, linked_to: None };
+    Some(OtherFile { file: real(&store.file(note).ok()?), changed })
 }
 
 /// The text of a removed link is still in its target, so it is lost only to an agent that came by the link.
