@@ -343,10 +343,15 @@ pub fn check(store: &Store, out: Output, args: Check) -> Result<Exit> {
     let checked = output::with_progress("Reading history", |progress| ci::run(store, &request, progress))?;
     match format {
         CheckFormat::Sarif => {
+            output::tell(|page| page.lines(Bad, checked.not_checked.iter().map(|why| format!("Not checked: {why}."))));
             Output { json: true, ..out }.show(&sarif::of(&checked.report, &store.projects.checkout.top), |_| {})
         }
         CheckFormat::Github => out.show(&checked, |page| {
             print_annotations(page, &checked.report);
+            page.lines(
+                Plain,
+                checked.not_checked.iter().map(|why| format!("::error title=Not checked::{}", escape(why))),
+            );
             for Finding { path, line, message, .. } in checked.to_compare.iter().flat_map(Finding::each_place) {
                 page.say(format!(
                     "::notice file={},line={line},title=Compare::{}",

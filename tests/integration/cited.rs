@@ -335,7 +335,14 @@ fn a_shallow_clone_and_a_plain_folder_say_what_was_not_checked() {
         let report = home.exits(code, &["check", folder]);
         assert!(check(&report, "cited-paths")["detail"].as_str().unwrap().contains(why), "{report}");
     }
-    assert!(home.run(&["check", "shallow", "--format", "github"]).stdout.starts_with("::warning title=Not checked"));
+    let annotations = home.run(&["check", "shallow", "--format", "github"]).stdout;
+    let error = annotations.lines().find(|line| line.starts_with("::error title=Not checked")).unwrap();
+    assert!(error.contains("CLAUDE.md:1") && error.contains("fetch-depth: 0"), "{error}");
+    // History has nothing to say of what a build makes, or of a file outside the repository.
+    home.lay_out(&[
+        ("shallow/.gitignore", "dist/\n"),
+        ("shallow/AGENTS.md", "Run `dist/app.js` with `~/.app/a.json`.\n"),
+    ]);
     home.lay_out(&[("shallow/src/logger.ts", "")]);
     home.ok(&["check", "shallow"]);
     std::fs::remove_file(home.dir.join("shallow/src/logger.ts")).unwrap();

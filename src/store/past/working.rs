@@ -2,6 +2,7 @@
 
 use std::{
     cell::{LazyCell, OnceCell, RefCell},
+    collections::BTreeSet,
     path::{Path, PathBuf},
 };
 
@@ -195,14 +196,18 @@ impl WorkingCopy {
         read_in(&self.top, path)
     }
 
-    /// Whether today's code has each of these names.
-    pub fn mentions_all<'a>(&self, mut names: impl Iterator<Item = &'a str>) -> bool {
+    /// Those of these names that today's code lacks.
+    pub fn unmentioned<'a>(&self, mut names: BTreeSet<&'a str>) -> BTreeSet<&'a str> {
+        if names.is_empty() {
+            return names;
+        }
         let mut present = Present::default();
         for path in self.files.iter().filter(|path| is_code(path)) {
             present.add(path.as_bytes());
             present.add(&self.read(path).unwrap_or_default());
         }
-        names.all(|name| present.has(name))
+        names.retain(|name| !present.has(name));
+        names
     }
 
     pub fn commit(&self, id: &str) -> Option<Commit> {

@@ -3,7 +3,11 @@
 //! A note's findings are remembered by its stamp and its checkout's fingerprint, with each question that was put to the
 //! disk on the way. They stand while all the answers do, so a checkout's history and index are read only for the rest.
 
-use std::{collections::BTreeMap, ops::Range, path::Path};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    ops::Range,
+    path::Path,
+};
 
 use itertools::Itertools;
 use rayon::prelude::*;
@@ -15,7 +19,7 @@ use crate::{
     ops::doctor::{
         check::{Need, Run},
         checkouts::Checkouts,
-        cited::{Answers, CitingNote, Code, Probes, exceptions::find_stale},
+        cited::{Answers, CitingNote, Code, Probes, Stale, exceptions::find_stale},
         finding::Finding,
     },
     search::Progress,
@@ -28,7 +32,7 @@ use crate::{
     text::{
         citations::{self, Citation, Cited},
         document::markdown::Lines,
-        note::{LinkKind, Note, NoteId},
+        note::{LinkKind, Note, NoteId, resolve::join},
     },
 };
 
@@ -41,8 +45,8 @@ struct Checked {
     findings: Vec<Finding>,
     /// Why some of its citations could not be judged.
     gap: Option<Gap>,
-    /// Some citation of the checkout may be stale for all that is known.
-    is_unanswered: bool,
+    /// The `PATH:LINE` of a citation that may be stale for all that is known.
+    unanswered: Option<String>,
     probes: Probes,
 }
 
@@ -147,14 +151,17 @@ impl<'a> Checker<'a> {
             let mut past = Past::of(paths, &copy, self.patience, &self.meter);
             copy.add_uncommitted(&mut past, &citing.iter().flat_map(|note| cited_symbols(note)).collect());
             let code = Code::new(paths, &copy, &past);
-            let is_unanswered = past.gap == Some(Gap::Unreadable)
-                || matches!(past.gap, Some(Gap::MissingObjects | Gap::Shallow)) && cites_what_is_absent(&code, &citing);
+            let is_incomplete = matches!(past.gap, Some(Gap::MissingObjects | Gap::Shallow));
+            let names = citing.iter().flat_map(|note| cited_symbols(note));
+            let names = copy.unmentioned(names.filter(|name| is_incomplete && past.symbol(name).is_none()).collect());
+            let absent_names = BTreeSet::from_iter(names.into_iter().map(str::to_owned));
             for (entry, note, probes) in notes {
                 code.probes.replace(probes);
                 let Some(findings) = store.isolate(note.id, || findings(&code, &note)) else { continue };
-                let gap =
-                    past.gap.filter(|gap| is_unanswered || *gap == Gap::Unread || note.citations.iter().any(is_path));
-                let fresh = Checked { findings, gap, is_unanswered, probes: code.probes.take() };
+                let unanswered = is_incomplete.then(|| first_unanswered(&code, &note, &absent_names)).flatten();
+                let is_told = |gap: &Gap| unanswered.is_some() || matches!(gap, Gap::Unread | Gap::Unreadable);
+                let gap = past.gap.filter(|gap| is_told(gap) || note.citations.iter().any(is_path));
+                let fresh = Checked { findings, gap, unanswered, probes: code.probes.take() };
                 // These gaps can close with no change to the checkout.
                 if !matches!(past.gap, Some(Gap::Unreadable | Gap::MissingObjects | Gap::Unread)) {
                     remember(entry, &fresh);
@@ -163,11 +170,14 @@ impl<'a> Checker<'a> {
             }
         }
 
-        let is_unanswered = checked.iter().any(|note| note.is_unanswered);
+        let place = checked.iter().filter_map(|note| note.unanswered.clone()).min();
         let gap = checked.iter().find_map(|note| note.gap);
         let why = gap.map(|gap| explain(gap, copy.unreadable, store.project_of(&entries[0].id).unwrap_or_default()));
         let findings = checked.into_iter().flat_map(|note| note.findings).collect();
-        let unanswered = Vec::from_iter(why.clone().filter(|_| is_unanswered));
+        let unanswered = Vec::from_iter(match place {
+            Some(place) => why.as_ref().map(|why| format!("{place} cites something that is not there, and {why}")),
+            None => why.clone().filter(|_| gap == Some(Gap::Unreadable)),
+        });
         let has_unread_history = gap == Some(Gap::Unread);
         (Examination { findings, unanswered, has_unread_history, ..Examination::default() }, why)
     }
@@ -249,17 +259,36 @@ fn cited_symbols<'a>(citing: &'a CitingNote) -> impl Iterator<Item = &'a str> {
     citing.citations.iter().filter(|citation| citation.cited == Cited::Symbol).map(|citation| citing.written(citation))
 }
 
-/// Whether some cited path or name is neither in the checkout nor known to have left it.
-fn cites_what_is_absent(code: &Code, notes: &[&CitingNote]) -> bool {
-    let is_absent_path = |citing: &CitingNote, citation: &Citation| {
-        let path = citing.written(citation).trim_start_matches("./").trim_matches('/');
-        let mut known = code.present.ending_in(path).chain(code.gone.ending_in(path));
-        is_path(citation) && (code.past.lacks_trees || code.past.gap == Some(Gap::Shallow)) && known.next().is_none()
-    };
-    let mut names =
-        notes.iter().flat_map(|note| cited_symbols(note)).filter(|name| code.past.symbol(name).is_none()).peekable();
-    notes.iter().any(|citing| citing.citations.iter().any(|citation| is_absent_path(citing, citation)))
-        || names.peek().is_some() && !code.copy.mentions_all(names)
+/// The `PATH:LINE` of a cited path or name that is not there, and would be a finding if history showed that it once was.
+fn first_unanswered(code: &Code, citing: &CitingNote, absent_names: &BTreeSet<String>) -> Option<String> {
+    let is_absent = |stale: &Stale| stale.minor.is_none() && absent_names.contains(&stale.subject);
+    let names = find_stale(code, citing, any_name).into_iter().filter(is_absent);
+    let paths = find_stale(code, citing, absent_path).into_iter().filter(|stale| stale.minor.is_none());
+    let start = names.chain(paths).map(|stale| stale.span.start).min()?;
+    let file = citing.root.dir.join(&citing.id.path);
+    let file = file.strip_prefix(&code.copy.top).unwrap_or(Path::new(&citing.id.path));
+    Some(format!("{}:{}", file.display(), Lines::new(citing.text()).number(start)))
+}
+
+fn as_if_gone(citing: &CitingNote, citation: &Citation) -> Stale {
+    Stale::new(citation.span.clone(), citing.written(citation), String::new())
+}
+
+fn any_name(_: &Code, citing: &CitingNote, citation: &Citation) -> Option<Stale> {
+    (citation.cited == Cited::Symbol).then(|| as_if_gone(citing, citation))
+}
+
+fn absent_path(code: &Code, citing: &CitingNote, citation: &Citation) -> Option<Stale> {
+    let written = citing.written(citation);
+    if !is_path(citation) || written.starts_with('~') || !(code.past.lacks_trees || code.past.gap == Some(Gap::Shallow))
+    {
+        return None;
+    }
+    let path = written.trim_start_matches("./").trim_start_matches("@/").trim_matches('/');
+    let mut known = code.present.ending_in(path).chain(code.present.imported_as(path)).chain(code.gone.ending_in(path));
+    let mut wholes = citing.bases.iter().filter_map(|base| join(base, path));
+    let is_absent = known.next().is_none() && !wholes.any(|whole| code.has(&whole) || code.ignores(&whole));
+    is_absent.then(|| as_if_gone(citing, citation))
 }
 
 fn is_path(citation: &Citation) -> bool {
@@ -270,7 +299,8 @@ fn explain(gap: Gap, cause: Option<Error>, project: &str) -> String {
     match gap {
         Gap::NoHistory => format!("{project} has no git history to tell which paths and names are gone"),
         Gap::Shallow => {
-            format!("{project} is a shallow clone, so what left it earlier is not known; run `git fetch --unshallow`")
+            let cure = "run `git fetch --unshallow`, or give actions/checkout `fetch-depth: 0`";
+            format!("{project} is a shallow clone, so what left it earlier is not known; {cure}")
         }
         Gap::MissingObjects => format!(
             "{project} is a partial clone, so part of its history could not be read; clone it without `--filter`"
