@@ -147,7 +147,16 @@ fn forget_spares_a_later_note_of_the_same_name_and_reaches_old_pointers() {
     let draft = home.write(home.state().join("drafts/1/token.md"), "it is swordfish\nUnsaved work\n");
     home.write(home.state().join("damaged/1-inbox+a.json"), "{\"lessons/token.md\":\n\"it is swordfish\"");
     home.write("sessions/archive/a.md", "user: Hello\nuser: so it is swordfish?\n");
-    assert_eq!(home.ok(&["forget", "token"])["in_files"], json!([]));
+    let others = [
+        (home.state().join("drafts/2/token.md"), "Of another project\nAsk if it is swordfish season\nUnsaved\n"),
+        (home.trunk().join("sessions/menu.md"), "On Fridays it is swordfish\n"),
+    ];
+    others.iter().for_each(|(file, text)| _ = home.write(file, text));
+    assert_eq!(home.ok(&["forget", "token"])["in_files"].as_array().unwrap().len(), others.len());
+    for (file, text) in &others {
+        assert_eq!(home.read(file), *text);
+        fs::remove_file(file).unwrap();
+    }
     assert_eq!(home.read("MEMORY.md"), "- [token](lessons/token.md): clean\n");
     assert_eq!(home.read(draft), "(forgotten)\nUnsaved work\n");
     assert_eq!(home.read("sessions/archive/a.md"), "user: Hello\n(forgotten)\n");

@@ -95,7 +95,8 @@ pub fn purge(store: &Store, note: &NoteId) -> Result<Forgotten> {
     let text_now = now.as_ref().map_or("", Source::text);
     let old = Vec::from_iter(purged.texts.iter().cloned().map(Source::new));
     let quotes = Quotes::of(old.iter().map(Source::text), text_now);
-    let Leftovers { cleared, unsure: in_files } = leftovers::clear(store, &purged.names, &quotes)?;
+    let texts = Vec::from_iter(old.iter().map(Source::text).chain([text_now]));
+    let Leftovers { cleared, unsure: in_files } = leftovers::clear(store, &purged.names, &texts, &quotes)?;
     if !cleared.is_empty() {
         store.purge(note)?;
     }

@@ -4,6 +4,7 @@ use std::{collections::BTreeSet, path::PathBuf};
 
 use super::quotes::Quotes;
 use crate::{
+    ops::conversations::archive,
     store::{Catalog, Store, Transaction, Write, history::OperationKind, sharing::carried::notes_in},
     sys::{
         error::Result,
@@ -23,7 +24,7 @@ const FORGOTTEN: &str = "(forgotten)";
 #[derive(Default)]
 pub struct Leftovers {
     pub cleared: Vec<String>,
-    /// They name the note, and no quotation could be taken out of them.
+    /// They name or quote the note, and were left as they are.
     pub unsure: Vec<String>,
 }
 
@@ -33,8 +34,8 @@ impl Leftovers {
     }
 }
 
-/// `names` are all that the note has had. The indexes' old versions go with the note's next purge.
-pub fn clear(store: &Store, names: &BTreeSet<NoteId>, quotes: &Quotes) -> Result<Leftovers> {
+/// `names` and `texts` are all that the note has had. The indexes' old versions go with the note's next purge.
+pub fn clear(store: &Store, names: &BTreeSet<NoteId>, texts: &[&str], quotes: &Quotes) -> Result<Leftovers> {
     let (mut found, catalog) = (Leftovers::default(), Catalog::load(store));
     let points_there = |link: &Link| names.iter().any(|name| stem(&name.path) == stem(&link.target));
     for index in catalog.notes.iter().filter(|entry| is_index(&entry.id.path) && entry.links.iter().any(points_there)) {
@@ -49,7 +50,12 @@ pub fn clear(store: &Store, names: &BTreeSet<NoteId>, quotes: &Quotes) -> Result
             Some(("description", _)) => quotes.are_in(line).then(|| format!("description: {FORGOTTEN}\n")),
             _ => blanked(quotes, line),
         };
-        if rewrite(store, &excerpt, blank)? {
+        if !excerpt.path.starts_with(&format!("{}/", archive::FOLDER)) {
+            // The person wrote this one, and a few words in common are no reason to destroy its lines.
+            let is_quoting =
+                store.open_note(&excerpt).is_ok_and(|note| note.text().lines().any(|it| blank(it).is_some()));
+            found.unsure.extend(is_quoting.then(|| store.label(&excerpt)));
+        } else if rewrite(store, &excerpt, blank)? {
             store.purge(&excerpt)?;
             found.add(store.label(&excerpt), true);
         }
@@ -57,11 +63,19 @@ pub fn clear(store: &Store, names: &BTreeSet<NoteId>, quotes: &Quotes) -> Result
     let has_its_name = |file: &PathBuf| names.iter().any(|name| file.ends_with(file_name(&name.path)));
     let own =
         [Kind::Draft, Kind::Rescued].into_iter().flat_map(|kind| files::grandchildren(&kind.folder(&store.paths)));
+    // Many notes are called `CLAUDE.md`, and a draft of another may be the only copy of what it says.
+    let known: BTreeSet<_> = texts.iter().flat_map(|text| text.lines()).map(str::trim).collect();
+    let is_version = |text: &str| {
+        let lines = Vec::from_iter(text.lines().map(str::trim).filter(|line| line.contains(char::is_alphanumeric)));
+        2 * lines.iter().filter(|line| known.contains(**line)).count() >= lines.len()
+    };
     for file in own.filter(has_its_name).chain(KeptCopy::all(&store.paths).into_iter().map(|copy| copy.file)) {
         let Some(old) = files::read(&file, files::MAX_FILE).or_log("read a kept copy").map(Source::new) else {
             continue;
         };
-        if has_its_name(&file) || names.iter().any(|name| old.text().contains(&name.path)) {
+        if has_its_name(&file) && !is_version(old.text()) {
+            found.add(store.paths.tilde(&file), false);
+        } else if has_its_name(&file) || names.iter().any(|name| old.text().contains(&name.path)) {
             let new = with_lines_replaced(&old, |line| blanked(quotes, line))?;
             new.iter().try_for_each(|bytes| files::write_private(&file, bytes, Durability::Synced))?;
             found.add(store.paths.tilde(&file), new.is_some());
