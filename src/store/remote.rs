@@ -168,8 +168,14 @@ impl Store {
                 }
             }
         }
-        for id in walk {
-            let commit = repository.find_commit(id?)?;
+        let ids = walk.collect::<Result<Vec<_>, _>>()?;
+        let walked: HashSet<_> = ids.iter().collect();
+        for id in &ids {
+            let commit = repository.find_commit(*id)?;
+            // The remote has these files in its history, even if it has changed them since.
+            for pushed in commit.parents().filter(|parent| !walked.contains(&parent.id())) {
+                blobs(&pushed.tree()?, &mut seen)?;
+            }
             let name = commit.id().to_string();
             let people = format!("\n{}\n{}", commit.author(), commit.committer());
             visit(&name, "", &[commit.message_bytes(), people.as_bytes()].concat());

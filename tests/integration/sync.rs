@@ -312,6 +312,21 @@ fn private_text_leaves_only_once_the_remote_may_have_it() {
 }
 
 #[test]
+fn private_text_that_has_left_is_asked_about_only_at_a_new_address() {
+    let (laptop, desk, server) = machines("- One\n");
+    for state in ["ill", "well"] {
+        laptop.write("life/okapi.md", format!("The okapi is {state}.\n"));
+        laptop.ok(&["sync", "--private", "send"]);
+        desk.write("desk.md", format!("The printer is {state}.\n"));
+        desk.ok(&["sync"]);
+    }
+    server.git(&["init", "-q", "--bare", "other"]);
+    laptop.git(&["remote", "set-url", "origin", server.trunk().join("other").to_str().unwrap()]);
+    laptop.write("later.md", "Later.\n");
+    assert_eq!(laptop.exits(4, &["push", "--yes"])["error"]["choices"], json!(["life/okapi.md"]));
+}
+
+#[test]
 fn at_a_first_sync_mine_stands_until_i_answer_and_lists_stay_whole() {
     let note = |pool: u8, more: &str, row: &str| {
         format!(

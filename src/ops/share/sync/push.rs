@@ -39,6 +39,12 @@ impl PushPlan {
     /// Saves the trunk, and checks every commit that would leave.
     pub fn prepare(store: &Store) -> Result<Self> {
         store.require_person("push the trunk")?;
+        // What the remote was last seen to have is not checked, and it may since have been emptied or got a new address.
+        store.fetch(&store.remote()?)?;
+        Self::after_fetch(store)
+    }
+
+    fn after_fetch(store: &Store) -> Result<Self> {
         let remote = store.remote()?;
         // While a conflict waits the note has my side of it, and the other machine would take that as my choice.
         require_no_conflicts(store)?;
@@ -123,7 +129,7 @@ impl SyncPlan {
     pub fn prepare(store: &Store) -> Result<Self> {
         let mut plan = Self { received: receive::receive(store)?, push: None };
         if plan.received.proposal.is_none() {
-            plan.push = Some(PushPlan::prepare(store).map_err(|error| plan.received.explain(error))?);
+            plan.push = Some(PushPlan::after_fetch(store).map_err(|error| plan.received.explain(error))?);
         }
         Ok(plan)
     }
