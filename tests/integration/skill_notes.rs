@@ -363,6 +363,7 @@ fn a_skill_arrives_with_its_scripts() {
         ("template.toml", "name = {{name}}\n"),
         (".gitignore", "*.local\n"),
         ("token.local", "x\n"),
+        ("token.txt", "x\n"),
         ("scripts/login.sh", "DB_PASSWORD=opensesame99\n"),
         ("node_modules/a/index.js", "x\n"),
     ];
@@ -370,12 +371,24 @@ fn a_skill_arrives_with_its_scripts() {
     let [laptop, desktop] = in_step(&server, &files.each_ref().map(|(path, text)| (path.as_str(), *text)));
     let there = |path: &str| desktop.home.dir.join(file(path));
     let arrived = Vec::from_iter(tree(&there("")).into_keys().map(|path| path.display().to_string()));
-    assert_eq!(arrived, ["SKILL.md", "scripts", "scripts/ship.sh", "template.toml"]);
+    assert_eq!(arrived, [".gitignore", "SKILL.md", "scripts", "scripts/ship.sh", "template.toml"]);
     assert_eq!(desktop.home.program(there("scripts/ship.sh")).status().unwrap().code(), Some(7));
     assert_eq!(desktop.home.waiting(), ["added claude:skills/ship/SKILL.md"]);
     fs::remove_file(there("template.toml")).unwrap();
+    fs::write(there("token.local"), "okapi\n").unwrap();
+    fs::write(there("scripts/ship.sh"), "#!/bin/sh\nexit 8\n").unwrap();
     desktop.sync();
-    laptop.sync();
+    let notices = laptop.home.ok(&["sync"])["notices"].to_string();
+    assert!(notices.contains("Review does not show") && notices.contains("ship.sh"), "{notices}");
+    let pushed = || laptop.home.git(&["log", "--name-only", "--format=", "origin/main"]);
+    assert!(pushed().contains("ship.sh") && !pushed().contains("token."), "{}", pushed());
+
+    laptop.home.lay_out(&[
+        (".claude/skills/diary/SKILL.md", "---\nprivate: true\n---\nAdd to `days.csv`.\n"),
+        (".claude/skills/diary/days.csv", "Monday,sad\n"),
+    ]);
+    laptop.home.ok(&["sync", "--private", "keep"]);
+    assert!(!pushed().contains("diary"), "{}", pushed());
     let is_left = |path| laptop.home.dir.join(file(path)).exists();
     assert_eq!(["template.toml", "scripts/ship.sh", "scripts/login.sh"].map(is_left), [false, true, true]);
 }

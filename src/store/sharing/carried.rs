@@ -9,6 +9,7 @@ use std::{
     time::SystemTime,
 };
 
+use ignore::gitignore::Gitignore;
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -192,6 +193,12 @@ impl Owner {
 
 /// What programs make in a skill's folder, and would make anew on another machine.
 const GENERATED: [&str; 3] = ["__pycache__", "node_modules", "venv"];
+/// It travels, so that what it names stays on the other machines too.
+const IGNORE_FILE: &str = ".gitignore";
+/// A script often keeps its login beside itself, bare or in a binary form that the secret scanner cannot know.
+const LOGIN_NAMES: [&str; 7] = ["auth", "cookie", "cookies", "credentials", "password", "secrets", "token"];
+const DATA_ENDINGS: [&str; 6] = ["", "json", "pickle", "txt", "yaml", "yml"];
+const KEY_ENDINGS: [&str; 5] = ["env", "key", "p12", "pem", "pfx"];
 
 /// Whether it is a skill, subagent or command, or lies in a skill's folder.
 pub fn is_steering(root: &Root, path: &str) -> bool {
@@ -199,21 +206,40 @@ pub fn is_steering(root: &Root, path: &str) -> bool {
         || root.steering_kind(&format!("{path}/{SKILL_FILE}")) == Some(steering::Kind::Skill)
 }
 
+fn is_plain(name: &str) -> bool {
+    name == IGNORE_FILE || !name.starts_with('.') && !GENERATED.contains(&name)
+}
+
+fn is_named_as_a_login(path: &str) -> bool {
+    let name = file_name(path).to_lowercase();
+    let (stem, ending) = name.rsplit_once('.').unwrap_or((&name, ""));
+    KEY_ENDINGS.contains(&ending) || LOGIN_NAMES.contains(&stem) && DATA_ENDINGS.contains(&ending)
+}
+
+/// Whether a `.gitignore` within the skill names a file.
+fn is_ignored_by_skill(root: &Root, path: &str) -> bool {
+    path.match_indices('/').skip(1).any(|(end, _)| {
+        let (rules, _) = Gitignore::new(root.dir.join(&path[..end]).join(IGNORE_FILE));
+        rules.matched_path_or_any_parents(&path[end + 1..], false).is_ignore()
+    })
+}
+
 /// Whether a file that is no note goes along with the skill in whose folder it lies, as a script does. It need not exist.
 pub fn goes_with_skill(root: &Root, path: &str) -> bool {
-    let is_plain = |name: &str| !name.starts_with('.') && !GENERATED.contains(&name);
     let is_ordinary = |found: std::fs::Metadata| found.is_file() && found.len() <= files::MAX_NOTE;
     // A note in its place says whether the folders above it are open to us.
     let beside = format!("{path}.md");
     root.steering_kind(&beside) == Some(steering::Kind::Skill)
         && path.matches('/').count() > 1
         && path.split('/').all(is_plain)
+        && !is_named_as_a_login(path)
         && root.dir.join(path).symlink_metadata().ok().is_none_or(is_ordinary)
         && corpus::exclusion(root, &beside).is_none()
         && !corpus::is_ignored(root, path)
+        && !is_ignored_by_skill(root, path)
 }
 
-/// The paths of a root's notes, and of its skills' other files, less those that a skill's own `.gitignore` names.
+/// The paths of a root's notes, and of the other files that go with its skills.
 pub fn files_of(root: &Root) -> BTreeSet<String> {
     let mut paths: BTreeSet<_> = corpus::walk(root).notes.into_iter().map(|note| note.path).collect();
     let is_skill = |path: &&String| {
@@ -224,8 +250,8 @@ pub fn files_of(root: &Root) -> BTreeSet<String> {
     };
     for skill in Vec::from_iter(paths.iter().filter(is_skill).map(|path| root.dir.join(folder(path)))) {
         let mut walk = ignore::WalkBuilder::new(skill);
-        walk.parents(false).git_global(false).require_git(false);
-        walk.filter_entry(|entry| !GENERATED.iter().any(|name| entry.file_name() == *name));
+        walk.hidden(false).parents(false).git_global(false).require_git(false);
+        walk.filter_entry(|entry| entry.file_name().to_str().is_some_and(is_plain));
         let path_of = |entry: ignore::DirEntry| Some(entry.path().strip_prefix(&root.dir).ok()?.to_str()?.to_owned());
         let found = walk.build().flatten().filter_map(path_of);
         paths.extend(found.filter(|path| !is_markdown_or_rule(path) && goes_with_skill(root, path)));

@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::{
-    agents::steering::may_be_note,
+    agents::steering::{SKILL_FILE, may_be_note},
     store::{
         Commits, Remote, Store,
         sharing::{
@@ -21,7 +21,9 @@ use crate::{
     },
     text::{
         document::{Document, Frontmatter, markdown::is_pointer},
-        note::{Imports, Link, LinkKind, Note, Source, folder, is_index, links, privacy, resolve::join, stem},
+        note::{
+            Imports, Link, LinkKind, Note, Source, file_name, folder, is_index, links, privacy, resolve::join, stem,
+        },
     },
 };
 
@@ -107,10 +109,17 @@ pub fn screen(store: &Store, remote: &Remote, head: String) -> Result<(String, V
     }
 
     let (mut instead, mut held, mut held_lines) = (Vec::new(), Vec::new(), Lines::new());
+    // A skill's scripts and data have no mark of their own, so they stay with it.
+    let is_held_skill = |file: &&Unpushed| {
+        file_name(&file.path) == SKILL_FILE
+            && file.now.as_ref().is_some_and(|now| has_news(&private_lines(&file.path, now), &file.pushed))
+    };
+    let skills = Vec::from_iter(files.iter().filter(is_held_skill).map(|file| format!("{}/", folder(&file.path))));
     for file in &files {
         let Some(now) = &file.now else { continue };
         let public = without_mentions(file, &leaving)?.unwrap_or_else(|| now.clone());
-        if has_news(&private_lines(&file.path, &public), &file.pushed) {
+        let is_of_held_skill = skills.iter().any(|skill| file.path.starts_with(skill));
+        if is_of_held_skill || has_news(&private_lines(&file.path, &public), &file.pushed) {
             instead.push((file.path.as_str(), file.pushed.clone()));
             held.push(carried::label(store, &file.path));
             held_lines.extend(lines_in(&file.now));

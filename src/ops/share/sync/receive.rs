@@ -11,6 +11,7 @@ use crate::{
     },
     store::{
         Claim, Remote, Store, Transaction, Write,
+        corpus::{self, Exclusion},
         history::{OperationId, OperationKind},
         knit::provenance,
         sharing::{
@@ -37,7 +38,7 @@ pub struct SyncResult {
     pub changed: Vec<String>,
     /// Conflicts that wait in the inbox. Nothing is pushed until they are settled.
     pub proposal: Option<ProposalId>,
-    /// Files where one side had to stand whole. The other is in git history.
+    /// What the person should know, such as a file where one side had to stand whole.
     pub notices: Vec<String>,
 }
 
@@ -204,6 +205,13 @@ fn carry_out(
     }
     result.changed.extend(arrived.iter().map(NoteId::to_string));
     result.notices.extend(notices);
+    let is_unseen = |file: &&NoteId| {
+        store.root(&file.root).is_ok_and(|root| corpus::exclusion(root, &file.path) == Some(Exclusion::NotMarkdown))
+    };
+    let unseen = arrived.iter().filter(is_unseen).map(|file| store.label(file)).join(", ");
+    if !unseen.is_empty() {
+        result.notices.push(format!("Review does not show these changed files, which an agent may run: {unseen}."));
+    }
     let written: Vec<_> = transaction.writes.iter().map(|write| write.note.clone()).collect();
     let operation = store.commit_under(lock, transaction)?;
     provenance::adopt(store, &written).unwrap_or_else(|error| store.notify(error.to_string()));
