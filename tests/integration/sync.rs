@@ -312,6 +312,21 @@ fn private_text_leaves_only_once_the_remote_may_have_it() {
 }
 
 #[test]
+fn the_pointer_to_a_deleted_private_note_stays_here() {
+    let (laptop, _desk, server) = machines("- One\n");
+    laptop.write("life/okapi.md", "The okapi has a cough.\n");
+    laptop.write("MEMORY.md", "- [Okapi](life/okapi.md): it coughs\n");
+    laptop.ok(&["sync", "--private", "keep"]);
+    std::fs::remove_file(laptop.trunk().join("life/okapi.md")).unwrap();
+    for name in ["first.md", "second.md"] {
+        laptop.write(name, "Open to all.\n");
+        laptop.ok(&["sync"]);
+    }
+    let pushed = server.git(&["--git-dir=remote", "log", "-p", "--all"]);
+    assert!(pushed.contains("second.md") && !pushed.contains("cough"), "{pushed}");
+}
+
+#[test]
 fn private_text_that_has_left_is_asked_about_only_at_a_new_address() {
     let (laptop, desk, server) = machines("- One\n");
     for state in ["ill", "well"] {

@@ -78,8 +78,15 @@ impl Store {
     }
 
     /// Replaces the unpushed commits by two: one in which these files have another content, and one that puts them as
-    /// they are. Returns the first, which is the one to push. Touches no note.
-    pub fn set_apart(&self, remote: &Remote, head: &str, instead: &[(&str, Option<Vec<u8>>)]) -> Result<String> {
+    /// they are. Returns the first, which is the one to push. With `keeps_history`, the second has the replaced commits
+    /// as a parent too. Touches no note.
+    pub fn set_apart(
+        &self,
+        remote: &Remote,
+        head: &str,
+        instead: &[(&str, Option<Vec<u8>>)],
+        keeps_history: bool,
+    ) -> Result<String> {
         let (lock, repository) = (self.lock()?, self.repository()?);
         let last = repository.head()?.peel_to_commit()?;
         let tip = remote.tip(&repository).map(|tip| repository.find_commit(tip)).transpose()?;
@@ -111,7 +118,8 @@ impl Store {
             repository.head()?.set_target(outgoing, "commit: Save notes")?;
             if public.id() != whole.id() {
                 let parent = repository.find_commit(outgoing)?;
-                repository.commit(Some("HEAD"), &author, &author, "Keep private notes here\n", &whole, &[&parent])?;
+                let parents = [&parent].into_iter().chain(keeps_history.then_some(&last)).collect();
+                commit(Some("HEAD"), "Keep private notes here\n", &whole, parents)?;
             }
             Ok(outgoing.to_string())
         })

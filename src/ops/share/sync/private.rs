@@ -134,7 +134,11 @@ pub fn screen(store: &Store, remote: &Remote, head: String) -> Result<(String, V
             instead.push((file.path.as_str(), file.pushed.clone()));
         }
     }
-    Ok((store.set_apart(remote, &head, &instead)?, held))
+    // Only history can tell the next push that a line is about a private note which has since been deleted.
+    leaving.retain(|note| files.iter().all(|file| file.path != *note || file.now.is_none()));
+    let is_listing = |file: &Unpushed| !matches!(without_mentions(file, &leaving), Ok(None));
+    let keeps_history = !leaving.is_empty() && files.iter().any(is_listing);
+    Ok((store.set_apart(remote, &head, &instead, keeps_history)?, held))
 }
 
 /// A file with each line that lists one of these notes as the remote has it, or else without that line. A pointer gives
