@@ -124,8 +124,8 @@ pub struct Output {
     pub shows_secrets: bool,
 }
 
-/// The report as JSON, with no secret in any of its strings.
-fn without_secrets(report: &impl Serialize) -> Result<Value> {
+/// The same JSON, with no secret in any of its strings.
+fn without_secrets(json: &[u8]) -> Result<Vec<u8>> {
     fn strings(value: &mut Value) -> Vec<&mut String> {
         match value {
             Value::String(text) => vec![text],
@@ -134,30 +134,35 @@ fn without_secrets(report: &impl Serialize) -> Result<Value> {
             _ => Vec::new(),
         }
     }
-    let mut value = serde_json::from_slice(&files::to_json(report)?).unwrap_or_default();
+    let mut value = serde_json::from_slice(json).unwrap_or_default();
     let (mut masker, texts) = (Masker::default(), strings(&mut value));
     texts.iter().for_each(|text| _ = masker.learn(text));
     texts.into_iter().for_each(|text| *text = masker.describe(text));
-    Ok(value)
+    files::to_json(&value)
 }
 
 impl Output {
     /// Prints the report as JSON, or else what `render` makes of it.
     pub fn show<T: Serialize>(self, report: &T, render: impl FnOnce(&mut Page)) -> Result<Exit> {
         let mut page = Page::for_stream(&io::stdout());
-        let omits_secrets = *IS_FOR_AGENT && !self.shows_secrets;
         if self.json {
-            let json = if omits_secrets { files::to_json(&without_secrets(report)?) } else { files::to_json(report) }?;
+            return self.write(page, Some(files::to_json(report)?));
+        }
+        render(&mut page);
+        self.write(page, None)
+    }
+
+    fn write(self, mut page: Page, json: Option<Vec<u8>>) -> Result<Exit> {
+        let omits_secrets = *IS_FOR_AGENT && !self.shows_secrets;
+        if let Some(json) = json {
+            let json = if omits_secrets { without_secrets(&json)? } else { json };
             // JSON itself leaves DEL, the C1 controls and bidi overrides unescaped.
             for c in String::from_utf8_lossy(&json).chars() {
                 if is_active(c) { page.text += &format!("\\u{:04x}", u32::from(c)) } else { page.text.push(c) }
             }
             page.text.push('\n');
-        } else {
-            render(&mut page);
-            if omits_secrets {
-                page.omit_secrets();
-            }
+        } else if omits_secrets {
+            page.omit_secrets();
         }
         match io::stdout().write_all(page.text.as_bytes()).and_then(|()| io::stdout().flush()) {
             Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => Ok(Exit::Done),
