@@ -24,7 +24,7 @@ pub mod setup;
 pub mod steering;
 pub mod transcript;
 
-use std::path::Path;
+use std::{path::Path, sync::Arc};
 
 pub use self::{
     agent::{Agent, MemoryFolder, OwnContent, ReadOnly, Visit, VisitCache},
@@ -142,4 +142,9 @@ pub fn listing(agent: &Agent, place: &StartingPlace, library: &Library) -> Listi
     let mut lister = Lister { place, library, shelves, home, listing: Listing::default() };
     (agent.list)(&mut lister);
     lister.listing
+}
+
+/// As [`listing`], made once for all who share the library. The place must be as it is on disk, with no drafts.
+pub fn shared_listing(agent: &Agent, place: &StartingPlace, library: &Library) -> Arc<Listing> {
+    library.listings.get_or((agent.id, place.dir.to_owned()), || Arc::new(listing(agent, place, library)))
 }

@@ -9,7 +9,7 @@ use std::{
 
 use serde_json::Value;
 
-use super::header::Header;
+use super::{Listing, header::Header};
 use crate::{
     agents::{
         loader::{StartingPlace, files_below},
@@ -43,13 +43,15 @@ pub struct Library<'a> {
     cache: Box<HeaderCache<'a>>,
     shelves: Once<ShelfKey, Vec<Arc<Entry>>>,
     settings: Once<PathBuf, Arc<Value>>,
+    /// By the agent's id and the folder where it starts.
+    pub(in crate::agents) listings: Once<(&'static str, PathBuf), Arc<Listing>>,
 }
 
 /// Values that are each computed once, whichever thread asks first.
-struct Once<K, V>(Mutex<HashMap<K, Arc<OnceLock<V>>>>);
+pub struct Once<K, V>(Mutex<HashMap<K, Arc<OnceLock<V>>>>);
 
 impl<K: Hash + Eq, V: Clone> Once<K, V> {
-    fn get_or(&self, key: K, compute: impl FnOnce() -> V) -> V {
+    pub fn get_or(&self, key: K, compute: impl FnOnce() -> V) -> V {
         let cell = self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default().clone();
         cell.get_or_init(compute).clone()
     }
@@ -57,7 +59,12 @@ impl<K: Hash + Eq, V: Clone> Once<K, V> {
 
 impl<'a> Library<'a> {
     pub fn new(cache: Box<HeaderCache<'a>>) -> Self {
-        Self { cache, shelves: Once(Mutex::default()), settings: Once(Mutex::default()) }
+        Self {
+            cache,
+            shelves: Once(Mutex::default()),
+            settings: Once(Mutex::default()),
+            listings: Once(Mutex::default()),
+        }
     }
 
     /// A file of settings, in JSON or TOML. One that cannot be read sets nothing.

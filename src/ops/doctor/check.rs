@@ -12,6 +12,7 @@ use super::{
     minor::Minor,
 };
 use crate::{
+    agents::listing::Library,
     checks::secrets::{Masker, Secret},
     store::{Catalog, Entry, Root, Store, past::Patience},
     sys::error::Result,
@@ -160,6 +161,7 @@ pub struct SetupInput<'a> {
     pub store: &'a Store,
     /// The trunk's files that differ from its last commit. `None` if git history is off.
     pub unsaved: Option<Result<Vec<PathBuf>>>,
+    pub library: &'a Library<'static>,
     pub patience: Patience,
 }
 

@@ -29,7 +29,7 @@ use serde::Serialize;
 
 pub use self::{
     check::Check,
-    examine::{examine, examine_afresh, read_history, stale_lines},
+    examine::{examine, examine_afresh, examine_with, read_history, stale_lines},
     finding::{Finding, Status, WayOut},
     fix::{Fixed, preview},
     report::{CheckResult, Report},

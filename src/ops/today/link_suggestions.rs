@@ -226,7 +226,7 @@ pub fn suggestions(store: &Store, catalog: &Catalog, graph: &Graph) -> Vec<Sugge
         }
         None
     };
-    let mut all: Vec<_> = (0..notes.len()).into_iter().par_flat_map(best_for);
+    let mut all: Vec<_> = (0..notes.len()).par_flat_map(best_for);
     all.order_by(|a, b| b.score.total_cmp(&a.score).then_with(|| a.from.cmp(&b.from)));
     let mut seen = HashSet::default();
     all.retain(|suggestion| seen.insert(suggestion.id.clone()));

@@ -7,7 +7,6 @@ use serde::{Serialize, Serializer};
 
 use crate::{
     agents::{self, AGENTS, Agent, StartingPlace, Wanted, listing::Library},
-    ops::context::cost,
     store::{Project, Store},
     sys::{display::grouped, order::Ordered, parallel::InParallel},
     text::note::{NoteId, estimate_tokens},
@@ -63,7 +62,7 @@ impl AgentLoad {
     }
 
     fn add_listing(&mut self, place: &StartingPlace, library: &Library) {
-        self.listed_tokens = agents::listing(self.agent, place, library).tokens();
+        self.listed_tokens = agents::shared_listing(self.agent, place, library).tokens();
         self.tokens += self.listed_tokens;
     }
 
@@ -87,10 +86,9 @@ impl AgentLoad {
     }
 }
 
-pub fn of_projects(store: &Store) -> Loads {
+pub fn of_projects(store: &Store, library: &Library) -> Loads {
     let projects = store.projects.open.iter().filter(|project| !project.is_gone && store.discovers);
-    let library = cost::library(store);
-    Loads::from_iter(projects.par_map(|project| (project.id.clone(), of_project(store, project, &library))))
+    Loads::from_iter(projects.par_map(|project| (project.id.clone(), of_project(store, project, library))))
 }
 
 fn of_project(store: &Store, project: &Project, library: &Library) -> Vec<AgentLoad> {

@@ -14,6 +14,7 @@ use super::{
 };
 use crate::{
     ops::{
+        context::cost,
         doctor::{
             self, Patience, Progress, Report,
             coherence::{self, Pair, settle::SettlementReport},
@@ -128,6 +129,7 @@ impl Review {
         patience: Patience,
         progress: Progress,
     ) -> Self {
+        let library = &cost::library(store);
         let rest = || {
             let (project_questions, mut stranded) =
                 (projects::questions::open(store), projects::stranded(store, catalog));
@@ -136,7 +138,7 @@ impl Review {
                 next: next::points(store, catalog, &|_| true),
                 stale: stale::find(store, catalog),
                 shared_feedback: shared_feedback(store, catalog),
-                loads: loads::of_projects(store),
+                loads: loads::of_projects(store, library),
                 stranded,
                 project_questions,
                 update: update::waiting(&store.paths).map(|release| release.version.to_string()),
@@ -144,7 +146,7 @@ impl Review {
             }
         };
         let (doctor, (pairs, mut review)) = parallel::join(
-            || doctor::examine(store, catalog, patience, progress),
+            || doctor::examine_with(store, catalog, library, patience, progress),
             || parallel::join(|| find_pairs(store, catalog), rest),
         );
         for note in doctor.findings().filter_map(|finding| finding.note()) {

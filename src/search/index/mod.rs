@@ -125,7 +125,7 @@ impl Index {
     }
 
     fn open_as(opener: Opener, store: &Store, progress: Progress) -> Result<Self> {
-        let mut roots: Vec<_> = (0..store.roots.len()).into_iter().par_map(|root| RootState::read(store, root));
+        let mut roots: Vec<_> = (0..store.roots.len()).par_map(|root| RootState::read(store, root));
         let unindexed = || roots.iter().flat_map(|root| &root.freshness.unindexed);
         let unindexed_notes = unindexed().count();
         let unindexed_bytes: u64 = unindexed().map(|note| note.stamp.size).sum();

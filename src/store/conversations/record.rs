@@ -55,10 +55,7 @@ impl Record {
     /// To change it. A damaged part is kept aside, and its transcripts are read again.
     pub fn load(paths: &Paths) -> Result<Self> {
         let load = |part: usize| Ok(RECORD.named(paths, &part.to_string()).load()?.unwrap_or_default());
-        Ok(Self {
-            parts: (0..PARTS).into_iter().par_map(load).into_iter().collect::<Result<_>>()?,
-            changed: BTreeSet::new(),
-        })
+        Ok(Self { parts: (0..PARTS).par_map(load).into_iter().collect::<Result<_>>()?, changed: BTreeSet::new() })
     }
 
     /// Only to show it.

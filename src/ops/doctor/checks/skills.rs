@@ -5,7 +5,7 @@ use std::{
     collections::{BTreeMap, HashSet},
     ops::Range,
     path::{Path, PathBuf},
-    sync::LazyLock,
+    sync::{Arc, LazyLock},
 };
 
 use itertools::Itertools;
@@ -15,10 +15,9 @@ use super::{frontmatter, prelude::*};
 use crate::{
     agents::{
         self, AGENTS, Agent, Wanted, When, files_below,
-        listing::{Fault, IN_SUBFOLDER, Listed, NO_NAME, NOT_TOML},
+        listing::{Fault, IN_SUBFOLDER, Listed, Listing, NO_NAME, NOT_TOML},
         steering::{Base, Kind, SKILL_FILE},
     },
-    ops::context::cost,
     store::{Revision, Summaries},
     sys::{display::grouped, files, order::Ordered, parallel::InParallel},
     text::{
@@ -58,17 +57,16 @@ static PATH: LazyLock<Option<Regex>> = LazyLock::new(|| {
     Regex::new(r"(?-u)(\$\{?CLAUDE_SKILL_DIR\}?/|\{baseDir\}/)?([\w~./:@<>{}$*-]+\.[A-Za-z]\w*)").ok()
 });
 
-fn check_listings(SetupInput { store, .. }: &SetupInput, out: &mut Outcome) {
+fn check_listings(SetupInput { store, library, .. }: &SetupInput, out: &mut Outcome) {
     let in_use = AGENTS.iter().copied().filter(|agent| store.discovers && agent.is_in_use(&store.paths)).collect_vec();
     if in_use.is_empty() {
         return;
     }
     let projects = store.projects.open.iter().filter(|project| !project.is_gone);
     let dirs = [store.paths.home.clone()].into_iter().chain(projects.map(|it| store.folder_of(it))).collect_vec();
-    let library = cost::library(store);
     let faults_in = |dir: &PathBuf| {
         let place = store.starting_place(dir, Wanted::Start);
-        let listed = |agent: &&'static Agent| (*agent, agents::listing(agent, &place, &library).items);
+        let listed = |agent: &&'static Agent| (*agent, agents::shared_listing(agent, &place, library));
         faults(in_use.iter().map(listed).collect())
     };
     let faults: Vec<_> = dirs.iter().par_flat_map(faults_in);
@@ -119,8 +117,8 @@ fn check_listings(SetupInput { store, .. }: &SetupInput, out: &mut Outcome) {
 }
 
 /// What is amiss in one place, of the person's own files.
-fn faults(listings: Vec<(&'static Agent, Vec<Listed>)>) -> Vec<(&'static Agent, Listed)> {
-    let all = || listings.iter().flat_map(|(agent, items)| items.iter().map(move |item| (*agent, item)));
+fn faults(listings: Vec<(&'static Agent, Arc<Listing>)>) -> Vec<(&'static Agent, Listed)> {
+    let all = || listings.iter().flat_map(|(agent, listing)| listing.items.iter().map(move |item| (*agent, item)));
     let reached = all().filter(|(_, it)| it.when != When::Never).map(|(_, it)| &it.entry.real);
     let in_project = all().filter(|(_, it)| it.shelf.base == Base::Project).map(|(_, it)| &it.entry.file);
     let (reached, in_project) =

@@ -76,7 +76,7 @@ pub fn find<'a>(passages: &[Located<'a>]) -> Vec<Match<'a>> {
         }
         if alike.len() > MAX_REPEATS { Vec::new() } else { found }
     };
-    let mut found: Vec<_> = (0..passages.len()).into_iter().par_flat_map(matches_of);
+    let mut found: Vec<_> = (0..passages.len()).par_flat_map(matches_of);
     // A contradiction is shown by its sentences, and a repeat by as much as is repeated.
     found.sort_unstable_by_key(|&(first, second, kind)| {
         let wholes = usize::from(passages[first].passage.is_whole) + usize::from(passages[second].passage.is_whole);

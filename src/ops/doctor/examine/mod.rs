@@ -23,8 +23,12 @@ use super::{
     ways_out,
 };
 use crate::{
+    agents::listing::Library,
     checks::secrets::Masker,
-    ops::restructure::{slim::StaleLine, wash::index::Indexes},
+    ops::{
+        context::cost,
+        restructure::{slim::StaleLine, wash::index::Indexes},
+    },
     search::Progress,
     store::{
         Catalog, Entry, GitHistory, Root, Store,
@@ -44,8 +48,21 @@ use crate::{
 };
 
 pub fn examine(store: &Store, catalog: &Catalog, patience: Patience, progress: Progress) -> Report {
-    let (mut found, of_setup) =
-        parallel::join(|| Examination::of_notes(store, catalog, patience, progress), || check_setup(store, patience));
+    examine_with(store, catalog, &cost::library(store), patience, progress)
+}
+
+/// For a caller that lists the agents' skills too.
+pub fn examine_with(
+    store: &Store,
+    catalog: &Catalog,
+    library: &Library<'static>,
+    patience: Patience,
+    progress: Progress,
+) -> Report {
+    let (mut found, of_setup) = parallel::join(
+        || Examination::of_notes(store, catalog, patience, progress),
+        || check_setup(store, library, patience),
+    );
     found.add(of_setup);
     ways_out::offer(store, catalog, &mut found.findings);
     let verdicts = Verdicts::load(store);
@@ -151,9 +168,9 @@ fn run_each<Input: Sync>(
     selected.into_iter().par_map(outcome_of)
 }
 
-fn check_setup(store: &Store, patience: Patience) -> Vec<(&'static Check, Outcome)> {
+fn check_setup(store: &Store, library: &Library<'static>, patience: Patience) -> Vec<(&'static Check, Outcome)> {
     let unsaved = (store.git_history() == GitHistory::On).then(|| store.unsaved_files());
-    run_each(&SetupInput { store, unsaved, patience }, |run| {
+    run_each(&SetupInput { store, unsaved, library, patience }, |run| {
         if let Run::Setup(function) = run { Some(function) } else { None }
     })
 }
