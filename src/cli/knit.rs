@@ -212,6 +212,10 @@ fn print_pulled(page: &mut Page, store: &Store, pulled: &pull::Pulled) {
 }
 
 fn print_waiting(page: &mut Page, store: &Store, waiting: &review::WaitingConflicts) {
+    if waiting.proposals.is_empty() {
+        page.say("No conflict is waiting.");
+        return;
+    }
     for conflict in &waiting.conflicts {
         print_conflict(page, store, conflict);
     }

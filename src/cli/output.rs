@@ -215,7 +215,8 @@ impl Output {
                     page.effects(report.effects);
                 }
                 let is_listed = |choice: &str| report.effects.iter().any(|effect| effect.id == choice);
-                let choices = error.choices.iter().filter(|choice| !is_listed(choice)).take(40);
+                let named = if report.private.is_empty() { &error.choices[..] } else { report.private };
+                let choices = named.iter().filter(|choice| !is_listed(choice)).take(40);
                 page.lines(Tone::Plain, choices.map(|choice| format!("  {choice}")));
             });
         }

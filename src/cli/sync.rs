@@ -127,7 +127,7 @@ fn leakcheck(store: &Store, out: Output, with_history: bool) -> Result<Exit> {
 
 fn confirm_first_push(out: Output, plan: &PushPlan, yes: bool) -> Result<()> {
     let files = Vec::from_iter(plan.files.iter().cloned());
-    if plan.first { confirm_files(out, &files, &files, &plan.question(), yes) } else { Ok(()) }
+    if plan.first { confirm_files(out, &plan.labels, &files, &plan.question(), yes) } else { Ok(()) }
 }
 
 /// Lists the files that would leave for the first time, and asks. In JSON, `files` are the error's choices.
@@ -151,9 +151,8 @@ fn choose_memory(store: &Store, out: Output, action: Sync) -> Result<Exit> {
                 plan.offers(store).into_iter().for_each(|memory| plan.add(memory));
             }
             if plan.needs_consent() {
-                let files = plan.files();
                 out.preview(|page| page.lines(Warn, plan.held_back()));
-                confirm_files(out, &files, &files, &plan.question(), yes)?;
+                confirm_files(out, &plan.listing(), &plan.files(), &plan.question(), yes)?;
             }
             let report = plan.commit(store)?;
             out.show(&report, |page| {

@@ -29,10 +29,14 @@ pub struct ErrorReport<'a> {
     /// What a refused write would have done to reach.
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     pub effects: &'a [Effect],
+    /// The private files at which a push stopped.
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    pub private: &'a [String],
 }
 
 impl<'a> ErrorReport<'a> {
     pub fn of(error: &'a Error) -> Self {
-        Self { error, effects: Unapproved::behind(error).map_or(&[], |unapproved| &unapproved.effects) }
+        let private = share::sync::private::undecided(error);
+        Self { error, effects: Unapproved::behind(error).map_or(&[], |unapproved| &unapproved.effects), private }
     }
 }

@@ -138,7 +138,7 @@ impl Repository {
     }
 
     /// The moves of `HEAD` that changed a file after some time, the oldest first. Before it took the place of a link,
-    /// they are those of the link's target.
+    /// they are those of the link's target. A sync's own moves are left out.
     pub fn moves(&self, file: &Path, since: Timestamp) -> Result<Vec<HeadMove>> {
         let Ok(mut path) = file.strip_prefix(&self.top).map(Path::to_owned) else { return Ok(Vec::new()) };
         let mut moves = Vec::new();
@@ -146,7 +146,7 @@ impl Repository {
             let (from, to) = (entry.from, entry.to);
             // The reflog outlives the commits that it names.
             let (Ok(before), Ok(after)) = (self.blob_at(from, &path), self.blob_at(Some(to), &path)) else { continue };
-            if before == after {
+            if before == after || super::remote::is_move_of_a_sync(&entry.message) {
                 continue;
             }
             let arrival = match &entry.message {

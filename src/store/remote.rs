@@ -27,6 +27,15 @@ use crate::{
 
 const TIMEOUT: Duration = Duration::from_secs(120);
 pub(super) const MERGE_MESSAGE: &str = "Merge another machine's notes\n";
+/// The reflog's words for taking the remote's last commit as it is.
+const FAST_FORWARD: &str = "brain sync";
+/// Its words for the commits that part private files from the rest. `writers` knows this machine's by their start.
+pub(super) const SET_APART: &str = "commit: brain sync, without private notes";
+
+/// Whether a line of the reflog is a sync's. Such a move changes no file: it records what operations have done.
+pub(super) fn is_move_of_a_sync(message: &str) -> bool {
+    [FAST_FORWARD, SET_APART].contains(&message.trim_end()) || message.trim_end().ends_with(MERGE_MESSAGE.trim_end())
+}
 
 #[derive(Clone, Copy)]
 pub enum Commits<'a> {
@@ -247,6 +256,14 @@ impl Store {
         Ok(Divergence { base: base_id, tips: Some((ours, theirs)), files })
     }
 
+    /// The wanted files of a commit, by their paths.
+    pub fn files_in(&self, commit: &str, is_wanted: &dyn Fn(&str) -> bool) -> Result<BTreeMap<String, Vec<u8>>> {
+        let repository = self.repository()?;
+        let found = blobs(&repository.find_commit(Oid::from_str(commit)?)?.tree()?, &mut HashSet::new())?;
+        let read = |(path, id)| Ok((path, repository.find_blob(id)?.content().to_vec()));
+        found.into_iter().filter(|(path, _)| is_wanted(path)).map(read).collect()
+    }
+
     /// The files below a folder in a commit, by their paths in the trunk.
     pub fn files_at(&self, commit: Option<Oid>, folder: &str) -> Result<BTreeMap<String, Vec<u8>>> {
         let (repository, folder) = (self.repository()?, folder.trim_end_matches('/'));
@@ -295,7 +312,7 @@ impl Store {
         }
         let (tree, author) = (repository.find_tree(next.write_tree_to(&repository)?)?, author(&repository)?);
         if tree.id() == theirs.tree_id() && repository.graph_descendant_of(theirs.id(), ours.id())? {
-            repository.head()?.set_target(theirs.id(), "brain sync")?;
+            repository.head()?.set_target(theirs.id(), FAST_FORWARD)?;
         } else {
             let is_merged = ours.id() == theirs.id() || repository.graph_descendant_of(ours.id(), theirs.id())?;
             let parents = if is_merged { vec![&ours] } else { vec![&ours, &theirs] };

@@ -391,6 +391,22 @@ fn a_skill_arrives_with_its_scripts() {
     assert!(!pushed().contains("diary"), "{}", pushed());
     let is_left = |path| laptop.home.dir.join(file(path)).exists();
     assert_eq!(["template.toml", "scripts/ship.sh", "scripts/login.sh"].map(is_left), [false, true, true]);
+
+    // The mark alone travels. From then on the script stays, and outlasts the other machine's tidying.
+    let skill = file("SKILL.md");
+    let marked = "---\nprivate: true\n---\nRun `scripts/ship.sh`.\n";
+    laptop.home.lay_out(&[(&skill, marked)]);
+    assert!(laptop.sync()["pushed"]["left_earlier"].to_string().contains("ship/SKILL.md"));
+    laptop.home.lay_out(&[(&file("income.csv"), "2026,90\n")]);
+    assert_eq!(laptop.sync()["pushed"]["newly_held"], json!(["~/.claude/skills/ship/income.csv"]));
+    laptop.home.lay_out(&[(&skill, &format!("{marked}Then rest.\n"))]);
+    desktop.home.lay_out(&[(".claude/CLAUDE.md", "Use tabs.\n")]);
+    desktop.sync();
+    fs::remove_dir_all(there("")).unwrap();
+    desktop.sync();
+    let notices = laptop.sync()["notices"].to_string();
+    assert!(notices.contains("stays here with its skill") && is_left("scripts/ship.sh"), "{notices}");
+    assert!(!pushed().contains("income"), "{}", pushed());
 }
 
 #[test]

@@ -225,9 +225,13 @@ fn setup_asks_first_joins_a_second_machine_and_leaves_nothing_when_it_fails() {
     assert!(pushed.contains("Use tabs.") && !pushed.contains(&token[..40]));
     laptop.exits(4, &["sync", "setup", code.to_str().unwrap(), "--yes"]);
 
-    let joined = desk.ok(&["sync", "setup", setup[2], "--yes"]);
-    assert_eq!(joined["joined"], true);
-    assert!(joined["sync"]["proposal"].is_string(), "{joined}");
+    desk.write("life/diary.md", "A quiet day\n");
+    let join = |flags: &[&str]| desk.exits(4, &[&setup[..3], flags].concat())["error"].clone();
+    assert!(join(&[])["choices"].to_string().contains("diary"));
+    assert!(!join(&["--private", "keep"])["choices"].to_string().contains("diary"));
+    let stopped = join(&["--yes"]);
+    assert!(stopped["hint"].as_str().unwrap().contains("nothing was pushed"), "{stopped}");
+    assert_eq!(desk.git(&["remote"]).trim(), "origin");
     assert_eq!([desk.read(FACTS), desk.read("own.md")], ["- The pool size is 12\n", "Mine.\n"]);
 }
 
@@ -274,7 +278,9 @@ fn private_text_leaves_only_once_the_remote_may_have_it() {
     laptop.ok(&["save"]);
     std::fs::remove_file(laptop.trunk().join("gone.md")).unwrap();
     for command in ["sync", "push"] {
-        assert_eq!(laptop.exits(4, &[command, "--yes"])["error"]["choices"], json!(["gone.md", "life/okapi.md"]));
+        let refused = laptop.exits(4, &[command, "--yes"]);
+        assert_eq!(refused["private"], json!(["gone.md", "life/okapi.md"]));
+        assert_eq!(refused["error"]["choices"], json!(["keep", "send"]));
     }
     laptop.as_agent(4, &["sync", "--private", "send"]);
     assert!(!pushed().contains("Open to all"));
@@ -289,11 +295,19 @@ fn private_text_leaves_only_once_the_remote_may_have_it() {
     std::fs::remove_file(laptop.trunk().join("open.md")).unwrap();
     laptop.write("closed.md", "---\nprivate: true\n---\nOpen to all.\n\nBut the okapi.\n");
     laptop.write("later.md", "Later.\n");
-    laptop.ok(&["sync"]);
-    assert_eq!(laptop.ok(&["sync"])["pushed"]["commits"], 0);
+    laptop.write("MEMORY.md", laptop.read("MEMORY.md").replace("open.md", "closed.md"));
+    let first = &laptop.ok(&["sync"])["pushed"];
+    assert_eq!([&first["newly_held"], &first["left_earlier"]], [&json!(["closed.md", FACTS]); 2]);
+    let again = &laptop.ok(&["sync"])["pushed"];
+    assert_eq!([&again["commits"], &again["newly_held"], &again["left_earlier"]], [&json!(0), &json!([]), &json!([])]);
     desk.ok(&["sync"]);
     assert!(!pushed().to_lowercase().contains("okapi"), "{}", pushed());
-    assert_eq!([desk.read(FACTS), desk.read("open.md")], ["- The pool size is 8\n", "Open to all.\n"]);
+    assert_eq!([desk.read(FACTS), desk.read("MEMORY.md")], ["- The pool size is 8\n", "- [Open](open.md)\n"]);
+    let marked = desk.read("open.md");
+    assert!(marked.starts_with("---\nprivate: true\n---\n") && marked.ends_with("\nOpen to all.\n"), "{marked}");
+    for changes in [&laptop, &desk].map(|home| home.ok(&["changes"]).to_string()) {
+        assert!(!changes.contains(r#""via":"commit""#) && !changes.contains(r#""via":"checkout""#), "{changes}");
+    }
     assert!(desk.has("later.md") && laptop.has("desk.md"));
     assert_eq!(laptop.git(&["status", "--porcelain"]), "");
     assert!(laptop.git(&["log", "-p", "refs/brain/unsent"]).contains("bit me"));
@@ -312,18 +326,42 @@ fn private_text_leaves_only_once_the_remote_may_have_it() {
 }
 
 #[test]
-fn the_pointer_to_a_deleted_private_note_stays_here() {
-    let (laptop, _desk, server) = machines("- One\n");
-    laptop.write("life/okapi.md", "The okapi has a cough.\n");
-    laptop.write("MEMORY.md", "- [Okapi](life/okapi.md): it coughs\n");
-    laptop.ok(&["sync", "--private", "keep"]);
+fn what_a_private_note_leaves_behind_stays_here() {
+    let (laptop, desk, server) = machines("- One\n");
+    let pushed = || server.git(&["--git-dir=remote", "log", "-p", "--all"]);
+    let private = |text: &str| format!("---\nprivate: true\n---\n{text}\n");
+    laptop.write("life/okapi.md", "The okapi has a cough: ![](../scans/lung.txt), ![[map.txt]]\n");
+    laptop.write("zoo.md", "See the [map](scans/map.txt).\n");
+    laptop.write("scans/lung.txt", "A cough\n");
+    laptop.write("scans/map.txt", "North gate\n");
+    laptop.write("pay.md", private("The salary is 90 cowries."));
+    laptop.write("plan.md", private("We move in May."));
+    let index =
+        "- [Okapi](life/okapi.md): it coughs\n- [Pay](pay.md): The salary is 90 cowries.\n- [Plan](plan.md): soon\n";
+    laptop.write("MEMORY.md", index);
+    let held = json!(["life/okapi.md", "pay.md", "plan.md", "scans/lung.txt"]);
+    assert_eq!(laptop.ok(&["sync", "--private", "keep"])["pushed"]["held_back"], held);
+    desk.ok(&["sync"]);
+    std::fs::remove_file(desk.trunk().join("scans/map.txt")).unwrap();
+    desk.ok(&["sync"]);
+
     std::fs::remove_file(laptop.trunk().join("life/okapi.md")).unwrap();
+    laptop.write("pay.md", "The salary is paid monthly.\n");
+    laptop.write("plan.md", "We move in May.\n");
+    let synced = laptop.ok(&["sync"]);
+    assert!(synced["notices"].to_string().contains("Review does not show: scans/map.txt"), "{synced}");
+    assert_eq!(synced["pushed"]["held_lines"], json!(["MEMORY.md:1", "MEMORY.md:2"]));
+    laptop.ok(&["mv", "pay", "wages"]);
     for name in ["first.md", "second.md"] {
         laptop.write(name, "Open to all.\n");
         laptop.ok(&["sync"]);
     }
-    let pushed = server.git(&["--git-dir=remote", "log", "-p", "--all"]);
-    assert!(pushed.contains("second.md") && !pushed.contains("cough"), "{pushed}");
+    let all = pushed();
+    assert!(["second.md", "monthly", "soon"].iter().all(|word| all.contains(word)), "{all}");
+    assert!(!all.contains("cough") && !all.contains("cowries"), "{all}");
+    laptop.write("MEMORY.md", "- [Wages](wages.md): paid monthly\n");
+    laptop.ok(&["sync"]);
+    assert!(pushed().contains("[Wages]") && !pushed().contains("cough"));
 }
 
 #[test]
@@ -338,7 +376,7 @@ fn private_text_that_has_left_is_asked_about_only_at_a_new_address() {
     server.git(&["init", "-q", "--bare", "other"]);
     laptop.git(&["remote", "set-url", "origin", server.trunk().join("other").to_str().unwrap()]);
     laptop.write("later.md", "Later.\n");
-    assert_eq!(laptop.exits(4, &["push", "--yes"])["error"]["choices"], json!(["life/okapi.md"]));
+    assert_eq!(laptop.exits(4, &["push", "--yes"])["private"], json!(["life/okapi.md"]));
 }
 
 #[test]

@@ -150,8 +150,8 @@ fn a_sync_merges_and_pushes_and_leaves_a_conflict_for_review() {
     desk.write("desk.md", "From the desk\n");
     desk.write("life/diary.md", "A quiet day\n");
     let mut session = Session::start(&desk, &["tui"]);
-    session.send(":Sync the trunk\r").expect("Choose what becomes of them?");
-    session.send("y").expect("Keep them on this machine").send("\r").expect("Pushed ");
+    session.send(":Sync the trunk\r").expect("life/diary.md");
+    session.expect("Keep them on this machine").send("\r").expect("Pushed ");
     assert_eq!(desk.read("laptop.md"), "From the laptop\n");
 
     laptop.write(FACTS, "- The pool size is 16\n");

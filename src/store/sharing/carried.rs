@@ -292,6 +292,11 @@ pub fn is_about_file(path_in_trunk: &str) -> bool {
     within.is_ok_and(|within| within.iter().skip(1).eq([ABOUT]))
 }
 
+/// Whether it lies beside a copy's notes, and so is none of the person's files.
+pub fn is_about_a_copy(path_in_trunk: &str) -> bool {
+    Path::new(path_in_trunk).strip_prefix(COPIES).is_ok_and(|within| within.iter().count() == 2)
+}
+
 /// The start of the paths of a copy's notes in the trunk.
 pub fn notes_folder(copy: &str) -> String {
     format!("{COPIES}/{copy}/notes/")
@@ -318,8 +323,13 @@ pub fn copies_of(store: &Store, notes: &BTreeSet<NoteId>) -> Vec<NoteId> {
 
 /// A path in the trunk as it is named to a person: a copy by the note that it is a copy of.
 pub fn label(store: &Store, path: &str) -> String {
-    let original = |(dir, tie): (PathBuf, Tie)| store.note_at(&dir.join(path.strip_prefix(&notes_folder(&tie.copy))?));
-    let note = Carried::file(store).peek().unwrap_or_default().ties.into_iter().find_map(original);
+    let original = |(dir, tie): (PathBuf, Tie)| {
+        let within = path.strip_prefix(&notes_folder(&tie.copy))?;
+        let as_script = || Some(store.roots.iter().find(|root| root.dir == dir)?.note(within));
+        store.note_at(&dir.join(within)).or_else(as_script)
+    };
+    let carried = is_copy(path).then(|| Carried::file(store).peek().unwrap_or_default());
+    let note = carried.and_then(|carried| carried.ties.into_iter().find_map(original));
     store.label(&note.unwrap_or_else(|| store.trunk().note(path)))
 }
 

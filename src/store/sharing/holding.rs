@@ -1,9 +1,11 @@
 //! Whether private notes go to a remote, and how the unpushed commits are replaced by one that lacks them.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use git2::{ConfigLevel, FileMode, Oid, Repository, Tree, build::TreeUpdateBuilder};
 
 use crate::{
-    store::{Remote, Store, git::author},
+    store::{Remote, Store, git::author, remote::SET_APART},
     sys::{
         error::{Code, Error, Result},
         hash::Hash,
@@ -30,8 +32,13 @@ pub struct Unpushed {
 }
 
 /// In the trunk's own git settings, and by address, so that the answer holds for no other remote or machine.
-fn setting(remote: &Remote) -> String {
-    format!("brain.{}.private", Hash::of(&remote.url).short(16))
+fn setting(remote: &Remote, name: &str) -> String {
+    format!("brain.{}.{name}", Hash::of(&remote.url).short(16))
+}
+
+/// It stands for a path, so that a forgotten note leaves no name behind.
+fn digest(path: &str) -> String {
+    Hash::of(path).short(10)
 }
 
 fn read(repository: &Repository, tree: Option<&Tree>, path: &str) -> Option<Vec<u8>> {
@@ -43,15 +50,34 @@ fn pushed_tree<'r>(repository: &'r Repository, remote: &Remote) -> Result<Option
 }
 
 impl Store {
+    fn setting_of(&self, remote: &Remote, name: &str) -> Result<Option<String>> {
+        Ok(self.repository()?.config()?.open_level(ConfigLevel::Local)?.get_string(&setting(remote, name)).ok())
+    }
+
+    /// Tells of a path whether the last push held it back.
+    pub fn held_before(&self, remote: &Remote) -> Result<impl Fn(&str) -> bool + use<>> {
+        let said = self.setting_of(remote, "held")?.unwrap_or_default();
+        let digests = BTreeSet::from_iter(said.split(',').map(str::to_owned));
+        Ok(move |path: &str| digests.contains(&digest(path)))
+    }
+
+    pub fn record_held(&self, remote: &Remote, paths: &BTreeSet<String>) -> Result<()> {
+        let digests = Vec::from_iter(paths.iter().map(|path| digest(path))).join(",");
+        if self.setting_of(remote, "held")?.unwrap_or_default() != digests {
+            self.repository()?.config()?.set_str(&setting(remote, "held"), &digests)?;
+        }
+        Ok(())
+    }
+
     pub fn private_notes(&self, remote: &Remote) -> Result<PrivateNotes> {
-        let said = self.repository()?.config()?.open_level(ConfigLevel::Local)?.get_string(&setting(remote)).ok();
+        let said = self.setting_of(remote, "private")?;
         let is_said = |choice: &PrivateNotes| said.as_deref() == Some(<&str>::from(*choice));
         Ok([PrivateNotes::Send, PrivateNotes::Keep].into_iter().find(is_said).unwrap_or(PrivateNotes::Ask))
     }
 
     pub fn set_private_notes(&self, choice: PrivateNotes) -> Result<()> {
         self.require_person("decide whether private notes are synced")?;
-        let key = setting(&self.remote()?);
+        let key = setting(&self.remote()?, "private");
         Ok(self.repository()?.config()?.set_str(&key, choice.into())?)
     }
 
@@ -84,7 +110,7 @@ impl Store {
         &self,
         remote: &Remote,
         head: &str,
-        instead: &[(&str, Option<Vec<u8>>)],
+        instead: &BTreeMap<&str, Option<Vec<u8>>>,
         keeps_history: bool,
     ) -> Result<String> {
         let (lock, repository) = (self.lock()?, self.repository()?);
@@ -107,19 +133,18 @@ impl Store {
         }
         self.write_git(&lock, || {
             let author = author(&repository)?;
-            let commit = |name, message, tree, parents: Vec<&git2::Commit>| {
-                repository.commit(name, &author, &author, message, tree, &parents)
+            let commit = |message, tree, parents: Vec<&git2::Commit>| {
+                repository.commit(None, &author, &author, message, tree, &parents)
             };
             let earlier = repository.find_reference(UNSENT).and_then(|it| it.peel_to_commit()).ok();
-            let kept = commit(None, "Keep unsent history\n", &whole, earlier.iter().chain([&last]).collect())?;
+            let kept = commit("Keep unsent history\n", &whole, earlier.iter().chain([&last]).collect())?;
             repository.reference(UNSENT, kept, true, "brain sync")?;
-            let outgoing = commit(None, "Save notes\n", &public, tip.iter().collect())?;
-            // `writers` knows this machine's commits by the start of their line in the reflog.
-            repository.head()?.set_target(outgoing, "commit: Save notes")?;
+            let outgoing = commit("Save notes\n", &public, tip.iter().collect())?;
+            repository.head()?.set_target(outgoing, SET_APART)?;
             if public.id() != whole.id() {
                 let parent = repository.find_commit(outgoing)?;
                 let parents = [&parent].into_iter().chain(keeps_history.then_some(&last)).collect();
-                commit(Some("HEAD"), "Keep private notes here\n", &whole, parents)?;
+                repository.head()?.set_target(commit("Keep private notes here\n", &whole, parents)?, SET_APART)?;
             }
             Ok(outgoing.to_string())
         })

@@ -92,7 +92,7 @@ fn choose_memory(store: &Store, mut plan: SetupPlan) -> Command {
 
 fn confirm_setup(plan: SetupPlan) -> Command {
     let (must_ask, question) = (plan.needs_consent(), plan.question());
-    let rows = plan.held_back().into_iter().chain(plan.files()).map(Row::plain).collect();
+    let rows = plan.held_back().into_iter().chain(plan.listing()).map(Row::plain).collect();
     let commit = pushing(sync_now, |store| Ok(Command::say(plan.commit(store)?.sentences().join(" "))));
     let commit = Command::say("Syncing…").and(commit);
     if must_ask { Dialog::confirm_after(question, rows, commit).into() } else { commit }
@@ -125,14 +125,14 @@ fn pushing(again: fn() -> Command, work: impl FnOnce(&Store) -> Result<Command> 
     let answer =
         move |choice| Command::call(Touches::Status, move |store| store.set_private_notes(choice).map(|()| again()));
     Command::call(Touches::Notes, move |store| match work(store) {
-        Err(error) if private::is_undecided(&error) => {
+        Err(error) if !private::undecided(&error).is_empty() => {
             let choices = [
                 ("Keep them on this machine", "and sync the rest", PrivateNotes::Keep),
                 ("Send them", "unencrypted", PrivateNotes::Send),
             ];
-            let choose = Dialog::picker("Private notes, at this remote from now on", choices, answer);
-            let question = format!("Nothing was pushed, since {}. Choose what becomes of them?", error.message);
-            Ok(Dialog::confirm_after(question, error.choices.iter().map(Row::plain).collect(), choose.into()).into())
+            let why = Row::plain(format!("Nothing was pushed, since {}:", error.message));
+            let rows = [why].into_iter().chain(private::undecided(&error).iter().map(Row::plain)).collect();
+            Ok(Dialog::picker("Private notes, at this remote from now on", choices, answer).above(rows).into())
         }
         outcome => outcome,
     })
@@ -140,7 +140,7 @@ fn pushing(again: fn() -> Command, work: impl FnOnce(&Store) -> Result<Command> 
 
 /// A first push needs the person's agreement, and lists its files. Returns what wraps the push in that question.
 fn confirm_if_first(push: &PushPlan) -> impl FnOnce(Command) -> Command + use<> {
-    let (is_first, question, files) = (push.first, push.question(), push.files.iter().map(Row::plain).collect());
+    let (is_first, question, files) = (push.first, push.question(), push.labels.iter().map(Row::plain).collect());
     move |commit| if is_first { Dialog::confirm_after(question, files, commit).into() } else { commit }
 }
 

@@ -44,6 +44,8 @@ pub struct Picker {
     /// The positions of the choices that match what is typed.
     shown: Vec<usize>,
     list: List,
+    /// What there is to read before choosing.
+    below: Pager,
 }
 
 impl<T: 'static> Dialog<T> {
@@ -97,8 +99,17 @@ impl<T: 'static> Dialog<T> {
         let shown = (0..choices.len()).collect();
         let widest =
             choices.iter().map(|(label, remark): &(String, String)| label.width() + remark.width()).max().unwrap_or(0);
-        let picker = Picker { title: title.into(), field: Field::default(), choices, widest, shown, list };
+        let (field, below) = (Field::default(), Pager::default());
+        let picker = Picker { title: title.into(), field, choices, widest, shown, list, below };
         Self::Picker { picker: Box::new(picker), pick: Box::new(move |at| pick(values.swap_remove(at))), back: None }
+    }
+
+    /// Puts something to read under a picker's choices.
+    pub fn above(mut self, rows: Vec<Row>) -> Self {
+        if let Self::Picker { picker, .. } = &mut self {
+            picker.below = Pager::new(rows);
+        }
+        self
     }
 
     /// What a picker yields if nothing is picked.
@@ -175,7 +186,13 @@ impl<T: 'static> Dialog<T> {
                 prompt.draw(screen, inner);
             }
             Self::Picker { picker, .. } => {
-                let inner = window(&picker.title, picker.choices.len().clamp(1, most_rows) + 1);
+                let (choosing, reading) = (picker.choices.len().clamp(1, most_rows) + 1, picker.below.height(width));
+                let mut inner = window(&picker.title, choosing + reading + usize::from(reading > 0));
+                if reading > 0 {
+                    let [top, rest] = cut_top(inner, choosing as u16 + 1);
+                    picker.below.draw(screen, rest);
+                    inner = top;
+                }
                 let [top, below] = cut_top(inner, 1);
                 picker.field.draw(screen, top, "type to narrow", true);
                 picker.list.draw(screen, below, Emphasis::On, |at, width| {
@@ -214,6 +231,8 @@ impl<T: 'static> Dialog<T> {
             }
             (Self::Picker { picker, .. }, "up" | "ctrl-p") => picker.list.go(Motion::Up),
             (Self::Picker { picker, .. }, "down" | "ctrl-n") => picker.list.go(Motion::Down),
+            (Self::Picker { picker, .. }, "pageup") => picker.below.go(Motion::PageUp),
+            (Self::Picker { picker, .. }, "pagedown") => picker.below.go(Motion::PageDown),
             (Self::Picker { picker, .. }, _) => {
                 if let Some(pointer) = pointer {
                     if picker.list.point(pointer).is_some() && pointer.is_click() {

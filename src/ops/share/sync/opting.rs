@@ -3,7 +3,10 @@
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::leaks;
+use super::{
+    leaks,
+    marks::{Files, private_among},
+};
 use crate::{
     store::{
         Root, RootKind, Store, Transaction,
@@ -40,6 +43,9 @@ pub struct AddPlan {
     /// `files`, as they are named to a person.
     #[serde(skip)]
     pub labels: Vec<String>,
+    /// Those of `labels` that are private.
+    #[serde(skip)]
+    pub private: Vec<String>,
     /// This machine syncs all of it already.
     #[serde(skip)]
     pub is_synced: bool,
@@ -118,17 +124,21 @@ impl AddPlan {
             plan.roots.push(root.id.clone());
             let tie = OwnMemory::of(store, root).and_then(|memory| carried.tie_of(&memory));
             plan.is_synced &= tie.is_some_and(|tie| tie.with_steering);
+            let mut contents = Files::new();
             for note in carried::files_of(root).into_iter().map(|path| root.note(path)) {
                 if carried::is_linked_in(root, &note.path) {
                     continue;
                 }
-                if let Some(leak) = leaks::first_in(&known, &note, &store.read(&note)?.unwrap_or_default()) {
+                let bytes = store.read(&note)?.unwrap_or_default();
+                if let Some(leak) = leaks::first_in(&known, &note, &bytes) {
                     plan.held_back.push(leak.describe(store));
                 } else if store.write_target(&note).is_ok_and(|target| target == note) {
                     plan.files.push(note.to_string());
                     plan.labels.push(store.label(&note));
+                    contents.insert(note.path, bytes);
                 }
             }
+            plan.private.extend(private_among(contents).into_iter().map(|path| store.label(&root.note(path))));
         }
         plan.files.sort();
         plan.labels.sort();

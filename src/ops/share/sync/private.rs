@@ -5,8 +5,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use itertools::Itertools;
+use serde::Serialize;
+
+use super::{
+    listings::Listings,
+    marks::{Lines, Marks, is_all_private, lines_in, lines_of, private_lines},
+};
 use crate::{
-    agents::steering::{SKILL_FILE, may_be_note},
+    agents::steering::may_be_note,
     store::{
         Commits, Remote, Store,
         sharing::{
@@ -19,21 +26,14 @@ use crate::{
         display::count,
         error::{Code, Error, Result},
     },
-    text::{
-        document::{Document, Frontmatter, markdown::is_pointer},
-        note::{
-            Imports, Link, LinkKind, Note, Source, file_name, folder, is_index, links, privacy, resolve::join, stem,
-        },
-    },
+    text::note::{Note, is_markdown},
 };
 
-const PRIVATE_FOLDERS: [&str; 3] = ["life", "private", "personal"];
+const MOST_NAMED: usize = 10;
 
-type Lines = BTreeSet<String>;
-
-/// The source of the error that asks what is to become of private notes.
+/// The source of the error that asks what is to become of these private notes.
 #[derive(Debug)]
-struct Undecided;
+struct Undecided(Vec<String>);
 
 impl std::fmt::Display for Undecided {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
@@ -43,127 +43,177 @@ impl std::fmt::Display for Undecided {
 
 impl std::error::Error for Undecided {}
 
-/// Whether a push failed only because the person has yet to choose. The error's choices are the notes.
-pub fn is_undecided(error: &Error) -> bool {
-    error.source.as_ref().is_some_and(|source| source.is::<Undecided>())
+/// The notes about which the person has yet to choose, if a push failed only for that.
+pub fn undecided(error: &Error) -> &[String] {
+    error.source.as_ref().and_then(|source| source.downcast_ref::<Undecided>()).map_or(&[], |notes| &notes.0)
 }
 
-/// The lines that say something. The mark itself does not, so that a note which has left already can be given it.
-fn lines_of(text: &str) -> Lines {
-    let says_something = |line: &&str| line.contains(char::is_alphanumeric) && *line != "private: true";
-    text.lines().map(str::trim).filter(says_something).map(str::to_owned).collect()
+/// What a push leaves on this machine, by the names that a person knows.
+#[derive(Debug, Default, Serialize)]
+pub struct Held {
+    pub held_back: Vec<String>,
+    /// Those of them that the last push did not hold back.
+    pub newly_held: Vec<String>,
+    /// The files that have just become private, and of which the remote has a version.
+    pub left_earlier: Vec<String>,
+    /// As `MEMORY.md:5`, the pointers that may tell what a note said while it was private.
+    pub held_lines: Vec<String>,
+    /// `held_back`, as paths in the trunk.
+    #[serde(skip)]
+    pub(super) paths: BTreeSet<String>,
 }
 
-fn lines_in(bytes: &Option<Vec<u8>>) -> Lines {
-    lines_of(Source::new(bytes.clone().unwrap_or_default()).text())
+/// `a.md, b.md and 3 more`
+fn named(names: &[String]) -> String {
+    let first = names.iter().take(MOST_NAMED).join(", ");
+    if names.len() > MOST_NAMED { format!("{first} and {} more", names.len() - MOST_NAMED) } else { first }
 }
 
-fn private_lines(path: &str, bytes: &[u8]) -> Lines {
-    let is_private = |name: &str| PRIVATE_FOLDERS.iter().any(|private| private.eq_ignore_ascii_case(name));
-    let is_in_private_place = folder(path).split('/').any(is_private) || privacy::is_local_name(path);
-    if !is_in_private_place && !may_be_note(path) {
-        return Lines::new();
+impl Held {
+    pub fn sentences(&self) -> Vec<String> {
+        let mut sentences = Vec::new();
+        let mut say = |names: &[String], words: &str| {
+            sentences.extend((!names.is_empty()).then(|| format!("{words}: {}.", named(names))));
+        };
+        say(&self.newly_held, "Private, and kept on this machine from now on");
+        say(&self.left_earlier, "An earlier copy has left, and stays on the remote and your other machines");
+        say(&self.held_lines, "Kept here, since it may tell what a note said while it was private");
+        let as_before = self.held_back.len() - self.newly_held.len();
+        sentences.extend((as_before > 0).then(|| format!("Kept here as before: {}.", count(as_before, "file"))));
+        sentences
     }
-    let note = Note::parse(bytes.to_vec());
-    if is_in_private_place || privacy::is_private_note(&note) {
-        return lines_of(note.text());
-    }
-    if !privacy::is_marked_personal(note.text()) {
-        return Lines::new();
-    }
-    let document = Document::of(note.text());
-    let facts = privacy::marked(&document).into_iter().map(|at| document.facts[at].text);
-    let headings = document.headings.iter().map(|heading| &note.text()[heading.span.clone()]);
-    facts.chain(headings.filter(|heading| privacy::is_marked_personal(heading))).flat_map(lines_of).collect()
 }
 
-/// Returns the commit that may be pushed in the place of `head`, and the notes that it leaves here.
-pub fn screen(store: &Store, remote: &Remote, head: String) -> Result<(String, Vec<String>)> {
-    let (choice, mut private) = (store.private_notes(remote)?, BTreeMap::<String, Lines>::new());
+/// Returns the commit that may be pushed in the place of `head`, and what it leaves here.
+pub fn screen(store: &Store, remote: &Remote, head: String) -> Result<(String, Held)> {
+    let (choice, mut written, mut past) = (store.private_notes(remote)?, BTreeSet::new(), Marks::default());
     if choice != PrivateNotes::Send {
         store.each_committed(Commits::Unpushed(remote, &head), |_, path, bytes| {
-            private.entry(path.to_owned()).or_default().extend(private_lines(path, bytes));
+            written.extend((!path.is_empty()).then(|| path.to_owned()));
+            past.add(path, bytes);
         })?;
     }
-    private.retain(|_, lines| !lines.is_empty());
-    if private.is_empty() {
-        return Ok((head, Vec::new()));
+    if written.is_empty() {
+        return Ok((head, Held::default()));
+    }
+    let notes = store.files_in(&head, &may_be_note)?;
+    let present = Marks::of(&notes);
+    let dependents = past.dependents(&written, &notes, &present);
+    if past.0.is_empty() && dependents.is_empty() {
+        return Ok((head, Held::default()));
     }
     let files = store.unpushed_files(remote, &head)?;
+    let (there, gone): (Vec<_>, Vec<_>) = files.iter().partition(|file| file.now.is_some());
     // A note may have moved, so what the remote has in a file that is gone has left already too.
-    let moved: Lines = files.iter().filter(|file| file.now.is_none()).flat_map(|file| lines_in(&file.pushed)).collect();
-    let has_news = |lines: &Lines, pushed: &Option<Vec<u8>>| !(lines - &lines_in(pushed)).is_subset(&moved);
-    let mut leaving = Vec::new();
-    for (path, lines) in &private {
-        leaving.extend(has_news(lines, &store.pushed_version(remote, path)?).then_some(path.as_str()));
+    let moved: Lines = gone.iter().flat_map(|file| lines_in(bytes(&file.pushed))).collect();
+    let news = |lines: &Lines, pushed: &Option<Vec<u8>>| &(lines - &lines_in(bytes(pushed))) - &moved;
+    let mut unsent = BTreeMap::new();
+    for (path, lines) in &past.0 {
+        unsent.insert(path.as_str(), news(lines, &store.pushed_version(remote, path)?));
     }
+    unsent.retain(|_, lines| !lines.is_empty());
+    let leaving = BTreeSet::from_iter(unsent.keys().chain(&dependents).copied());
+    let mut held = Held::default();
+    // These go, since the remote has all of their private text already.
+    let takes_its_mark = |file: &&&Unpushed| {
+        let path = file.path.as_str();
+        written.contains(path)
+            && present.0.contains_key(path)
+            && !leaving.contains(path)
+            && private_lines(path, bytes(&file.pushed)).is_empty()
+    };
+    held.left_earlier.extend(there.iter().filter(takes_its_mark).map(|file| carried::label(store, &file.path)));
     if leaving.is_empty() {
-        return Ok((head, Vec::new()));
+        return Ok((head, held));
     }
     if choice == PrivateNotes::Ask {
-        let message = format!("private text in {} would go to {}", count(leaving.len(), "note"), remote.url);
-        let hint = "Nothing was pushed. Choose once for this remote: `brain sync --private keep` leaves such notes on \
-                    this machine, and `brain sync --private send` pushes them unencrypted.";
-        let notes = leaving.iter().map(|path| carried::label(store, path)).collect();
-        return Err(Error::new(Code::Declined, message, hint).with_choices(notes).with_source(Undecided));
+        return Err(ask(remote, leaving.into_iter().map(|path| carried::label(store, path)).collect()));
     }
 
-    let (mut instead, mut held, mut held_lines) = (Vec::new(), Vec::new(), Lines::new());
-    // A skill's scripts and data have no mark of their own, so they stay with it.
-    let is_held_skill = |file: &&Unpushed| {
-        file_name(&file.path) == SKILL_FILE
-            && file.now.as_ref().is_some_and(|now| has_news(&private_lines(&file.path, now), &file.pushed))
+    let must_stay = |file: &Unpushed, content: &[u8]| {
+        dependents.contains(file.path.as_str()) || !news(&private_lines(&file.path, content), &file.pushed).is_empty()
     };
-    let skills = Vec::from_iter(files.iter().filter(is_held_skill).map(|file| format!("{}/", folder(&file.path))));
-    for file in &files {
-        let Some(now) = &file.now else { continue };
-        let public = without_mentions(file, &leaving)?.unwrap_or_else(|| now.clone());
-        let is_of_held_skill = skills.iter().any(|skill| file.path.starts_with(skill));
-        if is_of_held_skill || has_news(&private_lines(&file.path, &public), &file.pushed) {
-            instead.push((file.path.as_str(), file.pushed.clone()));
-            held.push(carried::label(store, &file.path));
-            held_lines.extend(lines_in(&file.now));
-        } else if public != *now {
-            instead.push((file.path.as_str(), Some(public)));
-        }
+    let (mut private, public): (Vec<&Unpushed>, Vec<_>) =
+        there.iter().copied().partition(|file| must_stay(file, bytes(&file.now)));
+    for file in public {
+        // What it still says is public now.
+        unsent.entry(file.path.as_str()).and_modify(|lines| *lines = &*lines - &lines_in(bytes(&file.now)));
     }
-    // A note that stays here under a new name keeps its old one elsewhere.
-    for file in files.iter().filter(|file| file.now.is_none()) {
-        let body = lines_of(Note::parse(file.pushed.clone().unwrap_or_default()).body());
-        if body.intersection(&held_lines).any(|line| !line.starts_with('#')) {
-            instead.push((file.path.as_str(), file.pushed.clone()));
+    unsent.retain(|_, lines| !lines.is_empty());
+    // A file that stays here under a new name keeps its old one elsewhere.
+    let renamed = renamed(&gone, &private);
+    let staying = private.iter().chain(renamed.iter().map(|(old, _)| old)).map(|file| file.path.as_str()).collect();
+    let listings = Listings::new(&notes, &staying, &unsent);
+
+    let mut instead = BTreeMap::new();
+    // Only history can tell the next push to hold back what a private note has left behind.
+    let mut keeps_history = {
+        let by_now = present.dependents(&written, &notes, &present);
+        private.iter().any(|file| dependents.contains(file.path.as_str()) && !by_now.contains(file.path.as_str()))
+    };
+    for file in &there {
+        let Some(listing) = listings.screen(file)? else { continue };
+        keeps_history |= !listing.outdated.is_empty();
+        if must_stay(file, &listing.bytes) {
+            continue;
         }
+        let lines = listing.outdated.iter().filter(|_| file.path != ACCOUNTS_FILE);
+        held.held_lines.extend(lines.map(|line| format!("{}:{line}", carried::label(store, &file.path))));
+        instead.insert(file.path.as_str(), Some(listing.bytes));
     }
-    // Only history can tell the next push that a line is about a private note which has since been deleted.
-    leaving.retain(|note| files.iter().all(|file| file.path != *note || file.now.is_none()));
-    let is_listing = |file: &Unpushed| !matches!(without_mentions(file, &leaving), Ok(None));
-    let keeps_history = !leaving.is_empty() && files.iter().any(is_listing);
+    private.retain(|file| !instead.contains_key(file.path.as_str()));
+    for (old, new) in private.iter().map(|file| (*file, *file)).chain(renamed.iter().copied()) {
+        instead.insert(old.path.as_str(), stand_in(old, new));
+    }
+
+    let was_held = store.held_before(remote)?;
+    for file in private {
+        let label = carried::label(store, &file.path);
+        if !was_held(&file.path) {
+            let has_left = file.pushed.is_some() || renamed.iter().any(|(_, new)| new.path == file.path);
+            held.left_earlier.extend(has_left.then(|| label.clone()));
+            held.newly_held.push(label.clone());
+        }
+        held.held_back.push(label);
+        held.paths.insert(file.path.clone());
+    }
     Ok((store.set_apart(remote, &head, &instead, keeps_history)?, held))
 }
 
-/// A file with each line that lists one of these notes as the remote has it, or else without that line. A pointer gives
-/// away a note's name and description. `None` if it lists none.
-fn without_mentions(file: &Unpushed, notes: &[&str]) -> Result<Option<Vec<u8>>> {
-    let path = file.path.as_str();
-    let listed_in = |line: &str| {
-        if path == ACCOUNTS_FILE {
-            return notes.iter().find(|note| line.contains(&serde_json::Value::from(**note).to_string()));
+fn bytes(version: &Option<Vec<u8>>) -> &[u8] {
+    version.as_deref().unwrap_or_default()
+}
+
+fn ask(remote: &Remote, notes: Vec<String>) -> Error {
+    let message = format!("private text in {} would go to {}", count(notes.len(), "file"), remote.url);
+    let hint = "Nothing was pushed. Choose once for this remote: `brain sync --private keep` leaves such files on this \
+                machine, and `brain sync --private send` pushes them unencrypted.";
+    let choices = [PrivateNotes::Keep, PrivateNotes::Send].map(|choice| <&str>::from(choice).to_owned());
+    Error::new(Code::Declined, message, hint).with_choices(choices.into()).with_source(Undecided(notes))
+}
+
+/// Each file that is gone, with a private one that has its bytes or, for a note, a line of its body.
+fn renamed<'a>(gone: &[&'a Unpushed], private: &[&'a Unpushed]) -> Vec<(&'a Unpushed, &'a Unpushed)> {
+    let notes = private.iter().copied().filter(|file| !gone.is_empty() && may_be_note(&file.path));
+    let by_line: BTreeMap<_, _> =
+        notes.flat_map(|file| lines_in(bytes(&file.now)).into_iter().map(move |line| (line, file))).collect();
+    let successor = |old: &Unpushed| {
+        if !may_be_note(&old.path) {
+            return private.iter().copied().find(|new| new.now == old.pushed);
         }
-        let is_listing = is_index(path) || may_be_note(path) && is_pointer(line);
-        let found = if is_listing { links::find(line, &Frontmatter::default(), Imports::Ignored) } else { Vec::new() };
-        let leads_to = |link: &Link, note: &str| match link.kind {
-            LinkKind::Wiki => stem(&link.target).eq_ignore_ascii_case(stem(note)),
-            _ => join(folder(path), &link.target).as_deref() == Some(note),
-        };
-        notes.iter().find(|note| found.iter().any(|link| leads_to(link, note)))
+        let body = lines_of(Note::parse(bytes(&old.pushed).to_vec()).body());
+        body.iter().filter(|line| !line.starts_with('#')).find_map(|line| by_line.get(line).copied())
     };
-    let [pushed, now] = [&file.pushed, &file.now].map(|bytes| Source::new(bytes.clone().unwrap_or_default()));
-    let mut text = String::new();
-    for line in now.text().split_inclusive('\n') {
-        match listed_in(line).filter(|_| pushed.text().lines().all(|old| old != line.trim_end_matches(['\r', '\n']))) {
-            None => text.push_str(line),
-            note => text.extend(pushed.text().lines().find(|old| listed_in(old) == note).map(|old| format!("{old}\n"))),
-        }
+    gone.iter().filter_map(|old| Some((*old, successor(old)?))).collect()
+}
+
+/// What the remote has of `old`, which stays here as `new`. If all of that is private, the mark alone is added, so that
+/// the other machines hold back their edits of it too.
+fn stand_in(old: &Unpushed, new: &Unpushed) -> Option<Vec<u8>> {
+    let pushed = old.pushed.clone()?;
+    if !is_markdown(&old.path) || !is_all_private(&new.path, bytes(&new.now)) || is_all_private(&old.path, &pushed) {
+        return Some(pushed);
     }
-    (text != now.text()).then(|| now.rewrite(&text)).transpose()
+    let note = Note::parse(pushed.clone());
+    Some(note.source.splice(vec![note.set_field("private", "true")]).unwrap_or(pushed))
 }

@@ -6,15 +6,17 @@ use serde::Serialize;
 
 use super::{
     leaks::{self, Leak},
-    namesakes, private,
+    namesakes,
+    private::{self, Held},
     receive::{self, SyncResult, require_no_conflicts},
 };
 use crate::{
     checks::secrets::Outgoing,
-    store::{Commits, Remote, Store, knit::provenance},
+    store::{Commits, Remote, Store, knit::provenance, sharing::carried},
     sys::{
         display::count,
         error::{Code, Error, Result},
+        log::OrLog,
     },
 };
 
@@ -26,8 +28,11 @@ pub struct PushPlan {
     pub first: bool,
     pub commits: usize,
     pub files: BTreeSet<String>,
-    /// The notes that stay on this machine for their private text.
-    pub held_back: Vec<String>,
+    #[serde(flatten)]
+    pub held: Held,
+    /// For a first push, `files` as they are named to a person.
+    #[serde(skip)]
+    pub labels: Vec<String>,
     #[serde(skip)]
     target: Remote,
     /// The commit that was checked.
@@ -63,7 +68,7 @@ impl PushPlan {
         store.record_accounts()?;
         namesakes::record_claims(store, &remote)?;
         store.save()?;
-        let (id, held_back) = private::screen(store, &remote, store.head()?)?;
+        let (id, held) = private::screen(store, &remote, store.head()?)?;
         let refuse = |found: Vec<Leak>| {
             let message = format!("the unpushed commits hold {}", count(found.len(), "secret"));
             let hint = "Take them out of the notes and out of those commits (git reset --soft, then `brain save`). \
@@ -81,11 +86,13 @@ impl PushPlan {
         })?;
         tracing::debug!(commits, files = files.len(), "prepared a push");
         let first = store.tip(&remote)?.is_none();
-        Ok(Self { remote: remote.url.clone(), first, commits, files, held_back, target: remote, head })
+        let listed = files.iter().filter(|path| first && !carried::is_about_a_copy(path));
+        let labels = listed.map(|path| carried::label(store, path)).collect();
+        Ok(Self { remote: remote.url.clone(), first, commits, files, held, labels, target: remote, head })
     }
 
     pub fn question(&self) -> String {
-        let files = count(self.files.len(), "file");
+        let files = count(self.labels.len(), "file");
         format!("Push these {files}, with their history, to {}? They go unencrypted.", self.remote)
     }
 
@@ -93,20 +100,22 @@ impl PushPlan {
         if self.commits > 0 {
             store.push(&self.target, &self.head)?;
         }
+        store.record_held(&self.target, &self.held.paths).or_log("record which files were held back");
         Ok(self)
     }
 
-    pub fn sentence(&self) -> String {
+    fn sentences(&self) -> Vec<String> {
+        let held = self.held.sentences();
         let pushed = match self.commits {
-            0 if self.held_back.is_empty() => "The remote has everything already.".into(),
+            0 if held.is_empty() => "The remote has everything already.".into(),
             0 => "There was nothing to push.".into(),
             commits => format!("Pushed {} to {}.", count(commits, "commit"), self.remote),
         };
-        match &self.held_back[..] {
-            [] => pushed,
-            [only] => format!("{pushed} Kept on this machine for its private text: {only}."),
-            all => format!("{pushed} Kept on this machine for their private text: {}.", count(all.len(), "note")),
-        }
+        [pushed].into_iter().chain(held).collect()
+    }
+
+    pub fn sentence(&self) -> String {
+        self.sentences().join(" ")
     }
 }
 
@@ -141,7 +150,7 @@ impl SyncPlan {
 
     pub fn sentences(&self) -> Vec<String> {
         let mut sentences = self.received.sentences();
-        sentences.extend(self.push.as_ref().map(PushPlan::sentence));
+        sentences.extend(self.push.iter().flat_map(PushPlan::sentences));
         sentences
     }
 }

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::{exchange::Exchange, merge::merge_file, namesakes, ties::Tying};
+use super::{exchange::Exchange, marks::skills_around, merge::merge_file, namesakes, ties::Tying};
 use crate::{
     ops::{
         inbox::{Change, Proposal, ProposalKind, Question},
@@ -15,6 +15,7 @@ use crate::{
         history::{OperationId, OperationKind},
         knit::provenance,
         sharing::{
+            Divergence,
             carried::{self, Carried},
             written_under::ACCOUNTS_FILE,
         },
@@ -52,7 +53,8 @@ impl SyncResult {
         }];
         sentences.extend(self.notices.iter().cloned());
         if let Some(id) = &self.proposal {
-            sentences.push(format!("Conflicts wait as proposal {id}. Settle them, then sync again."));
+            sentences
+                .push(format!("Conflicts wait as proposal {id}, so nothing was pushed. Settle them, then sync again."));
         }
         sentences
     }
@@ -144,6 +146,11 @@ fn merge_remote(store: &Store, remote: &Remote, claims: &namesakes::Claims, resu
         let path = &file.path;
         let note = store.trunk().note(path);
         let claimed = Claim::folder_at(path);
+        if file.theirs.is_none() && is_of_a_skill_that_stays(store, remote, &divergence, path)? {
+            let label = carried::label(store, path);
+            result.notices.push(format!("{label} was deleted on another machine, and stays here with its skill."));
+            continue;
+        }
         let (content, asked) = if let Some(claim) = claimed.and_then(|folder| claims.get(folder)) {
             (Some(files::to_json(claim)?), Vec::new())
         // The first machine to say whose a folder is stands, and this one's notes have made way already.
@@ -154,7 +161,10 @@ fn merge_remote(store: &Store, remote: &Remote, claims: &namesakes::Claims, resu
             let (bytes, asked) = merge_file(&note, [base, ours, theirs], &mut result.notices)?;
             (Some(bytes), asked)
         } else {
-            result.notices.push(format!("{path} was deleted on one machine and edited on the other, so it stays."));
+            let label = carried::label(store, path);
+            result
+                .notices
+                .push(format!("{label} was deleted or moved on one machine and edited on another, so it stays."));
             (file.ours.clone().or(file.theirs.clone()), Vec::new())
         };
         let write = plan_write(store, note.clone(), file.ours.as_deref(), content.as_deref())?;
@@ -178,11 +188,24 @@ fn merge_remote(store: &Store, remote: &Remote, claims: &namesakes::Claims, resu
     transaction.merge_base = divergence.base.map(|base| base.to_string());
     transaction.records.push(store.undone_sync().record(None)?);
     transaction.records.extend((carried != before).then(|| Carried::file(store).record(Some(&carried))).transpose()?);
-    let is_bookkeeping =
-        |path: &str| carried::is_copy(path) || path == ACCOUNTS_FILE || Claim::folder_at(path).is_some();
     result.changed.extend(merged.iter().map(|(path, _)| path.clone()).filter(|path| !is_bookkeeping(path)));
     result.operation = carry_out(store, &lock, transaction, exchange, result)?.or(result.operation);
     store.record_merge(&lock, tips, &merged)
+}
+
+fn is_bookkeeping(path: &str) -> bool {
+    carried::is_copy(path) || path == ACCOUNTS_FILE || Claim::folder_at(path).is_some()
+}
+
+/// Whether a file is of a skill that the remote lacks and that outlasts the merge, since it is private or was edited here.
+fn is_of_a_skill_that_stays(store: &Store, remote: &Remote, divergence: &Divergence, path: &str) -> Result<bool> {
+    for skill in skills_around(path).filter(|skill| store.trunk().dir.join(skill).is_file()) {
+        let is_unchanged_here = divergence.files.iter().any(|file| file.path == skill && file.ours == file.base);
+        if !is_unchanged_here && store.pushed_version(remote, &skill)?.is_none() {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 /// Commits a transaction together with an exchange's writes and questions.
@@ -205,15 +228,26 @@ fn carry_out(
     }
     result.changed.extend(arrived.iter().map(NoteId::to_string));
     result.notices.extend(notices);
-    let is_unseen = |file: &&NoteId| {
+    let is_unseen = |file: &NoteId| {
         store.root(&file.root).is_ok_and(|root| corpus::exclusion(root, &file.path) == Some(Exclusion::NotMarkdown))
+            && (file.root != store.trunk().id || !is_bookkeeping(&file.path))
     };
-    let unseen = arrived.iter().filter(is_unseen).map(|file| store.label(file)).join(", ");
-    if !unseen.is_empty() {
-        result.notices.push(format!("Review does not show these changed files, which an agent may run: {unseen}."));
+    let (deleted, changed): (Vec<_>, Vec<_>) =
+        transaction.writes.iter().filter(|write| is_unseen(&write.note)).partition(|write| write.content.is_none());
+    let changed = changed.into_iter().filter(|write| arrived.contains(&write.note)).collect();
+    let [deleted, changed] =
+        [deleted, changed].map(|writes: Vec<&Write>| writes.iter().map(|write| store.label(&write.note)).join(", "));
+    if !changed.is_empty() {
+        result.notices.push(format!("Review does not show these changed files, which an agent may run: {changed}."));
     }
     let written: Vec<_> = transaction.writes.iter().map(|write| write.note.clone()).collect();
     let operation = store.commit_under(lock, transaction)?;
+    if let Some(id) = operation.filter(|_| !deleted.is_empty()) {
+        result.notices.push(format!(
+            "Another machine deleted these files, which Review does not show: {deleted}. `brain undo {id}` brings them \
+             back until the next sync."
+        ));
+    }
     provenance::adopt(store, &written).unwrap_or_else(|error| store.notify(error.to_string()));
     Ok(operation)
 }

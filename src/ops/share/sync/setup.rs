@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::{
     SyncPlan, leaks,
+    marks::{Files, private_among},
     opting::{self, AddPlan, Memory},
     private,
     push::blocked,
@@ -29,6 +30,8 @@ pub struct SetupPlan {
     remote: NewRemote,
     /// The trunk's files, with those that only its history has. None if it has been pushed there before.
     trunk_files: BTreeSet<String>,
+    /// Those of all that would leave which are private.
+    private_files: BTreeSet<String>,
     /// The agents' memory that is to go along from now on.
     pub memory: Vec<AddPlan>,
     /// `None` leaves it to the first push that has a private note to ask.
@@ -55,6 +58,7 @@ impl SetupPlan {
         let mut plan = Self {
             remote: store.look_at_remote(url)?,
             trunk_files: BTreeSet::new(),
+            private_files: BTreeSet::new(),
             memory: Vec::new(),
             private: None,
         };
@@ -78,15 +82,23 @@ impl SetupPlan {
             let hint = "Take them out of those commits (git reset --soft, then `brain save`). Nothing was set up.";
             return Err(blocked(store, message, hint, &found));
         }
-        store.each_committed(Commits::All, |_, path, _| {
-            plan.trunk_files.extend(Some(path.to_owned()).filter(|path| !path.is_empty()));
+        let mut files = Files::new();
+        store.each_committed(Commits::All, |_, path, bytes| {
+            files.extend((!path.is_empty()).then(|| (path.to_owned(), bytes.to_vec())));
         })?;
-        plan.trunk_files.extend(store.unsaved_files()?.iter().map(|path| path.to_string_lossy().into_owned()));
+        for path in store.unsaved_files()?.iter().map(|path| path.to_string_lossy().into_owned()) {
+            let now = store.read(&store.trunk().note(&path)).ok().flatten();
+            let content = now.or_else(|| files.remove(&path)).unwrap_or_default();
+            files.insert(path, content);
+        }
+        plan.trunk_files.extend(files.keys().cloned());
+        plan.private_files.extend(private_among(files));
         Ok(plan)
     }
 
     pub fn add(&mut self, memory: AddPlan) {
         if !memory.is_synced && self.memory.iter().all(|other| other.roots != memory.roots) {
+            self.private_files.extend(memory.private.iter().cloned());
             self.memory.push(memory);
         }
     }
@@ -106,12 +118,25 @@ impl SetupPlan {
 
     /// What would leave, as it is named to a person.
     pub fn files(&self) -> Vec<String> {
-        self.trunk_files.iter().chain(self.memory.iter().flat_map(|memory| &memory.labels)).cloned().collect()
+        let all = self.trunk_files.iter().chain(self.memory.iter().flat_map(|memory| &memory.labels));
+        all.filter(|file| !self.keeps(file)).cloned().collect()
+    }
+
+    /// [`Self::files`], with the private ones marked.
+    pub fn listing(&self) -> Vec<String> {
+        let marked = |file: String| if self.private_files.contains(&file) { format!("{file} (private)") } else { file };
+        self.files().into_iter().map(marked).collect()
+    }
+
+    fn keeps(&self, file: &str) -> bool {
+        self.private == Some(PrivateNotes::Keep) && self.private_files.contains(file)
     }
 
     pub fn held_back(&self) -> Vec<String> {
         let leaks = self.memory.iter().flat_map(|memory| &memory.held_back);
-        leaks.map(|leak| format!("{leak} stays here until its secret is gone.")).collect()
+        let kept = self.private_files.iter().filter(|file| self.keeps(file));
+        let leaks = leaks.map(|leak| format!("{leak} stays here until its secret is gone."));
+        leaks.chain(kept.map(|file| format!("{file} is private, and stays here."))).collect()
     }
 
     pub fn question(&self) -> String {
@@ -140,8 +165,8 @@ impl SetupPlan {
             let sync = SyncPlan::prepare(store)?.commit(store)?;
             Ok(SetupReport { remote: remote.url(), joined: remote.holds_trunk, added, sync })
         };
-        first_sync().map_err(|error: Error| {
-            if private::is_undecided(&error) {
+        let report = first_sync().map_err(|error: Error| {
+            if !private::undecided(&error).is_empty() {
                 return Error { hint: format!("Sync is set up. {}", error.hint), ..error };
             }
             if remote.is_known || store.remote().is_ok_and(|remote| store.merge_base(&remote).is_some()) {
@@ -157,7 +182,13 @@ impl SetupPlan {
                 _ => &error.hint,
             };
             Error { hint: format!("Sync is not set up. {next_step}"), ..error }
-        })
+        })?;
+        if report.sync.received.proposal.is_none() {
+            return Ok(report);
+        }
+        let rest = if report.added.is_empty() { "" } else { " Some of the agents' memory may arrive only then." };
+        let hint = format!("{}{rest} `brain knit review` lists the conflicts.", report.sync.sentences().join(" "));
+        Err(Error::new(Code::Unsettled, "sync is set up, but the first one stopped at conflicts", hint))
     }
 }
 
