@@ -232,19 +232,22 @@ fn a_prompt_is_kept_for_a_year_from_when_it_was_typed_or_first_read() {
 fn forgetting_a_note_clears_only_the_prompts_that_quote_what_went() {
     let home = shop(&[]);
     let stays = "The okapi is fed at noon daily.\n";
-    let note = home.write("lessons/a.md", format!("{stays}Kim is on sick leave until May.\nHer badge: 7730412\n"));
+    let note = home.write(
+        "lessons/a.md",
+        format!("{stays}Kim is on sick leave until May.\nHer badge: 7730412\nShe uses python3.\n"),
+    );
     home.ok(&["status"]);
     home.write(note, stays);
     let quote = user("okapi: note that Kim is on sick leave, ok?");
     claude(&home, "one", 0, &[quote.clone(), user("the okapi is fed at noon daily")]);
     assert_eq!(typed(&home).len(), 2);
-    claude(&home, "unread", 1, &[user("okapi 7730412"), user("ask Kim about the okapi")]);
+    claude(&home, "unread", 1, &[user("okapi, her badge 7730412"), user("ask Kim about the python3 okapi")]);
 
     assert_eq!(home.ok(&["forget", "a"])["prompts"], 2);
     assert!(!holds(&home.state(), "sick leave") && !holds(&home.dir.join(".cache"), "sick leave"));
     claude(&home, "fork", 2, &[quote]);
     fs::remove_dir_all(home.state().join("typed")).unwrap();
-    assert_eq!(typed(&home), ["ask Kim about the okapi", "the okapi is fed at noon daily"]);
+    assert_eq!(typed(&home), ["ask Kim about the python3 okapi", "the okapi is fed at noon daily"]);
 }
 
 #[test]
