@@ -124,7 +124,7 @@ pub fn doctor(store: &Store, out: Output, args: Doctor) -> Result<Exit> {
     let request = DoctorRequest { project, fix: args.fix, listing, patience: Patience::Full };
     let list = || output::with_progress("Checking", |progress| doctor::list(store, &request, progress));
     if args.format == Some(DoctorFormat::Prompt) {
-        let brief = brief::of(store, &list().1.choose(&args.only)?)?;
+        let brief = brief::of(store, &list().1.choose(&args.only)?, &args.only)?;
         return out.show(&brief, |page| page.verbatim(&brief.prompt));
     } else if !args.delete.is_empty() {
         let submitted = ways_out::delete(store, &list().1.choose(&args.delete)?, &args.delete)?;

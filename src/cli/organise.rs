@@ -94,7 +94,7 @@ pub enum Organise {
 }
 
 pub fn run(store: &Store, out: Output, command: Organise) -> Result<Exit> {
-    let catalog = &Catalog::load(store);
+    let catalog = &Catalog::whole(store);
     let find = |typed: &[String]| find_all(store, catalog, typed);
     match command {
         Organise::Mv { notes, to, yes } => {

@@ -97,10 +97,10 @@ pub fn run(store: &Store, out: Output, action: Wash) -> Result<Exit> {
         Wash::Gauge => out.print(store, &gauge::gauge(store, &Catalog::load(store)), print_gauge),
         Wash::Slim { notes, target } => {
             let request = SlimRequest { notes, target };
-            out.print(store, &slim::slim(store, &Catalog::load(store), &request, doctor::stale_lines)?, print_slimmed)
+            out.print(store, &slim::slim(store, &Catalog::whole(store), &request, doctor::stale_lines)?, print_slimmed)
         }
         Wash::Plan { paths, semantic: false, .. } => {
-            out.print(store, &plan::plan(store, &Catalog::load(store), &paths)?, print_plan)
+            out.print(store, &plan::plan(store, &Catalog::whole(store), &paths)?, print_plan)
         }
         Wash::Plan { paths, semantic: true, dry_run, yes } => {
             let purpose = if dry_run { Purpose::Preview } else { Purpose::Send };

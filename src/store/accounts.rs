@@ -135,11 +135,6 @@ impl Store {
         self.is_of_other_account(note) || is_index()
     }
 
-    /// Whether the caller is an agent, and the note tells of another account.
-    pub fn withholds(&self, note: &NoteId) -> bool {
-        self.actor == Actor::Agent && self.tells_of_other_account(note)
-    }
-
     /// Records whose an operation's new notes in the trunk are. It runs first, so that none is ever there unrecorded.
     pub(super) fn follow_accounts(&self, operation: &Operation) -> Result<()> {
         let (mut new, mut moved) = (Vec::new(), Vec::new());

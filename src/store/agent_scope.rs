@@ -34,10 +34,15 @@ pub struct AgentScope {
 }
 
 impl Store {
-    /// A test of whether the caller may read a note. A person may read all.
-    pub fn readable(&self) -> impl Fn(&NoteId) -> bool {
-        let scope = AgentScope::of_caller(self);
-        move |note| scope.as_ref().is_none_or(|scope| scope.sees_note(self, note))
+    /// Whether the caller is an agent that may not read a note. A person may read all.
+    pub fn withholds(&self, note: &NoteId) -> bool {
+        let scope = self.callers_scope.get_or_init(|| AgentScope::of_caller(self));
+        scope.as_ref().is_some_and(|scope| !scope.sees_note(self, note))
+    }
+
+    /// Whether a note is in `life/`, and the settings give that to no agent.
+    pub fn keeps_from_agents(&self, note: &NoteId) -> bool {
+        !self.config.agents.life && self.root(&note.root).is_ok_and(|root| root.is_in_life(&note.path))
     }
 
     /// The caller's new text for a note. An agent was shown the old one masked, so its stand-ins become secrets again.
@@ -77,7 +82,7 @@ impl AgentScope {
             _ if root.is_of_other_account => false,
             _ if root.kind == RootKind::Trunk && self.of_other_accounts.contains(path) => false,
             _ if root.kind == RootKind::Repository && root.fence.is_some() => false,
-            _ if top == "life" && !root.kind.holds_instructions() => self.life,
+            _ if root.is_in_life(path) => self.life,
             _ if !root.applies_at(&self.cwd) => self.other_projects,
             Some(id) if root.project.is_some() => self.other_projects || id == self.project.id,
             // One folder holds what that agent learnt in every project.
@@ -102,6 +107,10 @@ impl AgentScope {
 static NO_DRAFTS: BTreeMap<PathBuf, Option<&str>> = BTreeMap::new();
 
 impl Root {
+    fn is_in_life(&self, path: &str) -> bool {
+        path.starts_with("life/") && !self.kind.holds_instructions()
+    }
+
     fn belongs_to(&self, path: &str, project: &Project) -> bool {
         match &self.project {
             Some(id) => *id == project.id,

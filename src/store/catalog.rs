@@ -10,8 +10,9 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    AgentScope, Revision, Root, RootKind, Store, Summaries,
+    Revision, Root, RootKind, Store, Summaries,
     corpus::{Exclusion, Listing, NoteFile, Stamp, Walk},
+    history::Actor,
 };
 use crate::{
     sys::{error::Result, files, order::OrderBy, panics, parallel::InParallel},
@@ -91,11 +92,19 @@ pub struct Catalog {
     backlinks: OnceLock<Vec<Vec<(usize, usize)>>>,
     /// Only a catalog for browsing has plugins' notes, so that nothing checks, counts or rewrites them.
     has_plugins: bool,
+    /// It has the notes that are withheld from the caller too.
+    is_whole: bool,
 }
 
 impl Catalog {
+    /// The notes that the caller may read.
     pub fn load(store: &Store) -> Self {
         Self::default().reload(store)
+    }
+
+    /// With the notes that an agent may not read, for judging and mending links. Its user must show none of those.
+    pub fn whole(store: &Store) -> Self {
+        Self { is_whole: true, ..Self::default() }.reload(store)
     }
 
     /// An empty catalog that takes in plugins' notes too when it is reloaded.
@@ -103,10 +112,9 @@ impl Catalog {
         Self { has_plugins: true, ..Self::default() }
     }
 
-    /// The notes that the caller may read.
+    /// As [`Self::load`], with plugins' notes.
     pub fn of_caller(store: &Store) -> Self {
-        let scope = AgentScope::of_caller(store);
-        Self::for_browsing().reload_some(store, |root, path| scope.as_ref().is_none_or(|scope| scope.sees(root, path)))
+        Self::for_browsing().reload(store)
     }
 
     /// This catalog, less plugins' notes.
@@ -161,12 +169,15 @@ impl Catalog {
                 let links = links.into_iter().map(link).collect();
                 Ok(Arc::new(Entry { id, stamp: *stamp, revision, meta, links, tokens }))
             };
-            let left_out = walk.left_out.iter().map(|(path, why)| Err((root.note(path), why.clone())));
-            // The index stays, since without it every note would seem an orphan.
-            let is_given = |NoteFile { path, .. }: &&NoteFile| {
-                !store.accounts.withheld.contains(path) || !store.withholds(&root.note(path))
+            // Another account's notes are not even in a whole catalog.
+            let is_given = |path: &String| {
+                store.actor != Actor::Agent
+                    || self.is_whole && !store.accounts.withheld.contains(path)
+                    || !store.withholds(&root.note(path))
             };
-            walk.notes.iter().filter(is_given).par_map(entry).into_iter().chain(left_out).collect()
+            let left_out = walk.left_out.iter().filter(|(path, _)| is_given(path));
+            let left_out = left_out.map(|(path, why)| Err((root.note(path), why.clone())));
+            walk.notes.iter().filter(|note| is_given(&note.path)).par_map(entry).into_iter().chain(left_out).collect()
         };
         let entries = store
             .roots
@@ -176,7 +187,7 @@ impl Catalog {
             .par_flat_map(of_root);
         let (notes, mut left_out): (Vec<Arc<Entry>>, Vec<(NoteId, Exclusion)>) = entries.into_iter().partition_result();
         left_out.order_by(|a, b| a.0.cmp(&b.0));
-        Self { has_plugins: self.has_plugins, ..Self::of_entries(notes, left_out) }
+        Self { has_plugins: self.has_plugins, is_whole: self.is_whole, ..Self::of_entries(notes, left_out) }
     }
 
     /// Whether no note changed between the two.

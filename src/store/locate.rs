@@ -161,17 +161,18 @@ impl Store {
     }
 
     /// Picks among a resolver's notes by name, path or label. Of namesakes, the nearest is meant.
+    /// An agent finds only those that it may read.
     pub fn select(&self, among: &Resolver, typed: &str) -> Result<Option<usize>> {
         let (ids, (root, name)) = (among.ids(), self.split_root(typed));
         let on_disk = self.note_on_disk(typed);
-        let at_hand = on_disk.as_ref().and_then(|note| among.position(note));
+        let at_hand = on_disk.as_ref().filter(|note| !self.withholds(note)).and_then(|note| among.position(note));
         let is_instruction = |at: &usize| self.root(&ids[*at].root).is_ok_and(|root| root.kind.holds_instructions());
         if let Some(at) = at_hand.filter(is_instruction) {
             return Ok(Some(at));
         }
 
         let mut named = among.named(name);
-        named.retain(|at| root.is_none_or(|root| ids[*at].root == root.id));
+        named.retain(|at| root.is_none_or(|root| ids[*at].root == root.id) && !self.withholds(&ids[*at]));
         // A path means that very note, even when only a namesake of it is among those to pick from.
         let existing = |note: &NoteId| self.file(note).ok().filter(|file| file.is_file()).map(|file| real(&file));
         let in_trunk = self.trunk().note(name);
@@ -216,6 +217,7 @@ impl Store {
         missing: impl Fn(&str) -> Error,
     ) -> Result<Vec<usize>> {
         let (ids, mut picked) = (among.ids(), std::collections::BTreeSet::new());
+        let readable = || (0..ids.len()).filter(|at| !self.withholds(&ids[*at]));
         for typed in typed {
             let (root, path) = self.split_root(typed);
             let is_inside = |at: &usize| {
@@ -223,7 +225,7 @@ impl Store {
                     && root.is_none_or(|root| root.id == ids[*at].root)
             };
             let mut found: Vec<_> =
-                self.select(among, typed)?.map_or_else(|| (0..ids.len()).filter(is_inside).collect(), |at| vec![at]);
+                self.select(among, typed)?.map_or_else(|| readable().filter(is_inside).collect(), |at| vec![at]);
             let is_elsewhere = |at: &usize| self.distance(&ids[*at]) == Distance::Elsewhere;
             if !found.iter().all(is_elsewhere) {
                 found.retain(|at| !is_elsewhere(at));
@@ -233,7 +235,7 @@ impl Store {
             }
             picked.extend(found);
         }
-        Ok((0..ids.len()).filter(|at| typed.is_empty() || picked.contains(at)).collect())
+        Ok(readable().filter(|at| typed.is_empty() || picked.contains(at)).collect())
     }
 
     /// The existing file that an argument names, and why it is no note.

@@ -53,7 +53,7 @@ use crate::text::note::RootId;
 use std::{
     collections::HashMap,
     path::{Path, PathBuf},
-    sync::{Mutex, PoisonError},
+    sync::{Mutex, OnceLock, PoisonError},
     time::Duration,
 };
 
@@ -154,6 +154,7 @@ pub struct Store {
     /// The repositories that may lead outside themselves.
     trusted: Vec<PathBuf>,
     accounts: Accounts,
+    callers_scope: OnceLock<Option<AgentScope>>,
     pub unread_imports: Vec<UnreadImport>,
     /// False under `--trunk`.
     pub discovers: bool,
@@ -230,6 +231,7 @@ impl Store {
             projects,
             trusted: Vec::new(),
             accounts: Accounts::default(),
+            callers_scope: OnceLock::new(),
             unread_imports: Vec::new(),
             discovers: false,
             history: History::new(&paths),

@@ -237,6 +237,7 @@ fn what_one_commit_renamed_is_one_finding_and_so_are_the_wrong_versions_of_a_pac
         [&unnamed["proposal"], &check(&unnamed, "cited-paths")["findings"][0]["suggestion"]],
         [&json!(null), &json!(true)]
     );
+    assert!(!home.ok(&["status"]).to_string().contains("with a repair"));
     let report = home.ok(&["doctor", "--fix", "cited-paths"]);
     assert_eq!(
         stale(&report),

@@ -234,3 +234,62 @@ fn an_agent_is_not_shown_a_proposal_about_notes_out_of_its_reach() {
     assert_eq!(home.as_agent(0, &["inbox"])["proposals"], json!([]));
     assert!(!home.as_agent(4, &["inbox", "show", &id]).to_string().contains("appointment"));
 }
+
+#[test]
+fn no_command_tells_an_agent_of_a_note_out_of_its_reach() {
+    let hidden = "# Diary\n\n- Never tell PRIVtext about [[gone]] or [[first]].\n- The PRIVtext pool size is 16.\n\n\n\n\
+        ## Next steps\n\n- Call PRIVtext\n- Call PRIVtext\n";
+    let home = Home::with(&[
+        ("life/d.md", hidden),
+        ("life/PRIVname.md", hidden),
+        ("projects/other/PRIVname.md", hidden),
+        ("lessons/first.md", "See [[d]].\n"),
+        ("MEMORY.md", "- [Diary](life/d.md): PRIVtext\n- [Lost](lost.md)\n"),
+    ]);
+    home.ok(&["init"]);
+    home.ok(&["changes"]);
+    home.ok(&["set", "life/PRIVname.md", "--tag", "old"]);
+    home.write("life/d.md", hidden.replace("Never", "Do"));
+    let waiting = home.propose(json!([{ "path": "life/d.md", "content": "# Diary\n" }]));
+    let overwrite = json!({ "title": "T", "changes": [{ "path": "life/d.md", "content": "x" }] });
+    home.write(home.dir.join("p.json"), overwrite.to_string());
+
+    let report = home.exits(1, &["doctor"]);
+    let findings = report["checks"].as_array().unwrap().iter().flat_map(|check| check["findings"].as_array().unwrap());
+    let mut in_life =
+        findings.filter(|it| it["message"].to_string().contains("gone") && it["path"].to_string().contains("life/"));
+    let finding = in_life.next().unwrap()["id"].as_str().unwrap();
+    let brief = |only: &[&str]| home.run(&[&["doctor", "--format", "prompt"], only].concat()).stdout;
+    assert!(!brief(&[]).contains("life/") && brief(&[]).contains("lost.md"), "{}", brief(&[]));
+    assert!(brief(&[finding]).contains("life/") && brief(&[finding]).contains("PRIVtext"));
+    assert!(!home.as_agent(0, &["doctor", "--all"]).to_string().contains("[[d]]"), "a link out of reach is not dead");
+
+    assert!(!home.as_agent(0, &["mv", "first", "open"]).to_string().contains("life/"));
+    assert!(home.read("life/d.md").contains("[[open]]"), "a move still mends the links out of reach");
+
+    let aimed = format!(
+        "doctor --all\ndoctor --format prompt\ndoctor --format prompt {finding}\ndoctor --delete {finding}\n\
+        doctor --delete links\ndoctor --fix orphans\nwash plan\nwash plan life\nwash slim life/d.md\nmap d\n\
+        inbox refresh {waiting}\ninbox accept {waiting}\nlog 2\nlog 3\nlog --all\nmv life/d.md lessons/\nmerge open d\n\
+        promote d --to user\nextract d Diary\nshow open\nshow d\nrecall diary\ncoherence --all\n"
+    );
+    let script = aimed + include_str!("../fixtures/commands.txt");
+    let mut leaks = Vec::new();
+    for line in script.lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
+        let run = |line: &str| {
+            let ran = home.run_with(&Vec::from_iter(line.split(' ').chain(["--json"])), &[("CLAUDECODE", "1")], "");
+            ran.stdout + &ran.stderr
+        };
+        let mut said = run(&line.replace("ID", &waiting));
+        if let Some(id) = serde_json::from_str::<Value>(&said).unwrap_or_default()["proposal"].as_str() {
+            said += &run(&format!("inbox show {id}"));
+        }
+        leaks.extend(
+            said.to_lowercase()
+                .lines()
+                .find(|it| it.contains("privtext") || it.contains("privname"))
+                .map(|it| format!("{line}: {it}")),
+        );
+    }
+    assert!(leaks.is_empty(), "{leaks:#?}");
+}

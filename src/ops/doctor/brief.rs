@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::{checks, finding::Finding};
+use super::{checks, finding::Finding, grouping};
 use crate::{
     checks::secrets::{Masker, Outgoing},
     store::Store,
@@ -14,7 +14,7 @@ use crate::{
         display::{count, head, safe},
         error::{Code, Error, Result},
     },
-    text::note::NoteId,
+    text::note::{NoteId, is_index},
 };
 
 const TASK: &str = "\
@@ -40,10 +40,19 @@ pub struct Brief {
     pub findings: usize,
 }
 
-/// A finding of a secret is left out, since it would send the agent to read that. So is one in another account's notes.
-pub fn of(store: &Store, findings: &[&Finding]) -> Result<Outgoing<Brief>> {
-    let (secrets, findings): (Vec<&Finding>, Vec<&Finding>) =
-        findings.iter().copied().partition(|finding| finding.marks_secret);
+/// A finding of a secret is left out, since it would send the agent to read that. So is one in another account's notes,
+/// and what is in `life/`, unless the finding's id is among those `named`.
+pub fn of(store: &Store, findings: &[&Finding], named: &[String]) -> Result<Outgoing<Brief>> {
+    let mut in_life = 0;
+    let outside_life = |finding: &&Finding| {
+        let is_named = named.iter().any(|id| finding.id == id.as_str());
+        let is_kept = |place: &Finding| !is_named && place.notes_told_of().any(|note| store.keeps_from_agents(&note));
+        let (kept, given): (Vec<_>, Vec<_>) = finding.each_place().iter().cloned().partition(is_kept);
+        in_life += kept.len();
+        if kept.is_empty() { Some((*finding).clone()) } else { (!given.is_empty()).then(|| grouping::joined(given)) }
+    };
+    let findings: Vec<Finding> = findings.iter().filter_map(outside_life).collect();
+    let (secrets, findings): (Vec<&Finding>, Vec<&Finding>) = findings.iter().partition(|finding| finding.marks_secret);
     if findings.is_empty() && !secrets.is_empty() {
         let hint = "Revoke it, take it out yourself, and run `brain forget NOTE`.";
         return Err(Error::new(Code::Declined, "a brief would send an agent to read the secret", hint));
@@ -74,6 +83,9 @@ pub fn of(store: &Store, findings: &[&Finding]) -> Result<Outgoing<Brief>> {
     if !secrets.is_empty() {
         prompt += &format!("\nI will see to {} of secrets myself.\n", count(secrets.len(), "finding"));
     }
+    if in_life > 0 {
+        prompt += &format!("\nI will see to {} in my personal notes myself.\n", count(in_life, "finding"));
+    }
     if !foreign.is_empty() {
         let left_out = count(foreign.len(), "finding");
         prompt += &format!(
@@ -96,6 +108,9 @@ fn evidence(store: &Store, masker: &Masker, texts: &BTreeMap<&NoteId, String>, f
         let text = note.as_ref().and_then(|note| texts.get(note)).filter(|_| at < MAX_QUOTED_PLACES);
         let numbered = (1_usize..).zip(text.map_or("", String::as_str).lines()).take(place.line + CONTEXT_LINES);
         let around = numbered.filter(|(number, line)| number + CONTEXT_LINES >= place.line && !line.trim().is_empty());
+        // An index's line about a note in `life/` sums it up.
+        let may_tell_of_life = !store.config.agents.life && is_index(&place.path);
+        let around = around.filter(|(_, line)| !(may_tell_of_life && line.contains("life/")));
         lines.extend(around.map(|(number, line)| format!("{number:>5} | {}", head(line, MAX_LINE))));
     }
     lines

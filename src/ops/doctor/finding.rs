@@ -247,6 +247,11 @@ impl Finding {
         Self { repair: repair.into(), ..self }
     }
 
+    /// Whether a plain `--fix` would repair it.
+    pub fn has_sure_repair(&self) -> bool {
+        self.repair.is_some() && !self.has_suggestion()
+    }
+
     pub fn has_suggestion(&self) -> bool {
         self.repair.as_ref().is_some_and(|repair| repair.is_suggestion)
     }
@@ -267,6 +272,14 @@ impl Finding {
 
     pub fn note(&self) -> Option<NoteId> {
         Some(NoteId::new(self.root.as_ref()?, &self.path))
+    }
+
+    /// Its own note, and those in a folder of the same root that its message or repair names, such as a namesake.
+    pub(super) fn notes_told_of(&self) -> impl Iterator<Item = NoteId> {
+        let texts = [&self.message].into_iter().chain(self.repair.as_ref().map(|repair| &repair.about));
+        let paths = texts.flat_map(|text| text.split([' ', '`', ',', ';', '[', ']'])).filter(|word| word.contains('/'));
+        let named = paths.filter_map(|path| Some(NoteId::new(self.root.as_ref()?, path)));
+        self.note().into_iter().chain(named)
     }
 
     pub fn message_with_repair(&self) -> String {

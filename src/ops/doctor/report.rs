@@ -153,7 +153,7 @@ impl Report {
 
     /// How many findings have a repair that is sure.
     pub fn repairable(&self) -> usize {
-        self.findings().filter(|finding| finding.repair.is_some() && !finding.has_suggestion()).count()
+        self.findings().filter(|finding| finding.has_sure_repair()).count()
     }
 
     /// `2 faults, 1 warning`

@@ -39,9 +39,6 @@ pub fn list(store: &Store) -> Result<ProposalList> {
 /// `progress` is told how far the local model has read.
 pub fn show(store: &Store, id: &str, progress: Progress) -> Result<Assessed> {
     let proposal = settle::open(store, id)?;
-    if !proposal.is_readable(store) {
-        store.require_person("read a proposal about notes outside this project")?;
-    }
     meaning::judge(store, &proposal.changes, progress).unwrap_or_else(|error| store.notify(error.to_string()));
     Assessed::new(store, proposal)
 }

@@ -214,9 +214,10 @@ impl Proposal {
         self.notes().iter().all(|note| store.is_open(note))
     }
 
-    /// Whether the caller may see it. An agent sees what agents proposed, and what touches only notes in its reach.
+    /// Whether the caller may see it. Out of its reach, an agent sees only the new files that agents proposed.
     pub fn is_readable(&self, store: &Store) -> bool {
-        self.origin == store.actor.label() || self.notes().iter().all(store.readable())
+        let is_own = self.origin == store.actor.label();
+        self.changes.iter().all(|change| is_own && change.base.is_none() || !store.withholds(&change.note))
     }
 }
 

@@ -113,6 +113,10 @@ pub fn submit_request(store: &Store, request: ProposalRequest) -> Result<Submitt
             continue;
         }
         let base = store.read(&note)?;
+        // Its effects would quote what the note holds.
+        if base.is_some() && (store.withholds(&note) || store.withholds(&target)) {
+            store.require_person("change a note outside this project")?;
+        }
         if requested.expect_sha256.is_some_and(|expected| base.as_ref().map(Hash::of) != Some(expected)) {
             let message = format!("{} is not the version that `expect_sha256` names", store.label(&note));
             let hint = "Read it again with `brain show`, and propose from what it holds now.";

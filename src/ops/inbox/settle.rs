@@ -173,12 +173,17 @@ impl Proposal {
     }
 }
 
-/// Loads a proposal whose roots are all open.
+/// Loads a proposal whose roots are all open, and which the caller may read.
 pub fn open(store: &Store, id: &str) -> Result<Proposal> {
     let proposal = Proposal::load(store, id)?;
-    let Some(closed) = proposal.notes().into_iter().find(|note| !store.is_open(note)) else { return Ok(proposal) };
-    let message = format!("the proposal changes the root {}, which is not open", closed.root);
-    Err(Error::new(Code::Offline, message, "Run this in that root's project, or with --trunk DIR."))
+    if let Some(closed) = proposal.notes().into_iter().find(|note| !store.is_open(note)) {
+        let message = format!("the proposal changes the root {}, which is not open", closed.root);
+        return Err(Error::new(Code::Offline, message, "Run this in that root's project, or with --trunk DIR."));
+    }
+    if !proposal.is_readable(store) {
+        store.require_person("open a proposal about notes outside this project")?;
+    }
+    Ok(proposal)
 }
 
 /// Records answers, which survive a restart.

@@ -266,6 +266,10 @@ impl<'a> Walk<'a> {
     /// Adds the notes that no agent is led to. They keep the links among themselves.
     fn add_rest(&mut self) {
         let notes = self.notes;
+        for &note in notes.own.iter().filter(|note| notes.store.keeps_from_agents(notes.id(**note))) {
+            self.add(note, Part::Withheld, None);
+        }
+        self.followed = self.nodes.len();
         // In a folder that is opened by itself no agent is known, so instruction files are told by their names.
         let is_top = |path: &str| is_index(path) || !notes.store.discovers && is_agents_file(path);
         let tops = notes.own.iter().filter(|note| is_top(&notes.id(**note).path));

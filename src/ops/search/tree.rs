@@ -19,6 +19,8 @@ pub enum Part {
     /// Under an index that no agent loads, or meant to be in none.
     Search,
     OtherAgents,
+    /// In `life/`.
+    Withheld,
     Unreached,
 }
 
@@ -30,6 +32,7 @@ impl Part {
             Self::OnRequest => "When the task calls for it",
             Self::Search => "Only by a search",
             Self::OtherAgents => "Only for other agents",
+            Self::Withheld => "Kept from agents",
             Self::Unreached => "Nothing leads to these",
         }
     }

@@ -142,7 +142,11 @@ pub fn save(store: &Store) -> Result<Saved> {
         Err(error) if error.code == Code::Damaged => store.notify(error.to_string()),
         outcome => outcome?,
     }
-    store.save()
+    let mut saved = store.save()?;
+    for commit in &mut saved.commits {
+        commit.files.retain(|path| !store.withholds(&store.trunk().note(path)));
+    }
+    Ok(saved)
 }
 
 /// Brings this machine's list of absorbed facts up to date. Nothing may be pushed without it.

@@ -321,16 +321,20 @@ pub fn copies_of(store: &Store, notes: &BTreeSet<NoteId>) -> Vec<NoteId> {
     notes.iter().filter_map(copy_of).collect()
 }
 
-/// A path in the trunk as it is named to a person: a copy by the note that it is a copy of.
-pub fn label(store: &Store, path: &str) -> String {
+/// The file of which a path in the trunk is the copy.
+pub fn original(store: &Store, path: &str) -> Option<NoteId> {
     let original = |(dir, tie): (PathBuf, Tie)| {
         let within = path.strip_prefix(&notes_folder(&tie.copy))?;
         let as_script = || Some(store.roots.iter().find(|root| root.dir == dir)?.note(within));
         store.note_at(&dir.join(within)).or_else(as_script)
     };
-    let carried = is_copy(path).then(|| Carried::file(store).peek().unwrap_or_default());
-    let note = carried.and_then(|carried| carried.ties.into_iter().find_map(original));
-    store.label(&note.unwrap_or_else(|| store.trunk().note(path)))
+    let carried = is_copy(path).then(|| Carried::file(store).peek().unwrap_or_default())?;
+    carried.ties.into_iter().find_map(original)
+}
+
+/// A path in the trunk as it is named to a person: a copy by the note that it is a copy of.
+pub fn label(store: &Store, path: &str) -> String {
+    store.label(&original(store, path).unwrap_or_else(|| store.trunk().note(path)))
 }
 
 /// Makes the memory folder of each checkout here that has a copy and no folder yet.

@@ -205,8 +205,7 @@ fn causes(store: &Store, catalog: &Catalog, mission: Mission) -> Vec<(String, Ve
             }
         }
         Mission::Repair => {
-            // Links are judged among all notes, since one that leaves the reach is not dead.
-            let report = doctor::examine(store, &Catalog::load(store), doctor::Patience::Full, &|_, _| {});
+            let report = doctor::examine(store, catalog, doctor::Patience::Full, &|_, _| {});
             for (note, finding) in report.places_to_tend().filter_map(|finding| Some((finding.note()?, finding))) {
                 add(format!("{note}:{}: {}", finding.line, finding.message), &[&note]);
             }

@@ -52,7 +52,7 @@ pub fn run(store: &Store, request: &CheckRequest, progress: Progress) -> Result<
         Some(file) if !request.writes_baseline => Baseline::read(file)?,
         _ => Baseline::default(),
     };
-    let catalog = Catalog::load(store);
+    let catalog = Catalog::whole(store);
     let mut found = Examination::of_notes(store, &catalog, Patience::Full, progress);
     if let Some(base) = &request.base {
         found.check_branch(store, base)?;

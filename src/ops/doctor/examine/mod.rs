@@ -33,6 +33,7 @@ use crate::{
     store::{
         Catalog, Entry, GitHistory, Root, Store,
         activity::verdicts::Verdicts,
+        history::Actor,
         past::Patience,
         summaries::{Summaries, fingerprint},
     },
@@ -51,7 +52,7 @@ pub fn examine(store: &Store, catalog: &Catalog, patience: Patience, progress: P
     examine_with(store, catalog, &cost::library(store), patience, progress)
 }
 
-/// For a caller that lists the agents' skills too.
+/// For a caller that lists the agents' skills too. An agent gets only the findings in notes that it may read.
 pub fn examine_with(
     store: &Store,
     catalog: &Catalog,
@@ -59,21 +60,32 @@ pub fn examine_with(
     patience: Patience,
     progress: Progress,
 ) -> Report {
+    // Links are judged among all notes, since one that leaves an agent's reach is not dead.
+    let whole = (store.actor == Actor::Agent).then(|| Catalog::whole(store));
+    let catalog = whole.as_ref().unwrap_or(catalog);
     let (mut found, of_setup) = parallel::join(
         || Examination::of_notes(store, catalog, patience, progress),
         || check_setup(store, library, patience),
     );
     found.add(of_setup);
+    if whole.is_some() {
+        let tells_too_much = |finding: &Finding| {
+            let is_real = |note: &NoteId| catalog.get(note).is_some() || note.path == finding.path;
+            finding.notes_told_of().any(|note| is_real(&note) && store.withholds(&note))
+        };
+        found.findings.retain(|finding| !tells_too_much(finding));
+    }
     ways_out::offer(store, catalog, &mut found.findings);
     let verdicts = Verdicts::load(store);
-    let report = found.into_report(store, catalog, |finding| finding.is_dismissed(&verdicts));
+    let mut report = found.into_report(store, catalog, |finding| finding.is_dismissed(&verdicts));
+    report.notes -= whole.iter().flat_map(|all| &all.notes).filter(|entry| store.withholds(&entry.id)).count();
     tracing::debug!(notes = report.notes, findings = report.findings().count(), "ran the checks");
     report
 }
 
-/// Loads the catalog too.
+/// Loads the catalog too: the whole one, which repairs need.
 pub fn examine_afresh(store: &Store, patience: Patience, progress: Progress) -> (Catalog, Report) {
-    let catalog = Catalog::load(store);
+    let catalog = Catalog::whole(store);
     let report = examine(store, &catalog, patience, progress);
     (catalog, report)
 }

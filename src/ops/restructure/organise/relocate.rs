@@ -149,7 +149,8 @@ impl MovePlan {
     }
 
     pub fn commit(self, store: &Store) -> Result<Relocated> {
-        let Self { moved, linked_from, unmended, mut transaction, emptied, question } = self;
+        let Self { moved, mut linked_from, unmended, mut transaction, emptied, question } = self;
+        linked_from.retain(|note| !store.withholds(note));
         let Some(first) = moved.first() else { return Err(Error::new(Code::Invalid, "no note is named", "Name one.")) };
         if question.is_some() {
             store.require_person("move a private note into a repository")?;

@@ -47,7 +47,7 @@ pub fn unlink(
             continue;
         }
         if store.write_target(id).is_err() || admit(&drafts.open(id)?.source) != Admission::Admitted {
-            unmended.push(id.clone());
+            unmended.extend((!store.withholds(id)).then(|| id.clone()));
             continue;
         }
         let is_listing = is_index(&id.path) || holder.meta.continues_index;

@@ -372,7 +372,5 @@ pub fn list(store: &Store, project: Option<&Project>, progress: Progress) -> Res
             Err(error) => store.notify(error.to_string()),
         }
     }
-    let is_readable = store.readable();
-    found.changes.retain(|outside| is_readable(&outside.step.note));
     Ok(found.within(store, project))
 }

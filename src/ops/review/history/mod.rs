@@ -18,7 +18,7 @@ use crate::{
         history::{Actor, ChangeKind, Operation, OperationId, OperationKind},
     },
     sys::error::Result,
-    text::note::NoteId,
+    text::note::{MAIN_INDEX, NoteId},
 };
 
 #[derive(Debug, Serialize)]
@@ -39,9 +39,16 @@ pub struct OperationReport {
 /// One operation, with its diff.
 pub fn show(store: &Store, id: &str) -> Result<OperationReport> {
     let operation = store.history.find(id)?;
-    let (all, is_readable) = (changes_of(store, &operation, usize::MAX)?, store.readable());
-    let changes = all.iter().filter(|change| is_readable(&change.note)).map(Change::report).collect();
-    Ok(OperationReport { id: operation.id, at: operation.at, actor: operation.actor, title: operation.title, changes })
+    let all = changes_of(store, &operation, usize::MAX)?;
+    let changes = all.iter().filter(|change| !store.withholds(&change.note)).map(Change::report).collect();
+    let title = if is_withheld(store, &operation) { "Notes outside this project".into() } else { operation.title };
+    Ok(OperationReport { id: operation.id, at: operation.at, actor: operation.actor, title, changes })
+}
+
+/// Whether its title or files may tell an agent of a note that it may not read. The trunk's index alone tells nothing.
+fn is_withheld(store: &Store, operation: &Operation) -> bool {
+    let index = store.trunk().note(MAIN_INDEX);
+    operation.notes().any(|note| store.withholds(note) && (*note != index || store.tells_of_other_account(note)))
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -72,9 +79,7 @@ pub fn list(store: &Store, limit: usize, include_outside: bool) -> OperationList
             || matches!(operation.kind, OperationKind::Project | OperationKind::Wiring)
                 && store.discovers
                 && store.breadth == Breadth::AllProjects;
-        is_open
-            && !operation.notes().any(|note| store.withholds(note))
-            && (include_outside || operation.actor != Actor::Outside)
+        is_open && !is_withheld(store, operation) && (include_outside || operation.actor != Actor::Outside)
     };
     let logged = |(Operation { id, at, actor, kind, title, undoes, files, .. }, undone)| {
         let files = files.iter().map(|step| ChangedFile { note: step.note.clone(), kind: step.kind() }).collect();

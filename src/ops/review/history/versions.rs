@@ -132,17 +132,12 @@ impl NoteVersion {
 
 /// The note that an argument names, which may have been deleted. An agent finds only those that it may read.
 pub fn find_note(store: &Store, typed: &str) -> Result<NoteId> {
-    let note = find_among_all(store, typed)?;
-    if store.readable()(&note) { Ok(note) } else { Err(store.no_such_note(typed)) }
-}
-
-fn find_among_all(store: &Store, typed: &str) -> Result<NoteId> {
     let catalog = Catalog::load(store);
     if let Some(position) = store.select(&catalog.resolver, typed)? {
         return Ok(catalog.notes[position].id.clone());
     }
     store.snapshot()?;
-    let resolver = Resolver::of_paths(store.remembered()?.into_iter().filter(|note| !store.withholds(note)));
+    let resolver = Resolver::of_paths(store.remembered()?);
     let position = store.select(&resolver, typed)?.ok_or_else(|| store.no_such_note(typed))?;
     Ok(resolver.ids()[position].clone())
 }

@@ -83,7 +83,7 @@ pub fn lead_with_first_steps(items: &mut [Item]) {
 fn of_checks(store: &Store, id: &str, title: String, checks: &[&CheckResult]) -> Item {
     let findings = || checks.iter().flat_map(|check| &check.findings);
     let number = findings().count();
-    let repairable = findings().filter(|finding| finding.repair.is_some()).count();
+    let repairable = findings().filter(|finding| finding.has_sure_repair()).count();
     let first = &checks[0].findings[0];
     let detail = match (number, repairable) {
         (1, 0) => first.place(store),

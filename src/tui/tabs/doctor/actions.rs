@@ -256,9 +256,12 @@ fn every_finding(_: &DoctorTab, context: &Context) -> Option<Vec<DoctorFindingId
 fn copy_brief(ids: Vec<DoctorFindingId>, context: &Context) -> Command {
     let Some(review) = context.review.clone() else { return Command::None };
     Command::read(Lane::Read, move |snapshot| {
+        // Only a finding that is copied on its own counts as named.
+        let named = Vec::from_iter(ids.iter().filter(|_| ids.len() == 1).map(ToString::to_string));
         let (ids, all) =
             (BTreeSet::from_iter(ids), review.doctor.findings_with_minor().chain(&review.doctor.dismissed));
-        let brief = brief::of(&snapshot.store, &Vec::from_iter(all.filter(|finding| ids.contains(&finding.id))))?;
+        let brief =
+            brief::of(&snapshot.store, &Vec::from_iter(all.filter(|finding| ids.contains(&finding.id))), &named)?;
         let what = format!("a brief of {}, to paste to your agent", count(brief.findings, "finding"));
         Ok(Command::copy(&what, brief.prompt.clone()).and(Command::update(|tab: &mut DoctorTab, _| tab.ticked.clear())))
     })

@@ -94,6 +94,7 @@ fn explanation(part: Part) -> &'static str {
             "No agent is told of these. They are in an index that does not load, or are meant to be in none."
         }
         Part::OtherAgents => "Nothing leads this agent to these. Press a to see how another gets to them.",
+        Part::Withheld => "No agent is given what is in life/, even by a search, unless you set agents.life.",
         Part::Unreached => "Nothing that loads, and no index, leads here. List a note with i, or archive it with x.",
     }
 }
