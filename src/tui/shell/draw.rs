@@ -240,6 +240,8 @@ fn sanitise(buffer: &mut Buffer, is_ascii: bool) {
     for cell in buffer.content.iter_mut().filter(|cell| cell.symbol().len() != 1 || cell.symbol() < " ") {
         if cell.symbol().contains(is_active) {
             cell.set_char('?');
+        } else if cell.symbol() == "\u{a0}" {
+            cell.set_char(' ');
         } else if is_ascii
             && let Some((_, plain)) =
                 PLAIN.iter().find(|(fancy, _)| !cell.symbol().is_empty() && fancy.contains(cell.symbol()))

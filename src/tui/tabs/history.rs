@@ -7,6 +7,7 @@ use crate::{
     store::{
         Store,
         history::{Actor, OperationId},
+        sharing::carried,
     },
     sys::{display::count, error::Result},
     text::note::NoteId,
@@ -72,8 +73,15 @@ fn row(context: &Context, operation: &Logged, width: usize) -> [Line<'static>; 2
 
 fn render(store: &Store, theme: &Theme, id: OperationId) -> Result<Vec<Row>> {
     let operation = store.history.get(id)?;
-    let (mut rows, _) =
-        diff::render(theme, store, &history::changes_of(store, &operation, MAX_FILES)?, &[], FileNames::Shown);
+    let mut changes = history::changes_of(store, &operation, MAX_FILES)?;
+    // A note's copy for the sync is shown as that note, unless the operation changed both.
+    changes.retain_mut(|change| {
+        let is_in_trunk = change.note.root == store.trunk().id;
+        let Some(original) = carried::original(store, &change.note.path).filter(|_| is_in_trunk) else { return true };
+        change.note = original;
+        !operation.notes().any(|note| *note == change.note)
+    });
+    let (mut rows, _) = diff::render(theme, store, &changes, &[], FileNames::Shown);
     let remark = match operation.steps().len() {
         _ if operation.forgotten => "Its old versions were forgotten.".into(),
         0 => "It changed the inbox, and no note.".into(),
@@ -152,6 +160,7 @@ impl Draw for HistoryTab {
             return self.panes.draw_pager(screen, right, &operation.title);
         }
         let words = match self.filter {
+            _ if !context.is_loaded => ["Reading…", ""],
             Some(_) => ["No operation has those words.", "Press esc to list them all."],
             None => ["Nothing has happened yet.", "Every edit, move and review will be listed here, ready to undo."],
         };

@@ -104,3 +104,29 @@ fn the_key_reference_is_current() {
         "docs/keys.md is out of date: run INSTA_UPDATE=always cargo test"
     );
 }
+
+#[test]
+fn history_does_not_claim_to_be_empty_while_it_loads() {
+    let mut rig = Rig::demo();
+    rig.keys("8");
+    let store = Store::open(&rig.setup).unwrap();
+    let context = &mut rig.console.shell.context;
+    (context.snapshot, context.is_loaded) = (crate::tui::snapshot::Snapshot::empty(store, false).into(), false);
+    rig.resize(80, 24).shows("Reading…");
+}
+
+#[test]
+fn a_long_rule_leaves_room_for_what_it_became() {
+    let rule =
+        |verb: &str| format!("- {verb} deploy on a Friday{}.\n", ", nor before the long winter holidays".repeat(40));
+    let mut rig = Rig::new(|store| put(store, "lessons/a.md", &rule("Never")));
+    write(rig.file("lessons/a.md"), &rule("Always"));
+    rig.notice_disk().resize(80, 24).shows("│ was ").shows("│ now ");
+    rig.keys("4").shows("│ was ").shows("│ now ");
+}
+
+#[test]
+fn the_map_says_that_life_is_kept_from_agents() {
+    let mut rig = Rig::new(|store| put(store, "life/diary.md", "A quiet day\n"));
+    rig.keys("7").shows("Kept from agents");
+}

@@ -15,7 +15,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::{
     screen::{Emphasis, Screen},
-    spans::{raw, text},
+    spans::{fit, raw, text},
 };
 use crate::tui::keys::{Motion, Pointer};
 
@@ -94,9 +94,10 @@ impl Row {
         for (at, span) in self.spans.iter().enumerate() {
             let mut words = span.content.split_inclusive(' ').peekable();
             while let Some(word) = words.next() {
-                // Punctuation after a link or code span stays with it.
+                // Punctuation after a link or code span stays with it, as does a word after a no-break space.
                 let next = self.spans.get(at + 1).filter(|_| words.peek().is_none() && !word.ends_with(' '));
-                let tail = next.and_then(|next| next.content.split(' ').next()).map_or(0, |tail| tail.width()).min(3);
+                let tail = next.and_then(|next| next.content.split(' ').next()).unwrap_or_default();
+                let tail = if tail.starts_with('\u{a0}') { tail.width() } else { tail.width().min(3) };
                 match word.trim_end().width() {
                     0 => put(word, span, 0),
                     needs if needs <= room => put(word, span, (needs + tail).min(room)),
@@ -197,6 +198,32 @@ impl Pager {
     pub fn draw_panel(&self, screen: &mut Screen, area: Rect, title: &str, emphasis: Emphasis) {
         let inner = screen.panel(area, title, emphasis);
         self.draw(screen, inner);
+    }
+
+    /// As [`Self::draw`], but until it is scrolled, the longest rows are cut short so that every row shows.
+    pub fn draw_every_row(&self, screen: &mut Screen, area: Rect) {
+        let (width, height) = (area.width.saturating_sub(2), usize::from(area.height));
+        let wrapped = self.wrapped(width);
+        let rows = || wrapped.chunk_by(|a, b| a.0 == b.0);
+        let fits = |most: &usize| rows().map(|row| row.len().min(*most)).sum::<usize>() <= height;
+        let most = (1..=height).rev().find(fits).filter(|_| self.top.get() == 0 && wrapped.len() > height);
+        let Some(most) = most else {
+            drop(wrapped);
+            return self.draw(screen, area);
+        };
+        let lines = rows().flat_map(|row| {
+            row.iter().take(most).enumerate().map(move |(at, (_, line))| {
+                let mut line = line.clone();
+                line.extend((at + 1 == most && row.len() > most).then(|| raw("…")));
+                fit(line, width.into())
+            })
+        });
+        for (mut line, place) in lines.zip(area.rows()) {
+            line.spans.insert(0, raw(" "));
+            screen.put(place, line);
+        }
+        self.area.set(area);
+        screen.scroll_bar(area, 0, wrapped.len());
     }
 
     /// Draws with a margin on each side: the left one marks `marked`, and the right one is the scroll bar.

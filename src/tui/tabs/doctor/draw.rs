@@ -58,16 +58,15 @@ impl Draw for DoctorTab {
         let ((title, why), rows) = (group.words(review), group.rows(review).len());
         let Some(selected) = self.row(context) else {
             self.rows.hide();
-            if group == RowGroup::Passed {
-                return self.detail.draw_panel(screen, right, "Checks that found nothing", Emphasis::Off);
-            }
-            let inner = screen.panel(right, title, Emphasis::Off);
-            let outcome = match group.check(review).map(|check| (check.status, check.detail.as_deref())) {
-                Some((Status::Skipped, Some(why))) => format!("Skipped: {why}"),
-                Some((_, Some(detail))) => format!("No finding; {detail}"),
-                _ => "No finding.".into(),
+            let title = match group {
+                RowGroup::Passed => "Looked for, and not found",
+                RowGroup::Skipped => "Not looked for",
+                _ => {
+                    let inner = screen.panel(right, title, Emphasis::Off);
+                    return explain(screen, inner, &["No finding.", "", why]);
+                }
             };
-            return explain(screen, inner, &[&outcome, "", why]);
+            return self.detail.draw_panel(screen, right, title, Emphasis::Off);
         };
         let list_height = |share: u16| (rows as u16).min(right.height / share).max(1) + 2;
         let [above, below] = match selected {
@@ -80,7 +79,13 @@ impl Draw for DoctorTab {
         let title = format!("{title}: {} of {}", self.rows.selected().map_or(0, |at| at + 1), grouped(rows));
         let inner = screen.panel(above, &title, Emphasis::when(self.is_in_rows));
         self.rows.draw(screen, inner, Emphasis::On, |at, width| {
-            [group.rows(review).nth(at).map(|entry| row(self, context, entry, width)).unwrap_or_default()]
+            let message_at = |at: usize| match group.rows(review).nth(at)? {
+                DoctorRow::Finding(finding) => Some(&finding.message),
+                _ => None,
+            };
+            let is_repeated =
+                [at.wrapping_sub(1), at + 1].into_iter().any(|it| it < rows && message_at(it) == message_at(at));
+            [group.rows(review).nth(at).map(|entry| row(self, context, entry, is_repeated, width)).unwrap_or_default()]
         });
         let place = match selected {
             DoctorRow::Pair(pair) => return draw_pair(self, context, screen, below, pair),
@@ -91,31 +96,27 @@ impl Draw for DoctorTab {
     }
 }
 
-fn passed(review: &Review) -> impl Iterator<Item = &CheckResult> {
-    review.doctor.checks.iter().filter(|check| check.status == Status::Ok)
-}
-
 fn group_row(context: &Context, review: &Review, group: RowGroup, width: usize) -> Line<'static> {
     let (theme, rows) = (context.theme(), group.rows(review).len());
-    if group == RowGroup::Passed {
-        let title = format!("{} passed", count(passed(review).count(), "check"));
-        return Line::from(vec![text("✓ ", theme.good), text(title, theme.muted)]);
+    if let checks @ 1.. = group.folded(review).count() {
+        let (mark, verb) = if group == RowGroup::Passed {
+            (text("✓ ", theme.good), "passed")
+        } else {
+            (text("- ", theme.muted), "skipped")
+        };
+        return Line::from(vec![mark, text(format!("{} {verb}", count(checks, "check")), theme.muted)]);
     }
-    let (mark, style, remark) = match group.check(review).map(|check| check.status) {
-        Some(Status::Fail) => ("✗ ", theme.bad, grouped(rows)),
-        Some(Status::Warn) => ("! ", theme.warn, grouped(rows)),
-        Some(Status::Skipped) => ("- ", theme.muted, "skipped".into()),
-        _ if matches!(group, RowGroup::Minor | RowGroup::Dismissed) => ("· ", theme.muted, grouped(rows)),
-        _ => ("• ", theme.accent, grouped(rows)),
+    let mark = match group.check(review).map(|check| check.status) {
+        Some(Status::Fail) => text("✗ ", theme.bad),
+        Some(Status::Warn) => text("! ", theme.warn),
+        _ if matches!(group, RowGroup::Minor | RowGroup::Dismissed) => text("· ", theme.muted),
+        _ => text("• ", theme.accent),
     };
-    // A check's title names the fault, which would read oddly for a check that was skipped.
-    let skipped =
-        group.check(review).filter(|_| rows == 0).map(|check| text(check.name.replace('-', " "), theme.muted));
-    let title = skipped.unwrap_or_else(|| raw(group.words(review).0));
-    spread(vec![text(mark, style), title], text(remark, theme.muted), width)
+    spread(vec![mark, raw(group.words(review).0)], text(grouped(rows), theme.muted), width)
 }
 
-fn row(tab: &DoctorTab, context: &Context, entry: DoctorRow, width: usize) -> Line<'static> {
+/// A finding whose message `is_repeated` by a neighbour leads with its file, which tells the two apart.
+fn row(tab: &DoctorTab, context: &Context, entry: DoctorRow, is_repeated: bool, width: usize) -> Line<'static> {
     let (theme, store) = (context.theme(), context.store());
     let (words, remark) = match entry {
         DoctorRow::Finding(finding) => {
@@ -123,7 +124,16 @@ fn row(tab: &DoctorTab, context: &Context, entry: DoctorRow, width: usize) -> Li
             let more =
                 if finding.places.is_empty() { String::new() } else { format!(" +{}", finding.places.len() - 1) };
             let tick = if tab.ticked.contains(&finding.id) { "✓ " } else { "" };
-            (format!("{tick}{}", finding.message), format!("{}{line}{more}", file_name(&finding.path)))
+            let note = finding.note().filter(|_| context.snapshot.focus.project().is_none());
+            let project = note.and_then(|note| Some(format!("{}: ", store.project_of(&note)?))).unwrap_or_default();
+            let file = format!("{}{line}{more}", file_name(&finding.path));
+            let message = finding.message.replace('`', "");
+            match is_repeated {
+                true => (format!("{tick}{project}{file}"), message),
+                // In a narrow list the message needs the room, and the detail's title has the project.
+                false if width < 60 => (format!("{tick}{message}"), file),
+                false => (format!("{tick}{message}"), project + &file),
+            }
         }
         DoctorRow::Pair(pair) => {
             let projects = [&pair.first, &pair.second].into_iter().filter_map(|side| store.project_of(&side.note));
@@ -139,11 +149,12 @@ fn row(tab: &DoctorTab, context: &Context, entry: DoctorRow, width: usize) -> Li
 
 pub fn detail(tab: &DoctorTab, context: &Context) -> Vec<Row> {
     let Some((group, review)) = tab.group().zip(context.review.as_ref()) else { return Vec::new() };
-    if group == RowGroup::Passed {
-        let names = Row::plain(passed(review).map(|check| check.name).join(", "));
-        let remarks = passed(review).filter_map(|check| Some(format!("{}: {}", check.name, check.detail.as_ref()?)));
-        let remarks = remarks.map(|remark| Row::styled(remark, context.theme().muted));
-        return [names, Row::default()].into_iter().chain(remarks).collect();
+    if matches!(group, RowGroup::Passed | RowGroup::Skipped) {
+        let with_remark = |check: &CheckResult| {
+            let remark = check.detail.as_ref().map(|detail| text(format!("  {detail}"), context.theme().muted));
+            Row { hang: Some(vec![raw("  ")]), ..Row::new([raw(check.title)].into_iter().chain(remark)) }
+        };
+        return group.folded(review).map(with_remark).collect();
     }
     let words = match tab.row(context) {
         Some(DoctorRow::Finding(found)) => return finding_detail(context, found, &tab.excerpt, group),
@@ -224,7 +235,11 @@ fn finding_detail(context: &Context, finding: &Finding, excerpt: &Excerpt, group
     let (theme, store) = (context.theme(), context.store());
     let mut rows = vec![Row::plain(&finding.message)];
     if let Some(evidence) = &finding.evidence {
-        let commit = format!("{}, {}: {}", evidence.short_commit(), store.clock.ago(evidence.at), evidence.subject);
+        let (id, when) = (evidence.short_commit(), store.clock.ago(evidence.at));
+        let commit = match finding.message.contains(id.get(..7).unwrap_or(id)) {
+            true => format!("{when}: {}", evidence.subject),
+            false => format!("{id}, {when}: {}", evidence.subject),
+        };
         rows.push(Row::styled(commit, theme.muted));
     }
     if let Some(reason) = finding.minor {
@@ -238,19 +253,20 @@ fn finding_detail(context: &Context, finding: &Finding, excerpt: &Excerpt, group
     }
     if group != RowGroup::Dismissed {
         let keys = finding.ways_out().into_iter().map(key_of).chain([("c", "brief")]);
-        rows.push(Row::new(
-            keys.flat_map(|(key, words)| [text(key, theme.accent), text(format!(" {words}  "), theme.muted)]),
-        ));
+        rows.push(Row::new(keys.flat_map(|(key, words)| {
+            [text(key, theme.accent), text(format!("\u{a0}{}  ", words.replace(' ', "\u{a0}")), theme.muted)]
+        })));
     }
     if excerpt.finding == finding.id && !excerpt.lines.is_empty() {
         rows.push(Row::default());
+        let is_elsewhere = |change: &Change| Some(&change.note) != finding.note().as_ref();
+        let names = if excerpt.changes.iter().any(is_elsewhere) { FileNames::Shown } else { FileNames::Hidden };
+        rows.extend(diff::render(theme, store, &excerpt.changes, &[], names).0);
         // The diff of a finding's own file has its line in context already.
-        if excerpt.changes.iter().all(|change| Some(&change.note) != finding.note().as_ref()) {
+        if excerpt.changes.iter().all(is_elsewhere) {
+            rows.extend((!excerpt.changes.is_empty()).then(Row::default));
             rows.extend(excerpt.lines.iter().map(|(number, line)| line_row(context, finding, *number, line)));
         }
-        let is_elsewhere = excerpt.changes.iter().any(|change| Some(&change.note) != finding.note().as_ref());
-        let names = if is_elsewhere { FileNames::Shown } else { FileNames::Hidden };
-        rows.extend(diff::render(theme, store, &excerpt.changes, &[], names).0);
     }
     if !finding.places.is_empty() {
         rows.extend([Row::default(), Row::styled(count(finding.places.len(), "place"), theme.heading)]);

@@ -27,6 +27,8 @@ pub enum RowGroup {
     Islands,
     Minor,
     Dismissed,
+    /// All the checks that could not run.
+    Skipped,
     /// All the checks that found nothing.
     Passed,
 }
@@ -75,9 +77,17 @@ impl RowGroup {
         checks(Status::Fail)
             .chain(checks(Status::Warn))
             .chain(noticed)
-            .chain(checks(Status::Skipped))
+            .chain(checks(Status::Skipped).next().map(|_| Self::Skipped))
             .chain(checks(Status::Ok).next().map(|_| Self::Passed))
             .collect()
+    }
+
+    /// The checks that it folds into one row, if it does.
+    pub fn folded(self, review: &Review) -> impl Iterator<Item = &CheckResult> {
+        let is_folded = move |check: &&CheckResult| {
+            matches!((self, check.status), (Self::Skipped, Status::Skipped) | (Self::Passed, Status::Ok))
+        };
+        review.doctor.checks.iter().filter(is_folded)
     }
 
     pub fn check(self, review: &Review) -> Option<&CheckResult> {
@@ -99,7 +109,7 @@ impl RowGroup {
             Self::Links => Box::new(review.missing_links.iter().map(DoctorRow::Link)),
             Self::Islands => Box::new(review.islands.iter().map(DoctorRow::Island)),
             Self::Minor => Box::new(review.doctor.minor.iter().map(DoctorRow::Finding)),
-            Self::Passed => Box::new(std::iter::empty()),
+            Self::Skipped | Self::Passed => Box::new(std::iter::empty()),
             Self::Dismissed => Box::new(review.doctor.dismissed.iter().map(DoctorRow::Finding)),
         }
     }

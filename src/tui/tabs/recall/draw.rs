@@ -37,8 +37,11 @@ impl Draw for RecallTab {
             past.draw_list(context, screen, left, &self.list, self.is_blank(), Emphasis::when(!self.is_typing));
             return self.preview.draw_panel(screen, right, super::past::title(self.past_hit()), Emphasis::Off);
         }
+        let is_searching = recalled.results.is_empty() && (context.is_busy(Lane::Search) || !context.can_browse);
         let title = if self.is_blank() {
             "Results".into()
+        } else if is_searching {
+            "Searching…".into()
         } else {
             let project = context.snapshot.focus.project().filter(|_| recalled.filters.is_empty());
             let among = project
@@ -57,7 +60,7 @@ impl Draw for RecallTab {
             let next =
                 format!("In other projects: {}. Press Esc and then P to show all.", count(self.elsewhere, "note"));
             explain(screen, inner, &["Nothing matches here.", &next]);
-        } else if recalled.results.is_empty() && !context.is_busy(Lane::Search) {
+        } else if recalled.results.is_empty() && !is_searching {
             let next = "Try other words, or press Esc and then w to ask about one note.";
             explain(screen, inner, &["Nothing matches.", next]);
         }
@@ -106,8 +109,12 @@ fn draw_preview(tab: &RecallTab, context: &Context, screen: &mut Screen, area: R
     };
     let height = if hit.score > 0.0 { 4 + remarks_height } else { 0 };
     let [above, below] = cut_bottom(area, height);
-    tab.preview.draw_panel(screen, above, &context.store().label(&hit.note), Emphasis::Off);
-    let title = format!("Why {:.2}  {}", hit.score, hit.usage.words());
+    let inner = screen.panel(above, &context.store().label(&hit.note), Emphasis::Off);
+    if tab.preview.height(inner.width.saturating_sub(2)) == 0 && context.is_busy(Lane::Highlight) {
+        explain(screen, inner, &["Reading…"]);
+    }
+    tab.preview.draw(screen, inner);
+    let title = format!("Why it ranks here  {}", hit.usage.words());
     let inner = screen.panel(below, title.trim_end(), Emphasis::Off);
     let [parts, rest] = cut_top(inner, 2);
     let mut strip = Vec::from_iter(explanation.map(|explanation| score_in_brief(theme, explanation)));

@@ -60,7 +60,8 @@ pub fn was_and_now(theme: &Theme, loss: &Loss) -> Vec<Row> {
         let was = sentence(was);
         let [gone, come] = diff::changed_words(&was, now);
         rows.push(labelled(theme, "was", quoted(&was, &gone, [theme.removed, theme.removed_word])));
-        rows.push(labelled(theme, "now", quoted(now, &come, [theme.added, theme.added_word])));
+        let same = (was == *now).then(|| Row::plain("the same words, but the text around them changed"));
+        rows.push(labelled(theme, "now", same.unwrap_or_else(|| quoted(now, &come, [theme.added, theme.added_word]))));
     } else {
         let mut lines: Vec<_> = was.lines().filter(|line| !line.trim().is_empty()).map(str::to_owned).collect();
         if loss.rule.is_some() || lines.len() == 1 {
@@ -91,13 +92,13 @@ pub fn was_and_now(theme: &Theme, loss: &Loss) -> Vec<Row> {
 /// The card's text. `heading` is the one that it stood under.
 pub fn rows(context: &Context, outside: &Outside, card: CardItem, heading: Option<&str>) -> Vec<Row> {
     let (theme, store) = (context.theme(), context.store());
-    let by = card.by().map_or("Nobody known".into(), |author| author.describe(store.clock));
+    let by = card.by().map_or("nobody known".into(), |author| author.describe(store.clock));
     let mut place = vec![text(store.label(&outside.step.note), theme.accent)];
     place.extend(heading.map(|heading| raw(format!(" › {heading}"))));
     let mut rows = vec![
         labelled(theme, "by", Row::plain(by)),
         labelled(theme, "in", Row::new(place)),
-        labelled(theme, "which", Row::plain(outside.reach.describe())),
+        labelled(theme, "", Row::plain(format!("which {}", outside.reach.describe()))),
         Row::default(),
     ];
     match card {
@@ -126,6 +127,7 @@ pub fn draw(screen: &mut Screen, area: Rect, pager: &Pager, card: CardItem, posi
         CardItem::Added(added) => format!("{} added", count(added.rules.len(), "rule")),
     };
     let title = position.map_or(what.clone(), |position| format!("{position} · {what}"));
-    pager.draw_panel(screen, top, &title, Emphasis::On);
+    let inner = screen.panel(top, &title, Emphasis::On);
+    pager.draw_every_row(screen, inner);
     has_diff.then_some(rest)
 }

@@ -44,7 +44,7 @@ impl SystemTab {
 /// A title, and the function that fills the section's page and returns its summary.
 type Section = (&'static str, fn(&Snapshot, &mut Page) -> String);
 
-const WIRING: Section = ("Wiring", wiring::describe);
+const WIRING: Section = ("Hooks", wiring::describe);
 const QUEUE: Section = ("Queue and spend", background::describe_tending);
 const OBSERVER: Section = ("Observer", background::describe_observer);
 const UPDATES: Section = ("Updates", updating::describe);
@@ -109,6 +109,10 @@ impl Tab for SystemTab {
 impl Draw for SystemTab {
     fn draw(&self, context: &Context, screen: &mut Screen, area: Rect) {
         let theme = context.theme();
+        if self.pages.is_empty() && self.running_update.is_none() {
+            let inner = screen.panel(area, "System", Emphasis::On);
+            return explain(screen, inner, &["Reading…"]);
+        }
         let [left, right] = cut_left(area, (area.width / 3).min(32));
         let inner = screen.panel(left, "System", Emphasis::when(!self.panes.is_reading));
         self.panes.list.draw(screen, inner, Emphasis::On, |at, _| {

@@ -49,7 +49,7 @@ fn confirm(store: &Store, theme: &Theme, plan: SettingsPlan) -> Command {
 pub fn describe(snapshot: &Snapshot, page: &mut Page) -> String {
     let connected = agents::wirable().filter(|agent| describe_agent(snapshot, agent, page)).count();
     if connected == 0 {
-        page.say("No agent is connected, so conversations start without memory and are not archived.");
+        page.say("No agent is connected. Each still loads its own files, but is not pointed to other notes, and its conversations are not archived.");
         page.hint("Press i to connect Claude Code, Codex, Gemini CLI or Copilot. For Cursor, run `brain hooks --tool cursor`.");
         return "not connected".into();
     }

@@ -42,12 +42,13 @@ impl Draw for TodayTab {
             _ => return,
         };
         let inner = screen.panel(bottom, &title, Emphasis::Off);
-        // No key scrolls it, so it ends with the last row that fits.
+        // No key scrolls it, so it ends with the last row that fits. The first two, such as a rule's old and new text,
+        // are both shown, if need be in part.
         let mut left = usize::from(inner.height);
         let fits = |(at, row): &(usize, Row)| {
             let rest = left.checked_sub(Pager::new(vec![row.clone()]).height(inner.width.saturating_sub(2)));
             left = rest.unwrap_or(0);
-            rest.is_some() || *at == 0
+            rest.is_some() || *at < 2
         };
         let total = rows.len();
         let shown: Vec<_> = rows.into_iter().enumerate().take_while(fits).map(|(_, row)| row).collect();
@@ -55,7 +56,7 @@ impl Draw for TodayTab {
             let border = cut_left(cut_bottom(bottom, 1)[1], 2)[1];
             screen.put(border, text(format!(" and {more} more "), context.theme().muted));
         }
-        Pager::new(shown).draw(screen, inner);
+        Pager::new(shown).draw_every_row(screen, inner);
     }
 }
 
@@ -69,6 +70,8 @@ fn title(context: &Context) -> String {
     }];
     parts.extend(Tally { facts: 0, ..agenda.tally }.parts());
     parts.extend((!agenda.snoozed.is_empty()).then(|| format!("{} snoozed", agenda.snoozed.len())));
+    let is_loading = !context.is_loaded || context.review.is_none();
+    parts.extend((is_loading && !agenda.items.is_empty()).then(|| "still looking…".into()));
     parts.join(" · ")
 }
 
@@ -116,7 +119,9 @@ fn item_row(context: &Context, item: &Item, at: usize, width: usize) -> Line<'st
 
 fn draw_projects(tab: &TodayTab, context: &Context, screen: &mut Screen, area: Rect) {
     let (theme, emphasis) = (context.theme(), Emphasis::when(tab.selected(PROJECTS).is_some()));
-    let title = format!("{} · tokens that each agent loads at the start", count(context.projects.len(), "project"));
+    let has_loads = context.projects.iter().any(|line| !line.agents.is_empty());
+    let about = if has_loads { " · tokens that each agent loads at the start" } else { "" };
+    let title = count(context.projects.len(), "project") + about;
     let [headings, rows] = cut_top(screen.panel(area, &title, emphasis), 1);
     let table = Table::of(&context.projects, usize::from(rows.width).saturating_sub(2));
     let line =
