@@ -123,6 +123,8 @@ fn a_long_rule_leaves_room_for_what_it_became() {
     write(rig.file("lessons/a.md"), &rule("Always"));
     rig.notice_disk().resize(80, 24).shows("│ was ").shows("│ now ");
     rig.keys("4").shows("│ was ").shows("│ now ");
+    write(rig.file("lessons/a.md"), &rule("Never").replace(".\n", ", unless Kim agrees.\n"));
+    rig.notice_disk().shows("agrees.");
 }
 
 #[test]

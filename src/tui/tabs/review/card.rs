@@ -15,6 +15,9 @@ const MAX_QUOTED: usize = 3;
 /// A diff with less room than this is left out.
 const MIN_DIFF_HEIGHT: u16 = 7;
 
+/// Of a longer opening that the old and the new text share, only this many characters at each end are shown.
+const SHARED_END: usize = 35;
+
 /// A mark and a word for what happened.
 pub fn label(theme: &Theme, card: CardItem) -> (&'static str, Style) {
     let lost = match card {
@@ -44,6 +47,16 @@ fn quoted(words: &str, changed: &[Range<usize>], [whole, word]: [Style; 2]) -> R
     )
 }
 
+/// Two texts with the middle of a long common opening left out, so that what differs is in view.
+fn near_the_change(was: &str, now: &str) -> [String; 2] {
+    let shared =
+        Vec::from_iter(was.char_indices().zip(now.chars()).take_while(|((_, a), b)| a == b).map(|((at, _), _)| at));
+    [was, now].map(|words| match shared.len() {
+        length if length <= 3 * SHARED_END || was == now => words.to_owned(),
+        length => format!("{} … {}", &words[..shared[SHARED_END]], &words[shared[length - SHARED_END]..]),
+    })
+}
+
 /// The old text of a loss, above what it became.
 pub fn was_and_now(theme: &Theme, loss: &Loss) -> Vec<Row> {
     let sentence = |words: &str| one_line(&strip_bullet(words).replace("**", ""));
@@ -57,10 +70,10 @@ pub fn was_and_now(theme: &Theme, loss: &Loss) -> Vec<Row> {
         let first = sentence(was.lines().next().unwrap_or_default());
         rows.extend((loss.kind == LossKind::Removed).then(|| labelled(theme, "such as", Row::plain(first))));
     } else if let Some(now) = now.as_ref().filter(|_| loss.kind != LossKind::Removed) {
-        let was = sentence(was);
-        let [gone, come] = diff::changed_words(&was, now);
-        rows.push(labelled(theme, "was", quoted(&was, &gone, [theme.removed, theme.removed_word])));
-        let same = (was == *now).then(|| Row::plain("the same words, but the text around them changed"));
+        let [was, now] = &near_the_change(&sentence(was), now);
+        let [gone, come] = diff::changed_words(was, now);
+        rows.push(labelled(theme, "was", quoted(was, &gone, [theme.removed, theme.removed_word])));
+        let same = (was == now).then(|| Row::plain("the same words, but the text around them changed"));
         rows.push(labelled(theme, "now", same.unwrap_or_else(|| quoted(now, &come, [theme.added, theme.added_word]))));
     } else {
         let mut lines: Vec<_> = was.lines().filter(|line| !line.trim().is_empty()).map(str::to_owned).collect();
