@@ -174,7 +174,7 @@ impl<V> Summaries<V> {
         let kept = kept.map(|row| ([row.key, row.inputs, row.day], &self.stored.bytes[row.value.clone()]));
         let new = added.iter().map(|(key, (inputs, value))| ([*key, *inputs, self.today], &value[..]));
         let bytes = Stored::encode(self.build, kept.chain(new).collect());
-        files::write_private(&self.file, &bytes, Durability::Lazy)
+        files::write_private(&self.file, &bytes, Durability::Disposable)
     }
 }
 

@@ -9,6 +9,7 @@ use std::{
 
 use itertools::Itertools;
 use jsonc_parser::ParseOptions;
+use rustix::fs::{CWD, RenameFlags, renameat_with};
 
 use super::{
     encoding,
@@ -96,6 +97,8 @@ pub enum Durability {
     Synced,
     /// Atomic, but a power cut may lose it: for what is checked when read.
     Lazy,
+    /// As `Lazy`, but a power cut may leave it empty: for the cache.
+    Disposable,
 }
 
 /// Replaces a file atomically, readable by its owner alone.
@@ -107,6 +110,12 @@ pub fn write_private(path: &Path, bytes: &[u8], durability: Durability) -> Resul
         file.write_all(bytes)?;
         if durability == Durability::Synced {
             file.as_file().sync_all()?;
+        }
+        // A rename over a file makes ext4 start writing it out, which takes longer than all the rest. An exchange
+        // does not, and the old file is then deleted as the temporary one.
+        let exchange = || renameat_with(CWD, file.path(), CWD, path, RenameFlags::EXCHANGE);
+        if durability == Durability::Disposable && path.is_file() && exchange().is_ok() {
+            return Ok(());
         }
         file.persist(path)?;
         if durability == Durability::Synced {
