@@ -27,7 +27,7 @@ struct Total<'a> {
 
 pub fn find<'a>(passages: &[Located<'a>]) -> Vec<Match<'a>> {
     let mut by_things = BTreeMap::<_, Vec<Total>>::new();
-    for &at in passages.iter().filter(|at| at.passage.text.contains(|c: char| c.is_ascii_digit())) {
+    for &at in passages.iter().filter(|at| may_have_count(&at.passage.text)) {
         for found in TOTAL.captures_iter(&at.passage.text) {
             let closing = found.name("closing").map_or("", |closing| closing.as_str());
             let is_stated = found["opening"].contains(char::is_alphabetic)
@@ -45,6 +45,11 @@ pub fn find<'a>(passages: &[Located<'a>]) -> Vec<Match<'a>> {
         }
     }
     by_things.values().filter_map(|totals| disagreement(totals)).collect()
+}
+
+/// Whether a number of two digits or more stands before a word. The pattern is slow to build and to run.
+fn may_have_count(text: &str) -> bool {
+    text.as_bytes().windows(4).any(|bytes| matches!(bytes, [b'0'..=b'9' | b',', b'0'..=b'9', b' ', b'a'..=b'z']))
 }
 
 /// Three or more numbers are a log of how it grew, or count different parts, as numbers far apart do.
