@@ -23,8 +23,6 @@ static REASONS: WordList = CLAIMS.list("reasons");
 
 /// A new sentence that has this share of its terms from those that are gone is one of them, reworded.
 const MIN_REWORDED: f32 = 0.5;
-/// What takes a rule back without a word of exception is short. A sentence with more terms tells of something new.
-const MAX_RETRACTION: usize = 15;
 
 /// The span of the new text in which all of a rule is newly struck through or commented out.
 pub fn by_marks(pairing: &Pairing, rule: &Wording, new: &Wording) -> Option<Range<usize>> {
@@ -51,11 +49,10 @@ pub fn is_a_reason(words: &[impl AsRef<str>]) -> bool {
     start.first().is_some_and(|first| REASONS.contains(first)) || REASONS.contains(&start.join("_"))
 }
 
-/// Whether it is a further rule, a reason or a long statement of its own, and makes no exception.
+/// Whether it is a further rule or a reason, and makes no exception.
 fn takes_nothing_back(new: &Wording) -> bool {
     let is_a_further_rule = new.force.is_rule() && !POINTERS.is_in(&new.text);
-    let stands_alone = is_a_further_rule || new.terms.len() > MAX_RETRACTION;
-    (stands_alone || is_a_reason(&words(&new.text))) && new.hedges() == 0 && !is_an_exemption(new)
+    (is_a_further_rule || is_a_reason(&words(&new.text))) && new.hedges() == 0 && !is_an_exemption(new)
 }
 
 /// A rule to compare, if its block gained a sentence that may take it back, or a sub-item that makes an exception.

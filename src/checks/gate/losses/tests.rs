@@ -312,9 +312,7 @@ fn words_that_may_take_a_rule_back_are_shown_and_can_be_taken_out() {
         assert_eq!(labels(before, &after), TO_COMPARE, "{added}");
         assert_eq!(with_first_back(before, &after), before);
     }
-    let long = "The collector ships each log line to the archive bucket, where a nightly job compresses, indexes and \
-        counts them for the billing report and the capacity dashboard.";
-    for added in ["Always sign commits.", "This keeps the audit clean.", long] {
+    for added in ["Always sign commits.", "This keeps the audit clean."] {
         assert_eq!(labels(before, &before.replace("tokens.", &format!("tokens. {added}"))), [""; 0], "{added}");
     }
     assert_gravest(
