@@ -35,7 +35,7 @@ use crate::{
 pub(super) fn offer(store: &Store, catalog: &Catalog, findings: &mut [Finding]) {
     let table = Summaries::<Vec<WayOut>>::open(&store.paths, "doctor-ways-out");
     let by_note = findings.iter_mut().into_group_map_by(|finding| finding.note());
-    Vec::from_iter(by_note).into_iter().par_for_each(|(id, mut findings)| {
+    by_note.into_iter().par_for_each(|(id, mut findings)| {
         findings.iter_mut().for_each(|finding| finding.offered = vec![WayOut::Dismiss]);
         let Some(entry) = id.and_then(|id| catalog.get(&id)) else { return };
         let id = &entry.id;

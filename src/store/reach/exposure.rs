@@ -245,7 +245,7 @@ pub fn notes_like_the_new_text(store: &Store, drafts: &Drafts) -> Vec<(NoteId, P
         let file = real(&store.file(&note).ok()?);
         (!drafts.has(&file)).then_some((note, file, text))
     };
-    let mut found: Vec<_> = Vec::from_iter(notes.filter(is_near)).into_iter().par_flat_map(open);
+    let mut found: Vec<_> = notes.filter(is_near).par_flat_map(open);
     found.sort();
     found
 }

@@ -141,7 +141,7 @@ impl<'a> FactSet<'a> {
             let found = rivals.of(asked[old].2, old * free.len() / asked.len());
             found.map(move |(new, score)| Link { old, new, score })
         };
-        let mut links: Vec<_> = Vec::from_iter(matching.free(Side::Old)).into_iter().par_flat_map(links_of);
+        let mut links: Vec<_> = matching.free(Side::Old).par_flat_map(links_of);
         links.order_by_key(|link| (link.old, link.new));
         links.retain_mut(|link| {
             let ((place, filed, _), at) = (asked[link.old], free[link.new].0);
